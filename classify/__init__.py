@@ -1,0 +1,1 @@
+"""Text clean-up, feature groups, the SVM and its evaluation."""

@@ -1,0 +1,65 @@
+"""The `entourage` command: its subcommands, and how failures become exit statuses."""
+
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from ..corpus.errors import InputError
+from ..db.errors import StoreError
+from ..enrich.errors import EnrichError
+from ..export.errors import ExportError
+from . import celebrities, classification, corrections, demo, enrichment, inspection
+from .options import Db
+from .output import printable, start_logging
+
+app = typer.Typer(
+    name="entourage",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for module in (demo, inspection, enrichment, celebrities, corrections, classification):
+    app.add_typer(module.app)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"entourage {version('entourage')}")
+        raise typer.Exit
+
+
+@app.callback()
+def entourage(
+    db: Db = None,
+    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Log only warnings.")] = False,
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    """Resolve popular accounts against Wikidata and Wikipedia, and estimate who follows them.
+
+    Start with: entourage demo
+    """
+    start_logging(quiet=quiet)
+
+
+def main() -> None:
+    try:
+        app()
+    except (InputError, ExportError) as error:
+        _fail(error, status=2)
+    except (StoreError, EnrichError, OSError) as error:
+        _fail(error, status=1)
+
+
+def _fail(error: Exception, *, status: int) -> NoReturn:
+    print(f"Error: {printable(str(error))}", file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,1 @@
+"""Users' files in, four plain tables out."""

@@ -1,0 +1,1 @@
+"""The store: its schema, its views and every SQL statement."""

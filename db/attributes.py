@@ -1,0 +1,64 @@
+"""The values that the views' columns can take."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Status(StrEnum):
+    PENDING = "pending"
+    MATCHED = "matched"
+    NOT_FOUND = "not_found"
+    AMBIGUOUS = "ambiguous"
+    FAILED = "failed"
+
+
+class MatchedBy(StrEnum):
+    ID = "id"
+    HANDLE = "handle"
+    PIN = "pin"
+    CORRECTION = "correction"
+
+
+class Kind(StrEnum):
+    PERSON = "person"
+    GROUP = "group"
+    ORGANISATION = "organisation"
+    OTHER = "other"
+
+
+class Gender(StrEnum):
+    FEMALE = "female"
+    MALE = "male"
+    NON_BINARY = "non-binary"
+
+
+class FamousFor(StrEnum):
+    ACTING = "Acting"
+    ART = "Art"
+    ENTERTAINMENT = "Entertainment"
+    ENTREPRENEUR = "Entrepreneur"
+    WRITING = "Writing"
+    MUSIC = "Music"
+    POLITICS = "Politics"
+    RELIGIOUS = "Religious"
+    SCIENCE = "Science & Technology"
+    SECURITY = "Security"
+    SOCIAL = "Social"
+    SPORTS = "Sports"
+    MISCELLANEOUS = "Miscellaneous"
+
+
+@dataclass(frozen=True, slots=True)
+class AgeBucket:
+    name: str
+    below: int | None
+    """The first age of the next bucket."""
+
+
+AGE_BUCKETS = (
+    AgeBucket("<23", 23),
+    AgeBucket("23-29", 30),
+    AgeBucket("30-39", 40),
+    AgeBucket("40-49", 50),
+    AgeBucket("50+", None),
+)

@@ -1,0 +1,91 @@
+"""The typed records that every source yields and the store keeps."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from .attributes import FamousFor, Gender, Kind
+
+
+class Listing(NamedTuple):
+    """One statement on Wikidata that an item owns an account."""
+
+    item: str
+    handle: str | None
+    platform_id: str | None = None
+    ended: bool = False
+
+
+class Year(NamedTuple):
+    """A best-ranked date, cut to its year. Negative years are BCE."""
+
+    year: int
+    precision: int
+    """As on Wikidata: 11 a day, 10 a month, 9 a year, 8 a decade, 7 a century."""
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """What Wikidata says of one item: best-ranked values only, sorted, so that sources agree."""
+
+    id: str
+    label: str | None = None
+    description: str | None = None
+    classes: tuple[str, ...] = ()
+    occupations: tuple[str, ...] = ()
+    genres: tuple[str, ...] = ()
+    sports: tuple[str, ...] = ()
+    genders: tuple[str, ...] = ()
+    births: tuple[Year, ...] = ()
+    deaths: tuple[Year, ...] = ()
+    wikipedia_title: str | None = None
+    revision: int | None = None
+
+    @property
+    def concepts(self) -> tuple[str, ...]:
+        return self.classes + self.occupations + self.genres + self.sports
+
+
+class Concept(NamedTuple):
+    """A class, occupation, genre or sport, with the classes that it is a subclass of."""
+
+    id: str
+    label: str | None = None
+    parents: tuple[str, ...] = ()
+
+
+class PronounCounts(NamedTuple):
+    he: int
+    she: int
+
+
+class ArticleState(StrEnum):
+    UNREAD = "unread"
+    READ = "read"
+    MISSING = "missing"
+    ELSEWHERE = "elsewhere"
+    """The title leads to a page, or a section, about another subject."""
+
+
+class Article(NamedTuple):
+    """What reading an item's Wikipedia article gave."""
+
+    state: ArticleState
+    revision: int | None = None
+    pronouns: PronounCounts | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Celebrity:
+    """The attributes that the rules derive from an item and its article."""
+
+    wikidata: str
+    name: str | None
+    kind: Kind
+    birth_year: int | None
+    death_year: int | None
+    gender: Gender | None
+    stated_gender: Gender | None
+    pronoun_gender: Gender | None
+    famous_for: FamousFor | None
+    famous_for_reason: str | None

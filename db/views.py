@@ -1,0 +1,55 @@
+"""The two public views, as queries that serve SQLite and PostgreSQL alike."""
+
+from sqlalchemy import ColumnElement, Integer, case, cast, extract, func, select
+
+from .attributes import AGE_BUCKETS
+from .schema import account, article, celebrity, item
+
+this_year = cast(extract("year", func.current_date()), Integer)
+
+
+def age_bucket(birth_year: ColumnElement[int]) -> ColumnElement[str]:
+    """Derived on every read, so that it never goes stale."""
+    *bounded, oldest = AGE_BUCKETS
+    return case(
+        *((this_year - birth_year < bucket.below, bucket.name) for bucket in bounded),
+        (birth_year.is_not(None), oldest.name),
+    )
+
+
+accounts = select(
+    account.c.platform,
+    account.c.handle,
+    account.c.platform_id,
+    account.c.followers,
+    account.c.verified,
+    account.c.status,
+    account.c.item.label("wikidata"),
+    account.c.checked_at,
+)
+
+celebrities = select(
+    celebrity.c.item.label("wikidata"),
+    celebrity.c.name,
+    celebrity.c.kind,
+    celebrity.c.followers,
+    celebrity.c.birth_year,
+    celebrity.c.death_year,
+    age_bucket(celebrity.c.birth_year).label("age_bucket"),
+    celebrity.c.gender,
+    celebrity.c.stated_gender,
+    celebrity.c.pronoun_gender,
+    article.c.he_count,
+    article.c.she_count,
+    celebrity.c.famous_for,
+    celebrity.c.famous_for_reason,
+    item.c.wikipedia_title,
+    item.c.fetched_at.label("enriched_at"),
+    item.c.description,
+).select_from(
+    celebrity.outerjoin(item, item.c.id == celebrity.c.item).outerjoin(
+        article, article.c.item == celebrity.c.item
+    )
+)
+
+VIEWS = {"accounts": accounts, "celebrities": celebrities}

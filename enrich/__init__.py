@@ -1,0 +1,1 @@
+"""Sources of facts, the rules that derive attributes from them, and the worker."""

@@ -1,0 +1,1 @@
+"""Tables out to files; charts and HTML reports."""

@@ -1,0 +1,13 @@
+"""Runs the revisions on the connection, and in the transaction, that `db.versions` passes in."""
+
+from importlib import import_module
+
+from alembic import context
+
+# Alembic loads this file by its path, where a relative import has no package to start from.
+context.configure(
+    connection=context.config.attributes["connection"],
+    target_metadata=import_module("entourage.db.schema").metadata,
+    version_table=import_module("entourage.db.versions").VERSION_TABLE,
+)
+context.run_migrations()

@@ -1,0 +1,134 @@
+"""Real servers on loopback, each in a context manager. The benchmarks use them too."""
+
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+MEDIAWIKI = Path(__file__).parents[2] / ".servers/mediawiki/usr/share/mediawiki"
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+@contextmanager
+def serving(command, port, **options):
+    with subprocess.Popen(list(map(str, command)), **QUIET, **options) as process:
+        try:
+            _wait_for(port, process)
+            yield
+        finally:
+            process.terminate()
+
+
+def _wait_for(port, process):
+    deadline = time.monotonic() + 120
+    while process.poll() is None and time.monotonic() < deadline:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.02)
+    raise RuntimeError(f"{process.args[0]} did not start")
+
+
+@contextmanager
+def oxigraph(rdf_file=None):
+    """Yields the query endpoint. With no file, the graph is empty, in memory and writable."""
+    program, port = Path(sys.executable).with_name("oxigraph"), free_port()
+    with tempfile.TemporaryDirectory() as folder:
+        command = [program, "serve"]
+        if rdf_file:
+            load = [program, "load", "--location", folder, "--file", rdf_file]
+            subprocess.run(load, check=True, **QUIET)
+            command = [program, "serve-read-only", "--location", folder]
+        with serving([*command, "--bind", f"127.0.0.1:{port}"], port):
+            yield f"http://127.0.0.1:{port}/query"
+
+
+def has_mediawiki():
+    return MEDIAWIKI.is_dir() and shutil.which("php") is not None
+
+
+class Wiki:
+    def __init__(self, port, environment):
+        self.api = f"http://127.0.0.1:{port}/api.php"
+        self.environment = environment
+
+    def load(self, xml):
+        """Import pages, or newer revisions of them, from the bytes of an XML dump."""
+        script = ["php", MEDIAWIKI / "maintenance/importDump.php", "--no-updates"]
+        subprocess.run(script, input=xml, env=self.environment, check=True, **QUIET)
+
+    def edit(self, title, text):
+        script = ["php", MEDIAWIKI / "maintenance/edit.php", title]
+        subprocess.run(script, input=text.encode(), env=self.environment, check=True, **QUIET)
+
+
+@contextmanager
+def mediawiki():
+    """Yields an empty wiki. `.ci/install-servers` unpacks the program."""
+    port = free_port()
+    with tempfile.TemporaryDirectory() as folder:
+        install = [
+            *("php", MEDIAWIKI / "maintenance/install.php", "--dbtype", "sqlite"),
+            *("--dbpath", folder, "--confpath", folder, "--server", f"http://127.0.0.1:{port}"),
+            *("--scriptpath", "", "--skins", "Vector", "--pass", secrets.token_hex(12)),
+            *("TestWiki", "Admin"),
+        ]
+        subprocess.run(install, check=True, **QUIET)
+        settings = Path(folder, "LocalSettings.php")
+        with settings.open("a") as file:
+            file.write(
+                "$wgEnableEmail = false; $wgJobRunRate = 0; $wgDebugLogGroups = [];\n"
+                '$wgDBerrorLog = false; $wgCacheDirectory = __DIR__ . "/cache";\n'
+            )
+        environment = {**os.environ, "MW_CONFIG_FILE": str(settings)}
+        with serving(["php", "-S", f"127.0.0.1:{port}", "-t", MEDIAWIKI], port, env=environment):
+            yield Wiki(port, environment)
+
+
+def postgres_programs():
+    initdb = shutil.which("initdb") or max(
+        Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None
+    )
+    return initdb and Path(initdb).resolve().parent
+
+
+@contextmanager
+def postgres():
+    """Yields the URL of a throw-away server, without a database name."""
+    programs, port = postgres_programs(), free_port()
+    # PostgreSQL refuses to run as root.
+    user = "postgres" if os.geteuid() == 0 else None
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+
+        def run(program, *arguments):
+            command = [programs / program, "-D", f"{folder}/data", *arguments]
+            subprocess.run(command, user=user, cwd=folder, check=True, **QUIET)
+
+        run("initdb", "-U", "entourage", "-A", "trust", "-E", "UTF8", "--locale=C.UTF-8", "-N")
+        run("pg_ctl", "start", "-w", "-o", f"-p {port} -h 127.0.0.1 -k {folder} -c fsync=off")
+        try:
+            yield f"postgresql://entourage@127.0.0.1:{port}"
+        finally:
+            run("pg_ctl", "stop", "-m", "immediate")
+
+
+def new_database(server):
+    import psycopg
+
+    name = f"store_{secrets.token_hex(6)}"
+    with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return f"{server}/{name}"
