@@ -1,0 +1,104 @@
+"""Tables out to files, a frame at a time, in the format that the extension names."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+
+from .atomic import atomic_path, check_writable
+from .errors import ExportError
+from .workbook import write_workbook
+
+STANDARD_OUTPUT = "-"
+
+_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+# A number, a dash or a bare @handle can call nothing, and a quote would spoil it for a join.
+_HARMLESS = r"^([-+]?[\d.,]*\d([eE][-+]?\d+)?|-+|@[\w.]+(@[\w.]+)?|@[\w-]+(\.[\w-]+)+)$"
+_ROWS_A_CHUNK = 20_000
+
+
+def write_table(frames: pl.DataFrame | Iterable[pl.DataFrame], path: str | os.PathLike[str]) -> int:
+    """Write frames of one schema, and return the number of rows. "-" is CSV on standard output.
+
+    Give at least one frame, even an empty one, so that the file has its columns.
+    """
+    check_table_path(path)
+    rows = 0
+
+    def counted() -> Iterator[pl.DataFrame]:
+        nonlocal rows
+        for frame in [frames] if isinstance(frames, pl.DataFrame) else frames:
+            rows += frame.height
+            yield frame
+
+    if os.fspath(path) == STANDARD_OUTPUT:
+        sys.stdout.writelines(delimited(counted()))
+    else:
+        with atomic_path(path) as temporary:
+            _WRITERS[Path(path).suffix.lower()](counted(), temporary)
+    return rows
+
+
+def check_table_path(path: str | os.PathLike[str], *, also: Iterable[str] = ()) -> None:
+    """Fail now, before a long run, on an unknown format or a missing folder.
+
+    `also` lists further extensions that the caller can write itself.
+    """
+    if os.fspath(path) == STANDARD_OUTPUT:
+        return
+    extensions = [*_WRITERS, *also]
+    if Path(path).suffix.lower() not in extensions:
+        raise ExportError(
+            f"Cannot tell a format from the name {path}. End it in one of {', '.join(extensions)}, "
+            "or give - for CSV on standard output."
+        )
+    check_writable(path)
+
+
+def delimited(frames: Iterable[pl.DataFrame], separator: str = ",") -> Iterator[str]:
+    """CSV in pieces, with a quote before any text that a spreadsheet would run as a formula."""
+    for position, frame in enumerate(frames):
+        if position == 0:
+            header = _defused(pl.DataFrame({"name": frame.columns})).transpose()
+            yield header.write_csv(include_header=False, separator=separator)
+        for chunk in _defused(frame).iter_slices(_ROWS_A_CHUNK):
+            yield chunk.write_csv(include_header=False, separator=separator)
+
+
+def _defused(frame: pl.DataFrame) -> pl.DataFrame:
+    text = pl.col(pl.String)
+    runs = text.str.contains(_FORMULA) & ~text.str.contains(_HARMLESS)
+    return frame.with_columns(pl.when(runs).then("'" + text).otherwise(text).name.keep())
+
+
+def _write_delimited(frames: Iterable[pl.DataFrame], path: Path, *, separator: str) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(delimited(frames, separator))
+
+
+def _write_json_lines(frames: Iterable[pl.DataFrame], path: Path) -> None:
+    with path.open("wb") as file:
+        for frame in frames:
+            frame.write_ndjson(file)
+
+
+def _write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:
+    # Polars cannot append to a Parquet file, but it can stream many parts into one.
+    parts = []
+    for position, frame in enumerate(frames):
+        parts.append(path.with_name(f"{position}.part"))
+        frame.write_parquet(parts[-1], compression="lz4", statistics=False)
+    pl.scan_parquet(parts, glob=False).sink_parquet(path, row_group_size=_ROWS_A_CHUNK)
+
+
+_WRITERS: dict[str, Callable[[Iterable[pl.DataFrame], Path], None]] = {
+    ".csv": partial(_write_delimited, separator=","),
+    ".tsv": partial(_write_delimited, separator="\t"),
+    ".jsonl": _write_json_lines,
+    ".ndjson": _write_json_lines,
+    ".parquet": _write_parquet,
+    ".xlsx": write_workbook,
+}

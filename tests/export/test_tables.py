@@ -1,0 +1,97 @@
+import csv
+from datetime import UTC, datetime
+from pathlib import Path
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from entourage.export import workbook
+from entourage.export.errors import ExportError
+from entourage.export.tables import check_table_path, delimited, write_table
+
+FRAME = pl.DataFrame(
+    {"id": ["007", "1294030472427835393", "x"], "name": ["Zoë", 'a,"b"\nc', None], "n": [1, -2, 3]}
+)
+READERS = {
+    "csv": lambda path: pl.read_csv(path, schema=FRAME.schema),
+    "TSV": lambda path: pl.read_csv(path, schema=FRAME.schema, separator="\t"),
+    "jsonl": pl.read_ndjson,
+    "parquet": pl.read_parquet,
+    "xlsx": pl.read_excel,
+}
+FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@SUM(A1)", " =1", "\t1", "{=1}", "<r><t>&</t></r>"]
+
+
+@pytest.mark.parametrize("extension", READERS)
+def test_frames_come_back_as_one_table(extension):
+    path = f"out[1].{extension}"
+    assert write_table(iter([FRAME.clear(), FRAME[:2], FRAME[2:]]), path) == 3
+    assert [file.name for file in Path().iterdir()] == [path]
+    assert READERS[extension](Path(path).read_bytes()).equals(FRAME)
+
+
+def test_an_empty_table_keeps_its_header_on_standard_output(capsys):
+    write_table(FRAME.clear(), "-")
+    assert capsys.readouterr().out == "id,name,n\n"
+
+
+def test_formulas_stay_text_in_csv():
+    harmless = ["-12.5", "@ada_l", "@ada@example.social", "@ada-l.bsky.social", "a=b", "-"]
+    write_table(pl.DataFrame({"=head": FORMULAS[:6] + harmless}), "out.csv")
+    with Path("out.csv").open(newline="") as file:
+        cells = [cell for (cell,) in csv.reader(file)]
+    assert cells == [f"'{text}" for text in ["=head", *FORMULAS[:6]]] + harmless
+
+
+@given(st.text("=+-@ \ta1(.|", min_size=1))
+def test_no_cell_can_start_a_call(text):
+    _, (cell,) = csv.reader("".join(delimited([pl.DataFrame({"a": [text]})])).splitlines())
+    assert cell in (text, f"'{text}")
+    assert not (cell.lstrip().startswith(tuple("=+-@")) and set(cell) & set("=(|"))
+
+
+def test_formulas_stay_text_in_a_workbook():
+    write_table(pl.DataFrame({"=head": FORMULAS}), "out.xlsx")
+    assert pl.read_excel("out.xlsx").to_dict(as_series=False) == {"=head": FORMULAS}
+
+
+def test_a_workbook_keeps_long_integers_times_and_gaps():
+    moment = datetime(2024, 5, 1, 12, tzinfo=UTC)
+    write_table(pl.DataFrame({"p": float("nan"), "id": 2**62 + 1, "at": moment}), "out.xlsx")
+    assert pl.read_excel("out.xlsx").row(0) == (None, str(2**62 + 1), moment.replace(tzinfo=None))
+
+
+def test_what_a_workbook_cannot_hold_is_refused(monkeypatch):
+    monkeypatch.setattr(workbook, "MAX_ROWS", 5)
+    with pytest.raises(ExportError, match="at most 5 rows"):
+        write_table([FRAME, FRAME], "out.xlsx")
+    with pytest.raises(ExportError, match="Row 2, column 1"):
+        write_table(pl.DataFrame({"a": "x" * 40_000}), "out.xlsx")
+    assert not list(Path().iterdir())
+
+
+def test_a_failure_leaves_the_old_file():
+    def breaking():
+        yield FRAME
+        raise RuntimeError
+
+    Path("out.csv").write_text("old")
+    with pytest.raises(RuntimeError):
+        write_table(breaking(), "out.csv")
+    assert [file.read_text() for file in Path().iterdir()] == ["old"]
+
+
+def test_a_private_file_stays_private():
+    Path("out.csv").touch(mode=0o600)
+    write_table(FRAME, "out.csv")
+    assert Path("out.csv").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"), [("out.doc", "one of .csv"), ("no/out.csv", "folder does not exist")]
+)
+def test_a_bad_path_is_refused_before_any_work(path, cause):
+    with pytest.raises(ExportError, match=cause):
+        check_table_path(path)
