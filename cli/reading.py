@@ -1,0 +1,96 @@
+"""The options for reading files, declared once for every command that takes a corpus."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+from ..corpus.errors import InputError
+from ..corpus.options import ReadOptions, Table
+from ..corpus.platforms import DEFAULT_PLATFORM, PLATFORMS
+
+
+def _read_options(
+    platform: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help=f"The platform of rows that do not tell their own: {', '.join(PLATFORMS)}. "
+            f"Default: {DEFAULT_PLATFORM}",
+        ),
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="OURS=THEIRS", help="Name a column, such as text=Message. Can be repeated."
+        ),
+    ] = None,
+    encoding: Annotated[
+        str, typer.Option(metavar="NAME", help="The files' text encoding, such as cp1252.")
+    ] = ReadOptions.encoding,
+    as_table: Annotated[
+        Table | None,
+        typer.Option(
+            "--as",
+            case_sensitive=False,
+            help="Read the files as this table. 'users' reads a follow list as an audience.",
+        ),
+    ] = None,
+    day_first: Annotated[
+        bool | None,
+        typer.Option(
+            "--day-first/--month-first", help="How to read dates such as 01/02/2024, if unclear."
+        ),
+    ] = None,
+    gender_codes: Annotated[
+        str | None,
+        typer.Option(
+            metavar="CODE=GENDER,…", help="What coded labels mean, such as 0=male,1=female."
+        ),
+    ] = None,
+) -> ReadOptions:
+    return ReadOptions(
+        platform=platform,
+        columns=_pairs(column or [], "--column text=Message"),
+        encoding=encoding,
+        table=as_table,
+        day_first=day_first,
+        gender_codes=_pairs(
+            gender_codes.split(",") if gender_codes else [], "--gender-codes 0=male,1=female"
+        ),
+    )
+
+
+def _pairs(texts: list[str], example: str) -> dict[str, str]:
+    pairs = {}
+    for text in texts:
+        left, _, right = (part.strip() for part in text.partition("="))
+        if not (left and right):
+            raise InputError(f"{text!r} is not a pair of names. Write it like {example}")
+        pairs[left] = right
+    return pairs
+
+
+def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace a command's ``reading: ReadOptions`` parameter with the options that make one.
+
+    Put it below ``@app.command()``.
+    """
+    options = inspect.signature(_read_options).parameters
+    own = inspect.signature(command, eval_str=True).parameters
+    parameters = [
+        parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for parameter in (*own.values(), *options.values())
+        if parameter.name != "reading"
+    ]
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        reading = _read_options(**{name: arguments.pop(name) for name in options})
+        command(**arguments, reading=reading)
+
+    vars(run)["__signature__"] = inspect.Signature(parameters)
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run

@@ -1,0 +1,108 @@
+"""The accounts around a corpus's users: whom each follows, and which are worth looking up."""
+
+import polars as pl
+
+from .handles import mentions, with_handle_key
+from .tables import Corpus
+
+_FACTS = ("handle", "handle_key", "id", "followers", "verified")
+
+
+def followed(corpus: Corpus) -> pl.DataFrame:
+    """One row a user and account: user, platform, handle, handle_key, id, followers, verified.
+
+    ``stand_in`` is true where the user has no follow list, and mentions or reposts the account.
+    """
+    edges = pl.concat(
+        [
+            corpus.follows.with_columns(stand_in=False),
+            _mentioned(corpus).with_columns(stand_in=True),
+        ],
+        how="diagonal",
+    )
+    return (
+        _completed(with_handle_key(edges), with_handle_key(corpus.accounts))
+        .filter(pl.struct("user", "platform", *_identity()).is_first_distinct())
+        .select("user", "platform", *_FACTS, "stand_in")
+    )
+
+
+def candidate_accounts(corpus: Corpus) -> pl.DataFrame:
+    """One row an account that is listed, followed or mentioned.
+
+    The columns are platform, handle, handle_key, id, wikidata, followers, verified and
+    ``from_users``, which is true where no account list names it: it may be a private person's.
+    """
+    around_users = pl.concat([corpus.follows, _mentioned(corpus)], how="diagonal").drop("user")
+    rows = with_handle_key(
+        pl.concat(
+            [
+                corpus.accounts.with_columns(from_users=False),
+                around_users.unique(maintain_order=True).with_columns(from_users=True),
+            ],
+            how="diagonal",
+        )
+    )
+    only_an_item = pl.col("id").is_null() & pl.col("handle_key").is_null()
+    return (
+        _completed(rows, rows)
+        .group_by(
+            "platform",
+            *_identity(),
+            pl.when(only_an_item).then("wikidata").alias("_item"),
+            maintain_order=True,
+        )
+        .agg(
+            pl.col("handle", "handle_key", "wikidata").first(ignore_nulls=True),
+            pl.col("followers", "verified").max(),
+            pl.col("from_users").all(),
+        )
+        .select("platform", *_FACTS[:3], "wikidata", *_FACTS[3:], "from_users")
+    )
+
+
+def _identity() -> tuple[pl.Expr, pl.Expr]:
+    """An account is its id, and only failing that its handle, which can change hands."""
+    return pl.col("id"), pl.when(pl.col("id").is_null()).then("handle_key").alias("_key")
+
+
+def _completed(rows: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
+    """Fill each row's gaps from the known account with its id or, if it has none, its handle."""
+    for key in ("handle_key", "id"):
+        facts = [name for name in _FACTS if name != key]
+        accounts = (
+            known.drop_nulls(key)
+            .group_by("platform", key)
+            .agg(pl.col(facts).first(ignore_nulls=True).name.prefix("_"))
+        )
+        if accounts.is_empty():
+            continue
+        same = True if key == "id" else (pl.col("id") == pl.col("_id")).fill_null(True)
+        rows = (
+            rows.join(accounts, on=["platform", key], how="left", maintain_order="left")
+            .with_columns(pl.coalesce(name, pl.when(same).then(f"_{name}")) for name in facts)
+            .select(rows.columns)
+        )
+    return rows
+
+
+def _mentioned(corpus: Corpus) -> pl.DataFrame:
+    """User, platform and handle, for the users who have no follow list."""
+    unlisted = corpus.users.join(corpus.follows, on="user", how="anti")
+    found = [pl.DataFrame(schema=dict.fromkeys(("user", "platform", "handle"), pl.String))]
+    for (platform,), users in unlisted.partition_by("platform", as_dict=True).items():
+        selves = users.lazy().select("user", "platform", "screen_name")
+        handle = pl.col("handle").str.to_lowercase()
+        found.append(
+            corpus.posts.select("user", "text")
+            .join(selves, on="user", maintain_order="left")
+            .select("user", "platform", "screen_name", handle=mentions(str(platform)))
+            .explode("handle")
+            # PAN 2015 and other published corpora mask every mention as @username.
+            .filter(handle != "username")
+            .filter(handle.ne_missing(pl.coalesce("screen_name", "user").str.to_lowercase()))
+            .select("user", "platform", "handle")
+            .unique(maintain_order=True)
+            .collect(engine="streaming")
+        )
+    return pl.concat(found)
