@@ -1,0 +1,1 @@
+"""Pure rules that turn facts and articles into a celebrity's attributes."""

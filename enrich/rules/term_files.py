@@ -1,0 +1,105 @@
+"""Reading a table of terms from CSV, as an editor or a spreadsheet saves it."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from enum import StrEnum
+from importlib.resources import files
+from typing import TypeVar
+
+from ...corpus.errors import InputError
+from .terms import Term, Terms, phrases, words
+
+Choice = TypeVar("Choice", bound=StrEnum)
+
+MAX_WEIGHT = 10
+
+_ITEM_ID = re.compile(r"(?:https?://www\.wikidata\.org/\w+/|wd:)?(Q[1-9]\d*)", re.IGNORECASE)
+
+
+def shipped_text(name: str) -> str:
+    return files(__package__).joinpath("data", name).read_text(encoding="utf-8")
+
+
+def parse_terms(text: str, origin: str, column: str, choices: type[Choice]) -> Terms[Choice]:
+    """Read the columns ``term``, ``weight`` (optional) and ``column``, which holds a choice."""
+    by_name = {_name_key(choice): choice for choice in choices}
+    terms: dict[str, Term[Choice]] = {}
+    lines: dict[str, int] = {}
+    for line, row in _rows(text, origin, column):
+        try:
+            name = row.get(column, "")
+            if (meaning := by_name.get(_name_key(name))) is None:
+                raise ValueError(f"{name!r} is not a {column}. Use one of {', '.join(choices)}")
+            term = Term(_term_text(row.get("term", "")), meaning, _weight(row.get("weight", "")))
+            if terms.setdefault(term.text, term) != term:
+                raise ValueError(f"line {lines[term.text]} maps {term.text!r} too. Keep only one")
+        except ValueError as error:
+            raise InputError(f"{origin}, line {line}: {error}.") from None
+        lines[term.text] = line
+    if not terms:
+        raise InputError(f"{origin} has no rows under its header. Add a {column} and a term.")
+    return Terms(terms)
+
+
+def _rows(text: str, origin: str, column: str) -> Iterator[tuple[int, dict[str, str]]]:
+    """The rows under the header, without empty ones, comments and repeats of the header."""
+    lines = io.StringIO(text.removeprefix("\ufeff"), newline=None).readlines()
+    above, separator, header = _find_header(lines, origin, column)
+    reader = csv.reader(lines[above:], delimiter=separator, skipinitialspace=True, strict=True)
+    line = above + 1
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            if any(cells) and not cells[0].startswith("#") and _column_names(cells) != header:
+                if any(cells[len(header) :]):
+                    raise csv.Error("more cells than the header has")
+                yield line, dict(zip(header, cells, strict=False))
+            line = above + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{origin}, line {line}: {error}. Check its quotes and separators."
+        ) from None
+
+
+def _find_header(lines: list[str], origin: str, column: str) -> tuple[int, str, list[str]]:
+    for above, line in enumerate(lines):
+        for separator in ",;\t|":
+            header = _column_names(line.split(separator))
+            if column in header and "term" in header:
+                return above, separator, header
+    raise InputError(
+        f"{origin} has no header row. Start it with the line: {column},term,weight,note"
+    )
+
+
+def _column_names(cells: list[str]) -> list[str]:
+    return [" ".join(words(cell)) for cell in cells]
+
+
+def _name_key(name: str) -> tuple[str, ...]:
+    return tuple(word for word in words(name) if word != "and")
+
+
+def _term_text(cell: str) -> str:
+    if item := _ITEM_ID.fullmatch(cell):
+        return item[1].upper()
+    if not any(map(str.isalpha, cell)):
+        raise ValueError(f"the term {cell!r} is neither an id such as Q33999 nor a word")
+    if len(parts := phrases(cell)) > 1:
+        raise ValueError(
+            f"the term {cell!r} could never match, since text is cut after {parts[0].strip()!r}."
+            " Shorten it, or give the item's id"
+        )
+    return " ".join(words(cell))
+
+
+def _weight(cell: str) -> float:
+    if not cell:
+        return 1.0
+    if re.fullmatch(r"\d*[.,]?\d+", cell):
+        weight = float(cell.replace(",", "."))
+        if 0 < weight <= MAX_WEIGHT:
+            return weight
+    raise ValueError(f"the weight {cell!r} is not a number above 0 and up to {MAX_WEIGHT}")
