@@ -1,0 +1,39 @@
+"""Small operations on the sparse matrices that features are made of."""
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
+
+ABSENT = -1
+
+
+def positions(values: pl.Series, among: pl.Series) -> np.ndarray:
+    """Where each value stands among some distinct ones, or ABSENT."""
+    places = among.to_frame("value").with_row_index("place")
+    found = values.to_frame("value").join(places, on="value", how="left", maintain_order="left")
+    return found["place"].cast(pl.Int32).fill_null(ABSENT).to_numpy()
+
+
+def encode(values: pl.Series) -> tuple[np.ndarray, pl.Series]:
+    """Each value as its place among the distinct values, and those in order."""
+    distinct = values.drop_nulls().unique().sort()
+    return positions(values, distinct), distinct
+
+
+def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
+    """How often each pair of row and column occurs. Pairs with an ABSENT column are skipped."""
+    known = columns != ABSENT
+    pairs = rows[known].astype(np.int32, copy=False), columns[known].astype(np.int32, copy=False)
+    return csr_array((np.ones(len(pairs[0]), np.float32), pairs), shape=shape)
+
+
+def unit_rows(matrix: csr_array) -> csr_array:
+    """Scale each row to unit length, in place."""
+    inplace_csr_row_normalize_l2(matrix)
+    return matrix
+
+
+def ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
+    """Each row over its own denominator; NaN, for missing, where that is zero."""
+    return (numerator.T / np.where(denominator > 0, denominator, np.nan)).T
