@@ -68,9 +68,6 @@ def _write_text(sheet: Worksheet, row: int, column: int, text: str, *style: Any)
             f"Row {row + 1}, column {column + 1} has more than the {_MAX_CHARACTERS:,} characters "
             f"that a worksheet's cell holds. {_OTHER_FORMATS}"
         )
-    if text.startswith("<r>"):
-        # The library would take it for its own markup, and copy it into the file unescaped.
-        return sheet.write_rich_string(row, column, text[0], text[1], text[2:])
     return sheet.write_string(row, column, text, *style)
 
 
