@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
-from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
+from sklearn.preprocessing import normalize
 
 ABSENT = -1
 
@@ -30,8 +30,7 @@ def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> 
 
 def unit_rows(matrix: csr_array) -> csr_array:
     """Scale each row to unit length, in place."""
-    inplace_csr_row_normalize_l2(matrix)
-    return matrix
+    return csr_array(normalize(matrix, copy=False)) if matrix.nnz else matrix
 
 
 def ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
