@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from ...db.attributes import Kind
 from ...db.records import Celebrity, Concept, Item, PronounCounts
 from .categories import Categories
-from .famous_for import Fame
-from .kinds import Kinds
+from .famous_for import FamousForRule
+from .kinds import KindRule
 from .personal import agreed_year, stated_gender
 from .pronouns import pronoun_gender
 from .terms import MAX_DEPTH
@@ -25,12 +25,12 @@ class Deriver:
     """
 
     def __init__(self, categories: Categories, concepts: Mapping[str, Concept]) -> None:
-        self._kind = Kinds(concepts)
-        self._fame = Fame(categories, concepts)
+        self._kind = KindRule(concepts)
+        self._famous_for = FamousForRule(categories, concepts)
 
     def __call__(self, item: Item, pronouns: PronounCounts | None) -> Celebrity:
         kind = self._kind(item.classes)
-        famous_for, reason = self._fame(item, kind)
+        famous_for, reason = self._famous_for(item, kind)
         is_person = kind is Kind.PERSON
         stated = stated_gender(item.genders) if is_person else None
         counted = pronoun_gender(pronouns) if is_person else None

@@ -7,16 +7,18 @@ from typing import NamedTuple
 from ...db.attributes import FamousFor, Kind
 from ...db.records import Concept, Item
 from .categories import Categories
-from .terms import ancestry, phrases
+from .terms import FULL_WEIGHT, phrases
 
-DESCRIPTION = 2.0
-"""The weight of the description's first role. Editors put the best-known one first."""
+FIRST_ROLE = 2.0
+"""The weight of a description's first role. Editors put the best-known one first."""
 LATER_ROLE = 0.3
-"""What each role in a description leaves of that weight to the next."""
+"""What each role in a description leaves of its weight to the next."""
 STEP = 0.8
 """What each subclass step leaves of a term's weight."""
-SHARES = {"occupation": 1.5, "type": 3.0, "sport": 0.5, "genre": 0.25}
-"""What all of an item's values of one property weigh together."""
+SHARES = {"type": 3.0, "occupation": 1.5, "sport": 0.5, "genre": 0.25}
+"""What all the values of a property weigh together, so that a long list cannot drown the rest."""
+
+_REMEMBERED = 20_000
 
 
 class Vote(NamedTuple):
@@ -25,68 +27,79 @@ class Vote(NamedTuple):
     evidence: str
 
 
+class Ballot(NamedTuple):
+    """One source's votes, by category."""
+
+    weights: dict[FamousFor, float]
+    reasons: dict[FamousFor, str]
+
+
 class Verdict(NamedTuple):
     category: FamousFor | None
     reason: str | None
 
 
-class Fame:
+class FamousForRule:
     def __init__(self, categories: Categories, concepts: Mapping[str, Concept]) -> None:
         self._terms = categories.terms
         self._concepts = concepts
-        self._concept_votes = cache(self._walk)
-        self._in_phrase = lru_cache(maxsize=50_000)(self._terms.in_phrase)
+        self._votes_of = cache(self._concept_votes)
+        # Descriptions and lists of values repeat a lot, but their number has no bound.
+        self._in_phrase = lru_cache(_REMEMBERED)(self._terms.in_phrase)
+        self._described = lru_cache(_REMEMBERED)(self._description_ballot)
+        self._stated = lru_cache(_REMEMBERED)(self._property_ballot)
 
     def __call__(self, item: Item, kind: Kind) -> Verdict:
-        types = () if kind is Kind.PERSON else item.classes
-        ballots = {"description": self._description_votes(item.description or "")}
-        for (source, share), values in zip(
-            SHARES.items(), (item.occupations, types, item.sports, item.genres), strict=True
+        ballots = [self._described(item.description)] if item.description else []
+        for source, values in (
+            ("type", () if kind is Kind.PERSON else item.classes),
+            ("occupation", item.occupations),
+            ("sport", item.sports),
+            ("genre", item.genres),
         ):
             if values:
-                ballots[source] = [
-                    Vote(category, weight * share / len(values), evidence)
-                    for value in sorted(values)
-                    for category, weight, evidence in self._concept_votes(value)
-                ]
-        totals: dict[FamousFor, float] = {}
-        for votes in ballots.values():
-            for category, weight, _ in votes:
-                totals[category] = totals.get(category, 0) + weight
-        if totals:
-            winner = max(totals, key=totals.__getitem__)
-            return Verdict(winner, _reason(winner, ballots))
-        if item.description or len(ballots) > 1:
-            return Verdict(FamousFor.MISCELLANEOUS, "nothing known of it is in the mapping")
-        return Verdict(None, None)
+                ballots.append(self._stated(source, values))
+        return _count(ballots) if ballots else Verdict(None, None)
 
-    def _description_votes(self, description: str) -> list[Vote]:
+    def _description_ballot(self, description: str) -> Ballot:
         votes = []
-        share = DESCRIPTION
-        for phrase in phrases(description):
-            if term := self._in_phrase(phrase):
-                votes.append(Vote(term.meaning, term.weight * share, term.text))
-                if term.weight >= 1:
-                    share *= LATER_ROLE
-        return votes
+        share = FIRST_ROLE
+        for term in filter(None, map(self._in_phrase, phrases(description))):
+            votes.append(Vote(term.meaning, term.weight * share, term.text))
+            # A hint leaves the first place open, as in "film and television actor".
+            if term.weight >= FULL_WEIGHT:
+                share *= LATER_ROLE
+        return _ballot("description", votes, 1)
 
-    def _walk(self, value: str) -> list[Vote]:
-        best, weight, name = [], 0.0, value
-        for steps, generation in enumerate(ancestry(value, self._concepts)):
-            name = name if steps else generation[0].label or value
-            for concept in generation:
-                if term := self._terms.of_concept(concept):
-                    found = term.weight * STEP**steps
-                    if found > weight:
-                        best, weight = [], found
-                    if found == weight:
-                        best.append(term.meaning)
-        return [Vote(category, weight / len(best), name) for category in best]
+    def _property_ballot(self, source: str, values: tuple[str, ...]) -> Ballot:
+        voters = [votes for value in sorted(set(values)) if (votes := self._votes_of(value))]
+        share = SHARES[source] / max(len(voters), 1)
+        return _ballot(source, [vote for votes in voters for vote in votes], share)
+
+    def _concept_votes(self, value: str) -> list[Vote]:
+        terms, steps = self._terms.nearest(value, self._concepts)
+        label = self._concepts.get(value, Concept(value)).label or value
+        return [Vote(term.meaning, term.weight * STEP**steps / len(terms), label) for term in terms]
 
 
-def _reason(winner: FamousFor, ballots: Mapping[str, list[Vote]]) -> str:
-    parts = []
-    for source, votes in ballots.items():
-        if evidence := {vote.evidence: None for vote in votes if vote.category is winner}:
-            parts.append(f"{source}: {', '.join(evidence)}")
-    return "; ".join(parts)
+def _ballot(source: str, votes: list[Vote], share: float) -> Ballot:
+    weights: dict[FamousFor, float] = {}
+    evidence: dict[FamousFor, list[str]] = {}
+    for category, weight, name in votes:
+        weights[category] = weights.get(category, 0) + weight * share
+        if name not in (names := evidence.setdefault(category, [])):
+            names.append(name)
+    return Ballot(weights, {c: f"{source}: {', '.join(names)}" for c, names in evidence.items()})
+
+
+def _count(ballots: list[Ballot]) -> Verdict:
+    totals: dict[FamousFor, float] = {}
+    for ballot in ballots:
+        for category, weight in ballot.weights.items():
+            totals[category] = totals.get(category, 0) + weight
+    if not totals:
+        return Verdict(FamousFor.MISCELLANEOUS, "no description or statement is in the mapping")
+    # A tie goes to the first category voted for: by the description, else by the first id.
+    winner = max(totals, key=totals.__getitem__)
+    reasons = [ballot.reasons[winner] for ballot in ballots if winner in ballot.reasons]
+    return Verdict(winner, "; ".join(reasons))

@@ -6,24 +6,28 @@ from functools import cache
 from ...db.attributes import Kind
 from ...db.records import Concept
 from .term_files import parse_terms, shipped_text
-from .terms import ancestry
 
 HUMAN = "Q5"
+_FICTIONAL = frozenset({"Q95074", "Q15632617"})  # fictional character, fictional human
+_PRECEDENCE = (Kind.GROUP, Kind.ORGANISATION, Kind.OTHER)
 
 
-class Kinds:
+class KindRule:
     def __init__(self, concepts: Mapping[str, Concept]) -> None:
         self._concepts = concepts
         self._terms = parse_terms(shipped_text("kinds.csv"), "kinds.csv", "kind", Kind)
         self._of_class = cache(self._nearest)
 
     def __call__(self, classes: tuple[str, ...]) -> Kind:
+        if not _FICTIONAL.isdisjoint(classes):
+            return Kind.OTHER
+        # Only the class itself will do: the subclasses of human include legends and stock roles.
         if HUMAN in classes:
             return Kind.PERSON
-        return min(map(self._of_class, classes), key=list(Kind).index, default=Kind.OTHER)
+        return min(map(self._of_class, classes), key=_PRECEDENCE.index, default=Kind.OTHER)
 
     def _nearest(self, class_id: str) -> Kind:
-        for generation in ancestry(class_id, self._concepts):
-            if terms := list(filter(None, map(self._terms.of_concept, generation))):
-                return max(terms, key=lambda term: (term.weight, term.meaning)).meaning
-        return Kind.OTHER
+        terms = self._terms.nearest(class_id, self._concepts).terms
+        heaviest = max((term.weight for term in terms), default=0)
+        kinds = (term.meaning for term in terms if term.weight == heaviest)
+        return min(kinds, key=_PRECEDENCE.index, default=Kind.OTHER)

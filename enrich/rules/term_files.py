@@ -9,7 +9,7 @@ from importlib.resources import files
 from typing import TypeVar
 
 from ...corpus.errors import InputError
-from .terms import Term, Terms, phrases, words
+from .terms import FULL_WEIGHT, Term, Terms, phrases, words
 
 Choice = TypeVar("Choice", bound=StrEnum)
 
@@ -92,12 +92,16 @@ def _term_text(cell: str) -> str:
             f"the term {cell!r} could never match, since text is cut after {parts[0].strip()!r}."
             " Shorten it, or give the item's id"
         )
-    return " ".join(words(cell))
+    if "*" not in cell:
+        return " ".join(words(cell))
+    if not re.fullmatch(r"\*\w+", cell):
+        raise ValueError(f"the term {cell!r} may have * only before one ending, as in *ologist")
+    return cell.casefold()
 
 
 def _weight(cell: str) -> float:
     if not cell:
-        return 1.0
+        return FULL_WEIGHT
     if re.fullmatch(r"\d*[.,]?\d+", cell):
         weight = float(cell.replace(",", "."))
         if 0 < weight <= MAX_WEIGHT:

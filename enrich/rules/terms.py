@@ -1,13 +1,15 @@
 """A table of Wikidata ids and English words, and how it is matched against concepts and text."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Generic, NamedTuple, TypeVar
 
 from ...db.records import Concept
 
 MAX_DEPTH = 6
 """The most subclass steps taken from a value. Further up, Wikidata's classes say nothing sound."""
+FULL_WEIGHT = 1.0
+"""The weight of a term that names a role or a type outright. A lighter one is a hint."""
 
 Meaning = TypeVar("Meaning")
 
@@ -19,7 +21,7 @@ _PHRASE_BREAK = re.compile(
 
 class Term(NamedTuple, Generic[Meaning]):
     text: str
-    """An item id, or words in lower case."""
+    """An item id, words in lower case, or a word's ending after ``*``."""
     meaning: Meaning
     weight: float
 
@@ -33,38 +35,65 @@ def phrases(text: str) -> list[str]:
     return _PHRASE_BREAK.split(text)
 
 
+class Nearest(NamedTuple, Generic[Meaning]):
+    terms: list[Term[Meaning]]
+    steps: int
+
+
 class Terms(Generic[Meaning]):
     def __init__(self, terms: Mapping[str, Term[Meaning]]) -> None:
         self._by_text = terms
+        self._endings: list[Term[Meaning]] = []
         self._by_last_word: dict[str, list[tuple[list[str], Term[Meaning]]]] = {}
         for term in sorted(terms.values(), key=lambda term: -len(term.text)):
-            spelled = term.text.split()
-            self._by_last_word.setdefault(spelled[-1], []).append((spelled, term))
+            if term.text.startswith("*"):
+                self._endings.append(term)
+            else:
+                spelled = term.text.split()
+                self._by_last_word.setdefault(spelled[-1], []).append((spelled, term))
 
     def in_phrase(self, phrase: str) -> Term[Meaning] | None:
         """The weightiest term; of equals the last, as English puts a phrase's head at its end."""
-        best = None
+        found = []
         remaining = words(phrase)
         while remaining:
-            length = 1
-            for spelled, term in self._by_last_word.get(remaining[-1], ()):
-                if remaining[-len(spelled) :] == spelled:
-                    length = len(spelled)
-                    if best is None or term.weight > best.weight:
-                        best = term
-                    break
-            del remaining[-length:]
-        return best
+            if term := self._at_end(remaining):
+                found.append(term)
+                del remaining[-len(term.text.split()) :]
+            else:
+                remaining.pop()
+        return _weightiest(found)
 
-    def of_concept(self, concept: Concept) -> Term[Meaning] | None:
-        """The term for the concept's id, else the weightiest in its label."""
+    def nearest(self, start: str, concepts: Mapping[str, Concept]) -> Nearest[Meaning]:
+        """The terms for a concept itself, else for the closest of its ancestors that have any."""
+        for steps, generation in enumerate(_ancestry(start, concepts)):
+            # A hint in an ancestor's label misleads: every town is a "political entity".
+            least_weight = FULL_WEIGHT if steps else 0
+            if terms := [t for c in generation if (t := self._of_concept(c, least_weight))]:
+                return Nearest(terms, steps)
+        return Nearest([], 0)
+
+    def _at_end(self, spoken: list[str]) -> Term[Meaning] | None:
+        for spelled, term in self._by_last_word.get(spoken[-1], ()):
+            if spoken[-len(spelled) :] == spelled:
+                return term
+        for term in self._endings:
+            if spoken[-1].endswith(term.text[1:]):
+                return term._replace(text=spoken[-1])
+        return None
+
+    def _of_concept(self, concept: Concept, least_weight: float) -> Term[Meaning] | None:
         if term := self._by_text.get(concept.id):
             return term
-        found = filter(None, map(self.in_phrase, phrases(concept.label or "")))
-        return max(found, key=lambda term: term.weight, default=None)
+        term = _weightiest(filter(None, map(self.in_phrase, phrases(concept.label or ""))))
+        return term if term and term.weight >= least_weight else None
 
 
-def ancestry(start: str, concepts: Mapping[str, Concept]) -> Iterator[list[Concept]]:
+def _weightiest(terms: Iterable[Term[Meaning]]) -> Term[Meaning] | None:
+    return max(terms, key=lambda term: term.weight, default=None)
+
+
+def _ancestry(start: str, concepts: Mapping[str, Concept]) -> Iterator[list[Concept]]:
     """A concept, then its parents, then theirs: each once, at its least distance."""
     seen = {start}
     level = [start]
