@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
+from typing import NamedTuple
 
 from ...db.attributes import Kind
 from ...db.records import Concept
@@ -10,6 +11,17 @@ from .term_files import parse_terms, shipped_text
 HUMAN = "Q5"
 _FICTIONAL = frozenset({"Q95074", "Q15632617"})  # fictional character, fictional human
 _PRECEDENCE = (Kind.GROUP, Kind.ORGANISATION, Kind.OTHER)
+
+
+class _Claim(NamedTuple):
+    """Sorts the heaviest first, so that a city also typed as a legal body stays a place."""
+
+    lightness: float
+    precedence: int
+    kind: Kind
+
+
+_UNKNOWN = _Claim(0, 0, Kind.OTHER)
 
 
 class KindRule:
@@ -24,10 +36,9 @@ class KindRule:
         # Only the class itself will do: the subclasses of human include legends and stock roles.
         if HUMAN in classes:
             return Kind.PERSON
-        return min(map(self._of_class, classes), key=_PRECEDENCE.index, default=Kind.OTHER)
+        return min(map(self._of_class, classes), default=_UNKNOWN).kind
 
-    def _nearest(self, class_id: str) -> Kind:
+    def _nearest(self, class_id: str) -> _Claim:
         terms = self._terms.nearest(class_id, self._concepts).terms
-        heaviest = max((term.weight for term in terms), default=0)
-        kinds = (term.meaning for term in terms if term.weight == heaviest)
-        return min(kinds, key=_PRECEDENCE.index, default=Kind.OTHER)
+        claims = (_Claim(-t.weight, _PRECEDENCE.index(t.meaning), t.meaning) for t in terms)
+        return min(claims, default=_UNKNOWN)

@@ -1,11 +1,13 @@
 """A person's years and stated gender, from Wikidata's values."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from ...db.attributes import Gender
 from ...db.records import Year
 
 _YEAR_PRECISION = 9
+_MAX_YEAR = 9999
+"""Wikidata allows 16 digits. For a person more than four is a slip, and may overflow the store."""
 
 _GENDERS = {
     "Q6581072": Gender.FEMALE,
@@ -19,13 +21,27 @@ _GENDERS = {
     "Q12964198": Gender.NON_BINARY,  # genderqueer
     "Q505371": Gender.NON_BINARY,  # agender
     "Q301702": Gender.NON_BINARY,  # two-spirit
+    "Q859614": Gender.NON_BINARY,  # bigender
+    "Q7130936": Gender.NON_BINARY,  # pangender
+    "Q1289754": Gender.NON_BINARY,  # neutrois
+    "Q93954933": Gender.NON_BINARY,  # demiboy
+    "Q93955709": Gender.NON_BINARY,  # demigirl
+    "Q96000630": Gender.NON_BINARY,  # X-gender
+    "Q48279": Gender.NON_BINARY,  # third gender
 }
 
 
-def agreed_year(dates: Iterable[Year]) -> int | None:
-    """The one year that the dates give. A decade or a century gives none."""
-    years = {date.year for date in dates if date.precision >= _YEAR_PRECISION}
-    return years.pop() if len(years) == 1 else None
+def agreed_year(dates: Collection[Year]) -> int | None:
+    """The year that the dates agree on. A decade or a century can contradict one, not give one."""
+    for year, precision in dates:
+        if precision >= _YEAR_PRECISION and abs(year) <= _MAX_YEAR:
+            return year if all(_allows(date, year) for date in dates) else None
+    return None
+
+
+def _allows(date: Year, year: int) -> bool:
+    # Editors write any year of a period to stand for it, so only the distance can be trusted.
+    return abs(date.year - year) < 10 ** max(_YEAR_PRECISION - date.precision, 0)
 
 
 def stated_gender(values: Iterable[str]) -> Gender | None:
