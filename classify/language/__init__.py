@@ -1,0 +1,1 @@
+"""From tokens to words, and from words to the categories of a lexicon."""

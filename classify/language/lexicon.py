@@ -1,0 +1,86 @@
+"""A lexicon sorts words into categories: the project's own, or a user's LIWC dictionary."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from .liwc import read_dic
+from .open_lexicon import read_open_lexicon
+
+_EMOJI_VARIANT = r"[\x{FE0E}\x{FE0F}\p{Emoji_Modifier}]"
+
+
+@dataclass(frozen=True, repr=False)
+class Lexicon:
+    """``entries`` gives each lower-case entry's positions in ``categories``.
+
+    An entry that ends in ``*`` stands for every word that starts so. As in LIWC, one entry decides
+    a word: the word itself, else the longest such stem.
+    """
+
+    categories: tuple[str, ...]
+    entries: Mapping[str, Sequence[int]]
+
+    @staticmethod
+    @cache
+    def default() -> Lexicon:
+        """The project's open lexicon of English."""
+        return Lexicon(*read_open_lexicon())
+
+    @staticmethod
+    def read(path: Path | str) -> Lexicon:
+        """A dictionary in the ``.dic`` format of LIWC 2007 or 2015."""
+        return Lexicon(*read_dic(Path(path)))
+
+    def matrix(self, words: Sequence[str] | pl.Series) -> csr_array:
+        """Lower-case words by categories, with a one where the word is in the category."""
+        frame = pl.DataFrame({"word": pl.Series(words, dtype=pl.String)})
+        rows = frame.select(_plain(pl.col("word"))).select(self._entry_of_word).to_series()
+        return self._entry_matrix[rows.to_numpy()]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"categories": list(self.categories), "entries": dict(self.entries)}
+
+    @staticmethod
+    def from_json(saved: Mapping[str, Any]) -> Lexicon:
+        return Lexicon(tuple(saved["categories"]), saved["entries"])
+
+    @cached_property
+    def _entry_matrix(self) -> csr_array:
+        """Entries by categories, and then an empty row for the words that have no entry."""
+        columns = np.fromiter(chain.from_iterable(self.entries.values()), np.int32)
+        starts = np.cumsum([0, *map(len, self.entries.values()), 0], dtype=np.int32)
+        shape = len(self.entries) + 1, len(self.categories)
+        return csr_array((np.ones(len(columns), np.float32), columns, starts), shape=shape)
+
+    @cached_property
+    def _entry_of_word(self) -> pl.Expr:
+        plain = pl.select(_plain(pl.lit(pl.Series(list(self.entries), dtype=pl.String))))
+        whole: dict[str, int] = {}
+        stems: dict[int, dict[str, int]] = defaultdict(dict)
+        for row, entry in enumerate(plain.to_series().to_list()):
+            if len(entry) > 1 and entry.endswith("*"):
+                stems[len(entry) - 1][entry[:-1]] = row
+            else:
+                whole[entry] = row
+        word = pl.col("word")
+        tables = [(word, whole), *((word.str.head(n), stems[n]) for n in sorted(stems)[::-1])]
+        found = [
+            key.replace_strict(rows, default=None, return_dtype=pl.Int32) for key, rows in tables
+        ]
+        return pl.coalesce(*found, len(self.entries))
+
+
+def _plain(word: pl.Expr) -> pl.Expr:
+    """With straight apostrophes, and emoji in no particular skin tone or style."""
+    return word.str.replace_all("’", "'", literal=True).str.replace_all(_EMOJI_VARIANT, "")
