@@ -41,7 +41,7 @@ HEURISTICS: Mapping[str, Callable[[pl.Series, float, int], pl.Series]] = {
 
 def _holds(names: pl.Series, lists: tuple[str, ...]) -> np.ndarray:
     words = pl.Series([word for name in lists for word in _lists()[name]], dtype=pl.String)
-    return names.str.contains_any(words.implode()).to_numpy()
+    return pl.select(pl.lit(names).str.contains_any(pl.lit(words).implode())).to_series().to_numpy()
 
 
 @cache
