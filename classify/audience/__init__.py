@@ -1,0 +1,1 @@
+"""A group's make-up, corrected for the classifier's errors."""

@@ -1,0 +1,36 @@
+"""The choices that commands offer. Nothing heavy is imported here, so that `--help` stays quick."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import TypeVar
+
+from ..corpus.errors import InputError
+
+GENDER = "gender"
+FOLDS = 10
+PAPER_LAST_POSTS = 1000
+
+_Choice = TypeVar("_Choice", bound=StrEnum)
+
+
+class Preset(StrEnum):
+    DEFAULT = "default"
+    PAPER = "paper"
+
+
+class LabelSource(StrEnum):
+    NAMES = "names"
+    PRONOUNS = "pronouns"
+
+
+def listed(names: str | Iterable[str]) -> list[str]:
+    """Several names, given as a collection or with commas between them."""
+    parts = names.split(",") if isinstance(names, str) else names
+    return list(dict.fromkeys(part.strip().lower() for part in parts if part.strip()))
+
+
+def chosen(choices: type[_Choice], name: str, option: str) -> _Choice:
+    try:
+        return choices(name)
+    except ValueError:
+        raise InputError(f"{option} cannot be {name!r}. Use {' or '.join(choices)}.") from None
