@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from ..names.name_list import common_names
+from ..names.name_list import first_names
 from .lexicon import Lexicon
 from .spelling import Speller
 from .wordlists import english_words, read_lines
@@ -18,6 +18,7 @@ from .wordlists import english_words, read_lines
 _SLANG = Path(__file__).with_name("data") / "slang.txt"
 _REMEMBERED_TOKENS = 200_000
 _LONGEST_TOKEN = 140
+_COMMON_NAME = 500
 _HASHTAG_PART = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+|\d+")
 
 
@@ -42,8 +43,9 @@ class CleanUp:
         """For English: a dictionary, the lexicon's newer words, and common first names."""
         slang = dict(line.split(" ", 1) for line in read_lines(_SLANG))
         newer = filter(str.isalpha, Lexicon.default().entries)
-        names = common_names()["name"].to_list()
-        return CleanUp(list(dict.fromkeys([*english_words(), *newer, *slang, *names])), slang)
+        names = first_names().filter(pl.col("people") >= _COMMON_NAME)["name"].to_list()
+        words = english_words()["word"].to_list()
+        return CleanUp(list(dict.fromkeys([*words, *newer, *slang, *names])), slang)
 
     def __call__(self, tokens: Sequence[str] | pl.Series) -> pl.Series:
         """For each token, a list of the lower-case words that it stands for."""

@@ -34,8 +34,8 @@ def installed_file(package: str, name: str) -> Path:
 
 
 @cache
-def english_words() -> tuple[str, ...]:
-    """About 83,000 lower-case words, the commonest first."""
+def english_words() -> pl.DataFrame:
+    """About 83,000 of them: each lower-case ``word`` and its ``count``, the commonest first."""
     path = installed_file("symspellpy", "frequency_dictionary_en_82_765.txt")
     table = pl.read_csv(path, separator=" ", has_header=False, new_columns=["word", "count"])
-    return tuple(table.sort("count", descending=True, maintain_order=True)["word"].to_list())
+    return table.sort("count", descending=True, maintain_order=True)
