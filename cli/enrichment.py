@@ -1,3 +1,153 @@
+"""`entourage enrich`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from .. import api
+from ..corpus.options import ReadOptions
+from ..corpus.popularity import MIN_FOLLOWERS
+from ..enrich import settings
+from .options import Contact, Db, Json, MinFollowers, SparqlEndpoint, WikipediaApi
+from .output import print_json, print_text
+from .progress import progress_bar
+from .reading import with_reading_options
+
+if TYPE_CHECKING:
+    from ..enrich.run import Summary
+
 app = typer.Typer()
+
+
+@app.command()
+@with_reading_options
+def enrich(
+    *,
+    paths: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[PATH]...", help="Account lists or corpora; - is standard input."),
+    ] = None,
+    db: Db = None,
+    contact: Contact = None,
+    sparql_endpoint: SparqlEndpoint = None,
+    wikipedia_api: WikipediaApi = None,
+    wikidata_dump: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Work offline: Wikidata as .json, .nt or .ttl, or packed."
+        ),
+    ] = None,
+    wikipedia_dump: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="English Wikipedia's XML dump.")
+    ] = None,
+    no_wikipedia: Annotated[
+        bool, typer.Option("--no-wikipedia", help="Leave the articles owed to a later run.")
+    ] = False,
+    min_followers: MinFollowers = MIN_FOLLOWERS,
+    all_wikidata: Annotated[
+        bool,
+        typer.Option(
+            "--all-wikidata", help="Add every account that Wikidata lists for --platform a,b,…"
+        ),
+    ] = False,
+    refresh_after: Annotated[
+        str, typer.Option(metavar="TIME", help="Recheck each account once in this time; 0 is now.")
+    ] = settings.REFRESH_AFTER,
+    limit: Annotated[
+        int | None, typer.Option(min=1, help="Stop after this many accounts, and as many articles.")
+    ] = None,
+    max_time: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Stop after this time, such as 90s or 50m.")
+    ] = None,
+    categories: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE",
+            help="Your own famous-for mapping, which the store keeps; "
+            f"'{settings.SHIPPED_CATEGORIES}' restores the shipped one.",
+        ),
+    ] = None,
+    max_unmatch: Annotated[
+        float,
+        typer.Option(
+            min=0, max=100, metavar="PERCENT", help="Stop if a refresh would unmatch more."
+        ),
+    ] = settings.MAX_UNMATCH_PERCENT,
+    requests_per_minute: Annotated[
+        int,
+        typer.Option(min=1, help="For all workers together. Raise it only for your own servers."),
+    ] = settings.REQUESTS_PER_MINUTE,
+    json: Json = False,
+    reading: ReadOptions,
+) -> None:
+    """Match popular accounts to Wikidata and Wikipedia, and store who they are.
+
+    Queues the popular accounts in PATH, then works off all that is pending or stale. It is safe to
+    interrupt, to overlap and to schedule.
+
+    \b
+    entourage enrich accounts.csv --contact you@example.org
+    entourage enrich accounts.csv --wikidata-dump latest-all.json.gz
+    """
+    is_live = not wikidata_dump or wikipedia_api
+    if is_live and (paths or all_wikidata) and not contact and sys.stdin.isatty():
+        contact = typer.prompt("Your e-mail address or web page, for Wikimedia", err=True)
+    with progress_bar() as progress:
+        summary = api.enrich(
+            paths or None,
+            db=db,
+            reading=reading,
+            contact=contact,
+            sparql_endpoint=sparql_endpoint,
+            wikipedia_api=wikipedia_api,
+            wikidata_dump=wikidata_dump,
+            wikipedia_dump=wikipedia_dump,
+            wikipedia=not no_wikipedia,
+            min_followers=min_followers,
+            all_wikidata=all_wikidata,
+            refresh_after=refresh_after,
+            limit=limit,
+            max_time=max_time,
+            categories=categories,
+            max_unmatch=max_unmatch,
+            pace=settings.Pace(requests_per_minute),
+            progress=progress,
+        )
+    if json:
+        print_json(summary)
+    else:
+        print_summary(summary)
+
+
+def print_summary(summary: Summary) -> None:
+    counts = summary.counts
+    lines = (
+        (counts.added, "New accounts: {:,}"),
+        (counts.not_popular, "Left out as not popular: {:,}"),
+        (counts.unlisted, "Left out as perhaps private (no count, and not on Wikidata): {:,}"),
+        (
+            counts.checked,
+            f"Checked: {{:,}} ({counts.matched:,} matched, {counts.not_found:,} not found, "
+            f"{counts.ambiguous:,} ambiguous, {counts.failed:,} failed)",
+        ),
+        (
+            counts.articles,
+            f"Articles: {{:,}} ({counts.articles_read:,} read, {counts.articles_unchanged:,} "
+            f"unchanged, {counts.articles_missing:,} missing or about another subject)",
+        ),
+        (counts.rederived, "Derived again under new rules, with no download: {:,}"),
+        (counts.requests, "Requests: {:,}"),
+        (summary.queued, "Accounts left for the next run: {:,}"),
+        (summary.articles_owed, "Articles owed to a later run that has a source for them: {:,}"),
+    )
+    for number, line in lines:
+        if number:
+            print_text(line.format(number))
+    if summary.outcome == "stopped":
+        print_text("Stopped at the bound that was set. The next run carries on.")
+    elif not (counts.checked or counts.articles or counts.rederived):
+        print_text("Nothing was due.")

@@ -10,6 +10,6 @@ class StoreError(RuntimeError):
 class NoStoreError(InputError):
     def __init__(self, location: str) -> None:
         super().__init__(
-            f"There is no store at {location}. Create one with `entourage enrich`, "
+            f"There is no store at {location}. Create one with `entourage enrich PATH`, "
             "or name another with --db."
         )

@@ -1,10 +1,50 @@
 """The typed records that every source yields and the store keeps."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
-from .attributes import FamousFor, Gender, Kind
+from .attributes import FamousFor, Gender, Kind, MatchedBy, Status
+
+
+class Account(NamedTuple):
+    """An account as the user's files describe it."""
+
+    platform: str
+    handle: str | None = None
+    handle_key: str | None = None
+    platform_id: str | None = None
+    pinned_item: str | None = None
+    followers: int | None = None
+    verified: bool | None = None
+    provisional: bool = False
+
+
+class QueuedAccount(NamedTuple):
+    """An account that a worker has claimed. The handle and the id are only those given."""
+
+    id: int
+    platform: str
+    handle_key: str | None
+    platform_id: str | None
+    pinned_item: str | None
+    pin_is_correction: bool
+    provisional: bool
+    item: str | None
+    kind: str | None
+
+
+class Verdict(NamedTuple):
+    """The outcome of checking an account, with the handle and id that Wikidata lists for it."""
+
+    status: Status
+    item: str | None = None
+    matched_by: MatchedBy | None = None
+    candidates: tuple[str, ...] | None = None
+    handle: str | None = None
+    platform_id: str | None = None
+    error: str | None = None
 
 
 class Listing(NamedTuple):
@@ -41,6 +81,24 @@ class Item:
     wikipedia_title: str | None = None
     revision: int | None = None
 
+    @classmethod
+    def from_json(cls, fields: Mapping[Any, Any]) -> Self:
+        """Rebuild an item whose tuples were stored as lists."""
+        return cls(
+            fields["id"],
+            fields["label"],
+            fields["description"],
+            tuple(fields["classes"]),
+            tuple(fields["occupations"]),
+            tuple(fields["genres"]),
+            tuple(fields["sports"]),
+            tuple(fields["genders"]),
+            tuple(map(Year._make, fields["births"])),
+            tuple(map(Year._make, fields["deaths"])),
+            fields["wikipedia_title"],
+            fields["revision"],
+        )
+
     @property
     def concepts(self) -> tuple[str, ...]:
         return self.classes + self.occupations + self.genres + self.sports
@@ -67,12 +125,21 @@ class ArticleState(StrEnum):
     """The title leads to a page, or a section, about another subject."""
 
 
+class OwedArticle(NamedTuple):
+    item: str
+    title: str
+    label: str | None = None
+    revision: int | None = None
+    """Of the text that was last counted."""
+
+
 class Article(NamedTuple):
     """What reading an item's Wikipedia article gave."""
 
     state: ArticleState
     revision: int | None = None
     pronouns: PronounCounts | None = None
+    """None for a page that was read before and has not changed."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -42,9 +42,12 @@ account = Table(
     Column("platform", Text, nullable=False),
     Column("handle", Text),
     Column("handle_key", Text),
-    # As the user's files gave it, else as Wikidata did. Only the first can contradict a listing.
     Column("platform_id", Text),
+    # Wikidata fills in a handle or id that the user's files lack, but only a given one can match.
+    Column("handle_is_given", Boolean, nullable=False),
     Column("id_is_given", Boolean, nullable=False),
+    # Seen only among users' follows or mentions, so perhaps private: kept only while it matches.
+    Column("provisional", Boolean, nullable=False),
     Column("followers", BigInteger),
     Column("verified", Boolean),
     Column("pinned_item", Text),
@@ -53,14 +56,10 @@ account = Table(
     Column("status", Text, nullable=False),
     Column("item", Text),
     Column("matched_by", Text),
-    # The handle that Wikidata listed at the last match, by which a rename is noticed.
-    Column("listed_key", Text),
     Column("candidates", JSON(none_as_null=True)),
     Column("error", Text),
     Column("source", Text),
     Column("checked_at", UtcTime),
-    # A stable hash that fixes when in each refresh period the account's turn comes.
-    Column("turn", Integer, nullable=False),
     # The place in the queue, lowest first; null when there is nothing to do.
     Column("priority", Integer),
     Index("account_by_handle", "handle_key", "platform"),
@@ -110,7 +109,6 @@ concept = Table(
     Column("fetched_at", UtcTime, nullable=False),
 )
 
-# Only persons' articles are read: nothing else has a gender.
 article = Table(
     "article",
     metadata,
@@ -142,6 +140,11 @@ celebrity = Table(
     Column("pronoun_gender", Text),
     Column("famous_for", Text),
     Column("famous_for_reason", Text),
+    # Holds all that a search reads, in the order of its facets, so that counting needs no sort.
+    Index(
+        "celebrity_by_facets",
+        *("kind", "gender", "famous_for", "birth_year", "followers", "name_key", "item"),
+    ),
 )
 
 # item.occupations again, in the shape that a filter can use.
@@ -165,7 +168,13 @@ correction = Table(
 )
 
 # Digests, so that the list of the erased does not itself name them.
-forgotten = Table("forgotten", metadata, Column("digest", Text, primary_key=True))
+forgotten = Table(
+    "forgotten",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    # The digest of the item or account whose erasure took this one with it.
+    Column("subject", Text, nullable=False),
+)
 
 handle_index = Table(
     "handle_index",
@@ -186,6 +195,8 @@ listing = Table(
     Column("handle_key", Text),
     Column("platform_id", Text),
     Column("ended", Boolean, nullable=False),
+    # Found to be ambiguous, so that a provisional account is not asked about on every run.
+    Column("contested", Boolean, nullable=False),
     Index("listing_by_handle", "handle_key", "index_id"),
     Index("listing_by_id", "platform_id", "index_id"),
 )

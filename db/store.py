@@ -3,13 +3,14 @@
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
 import orjson
-from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
+from sqlalchemy import URL, Engine, create_engine, event, func, make_url, select
+from sqlalchemy import Connection as Connection
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from ..corpus.errors import InputError
@@ -56,7 +57,7 @@ class Store:
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
-        """A connection for reading. Writes on it need `begin_writing` and a commit."""
+        """A connection, whose writes need a commit. Those to facts need `begin_writing` first."""
         try:
             with self.engine.connect() as connection:
                 yield connection
@@ -73,17 +74,37 @@ class Store:
             connection.commit()
 
     @contextmanager
-    def exclusive(self, job: str) -> Iterator[None]:
-        """Keep other workers out of one job. The lock dies with its process.
+    def exclusive(self, job: str, pause: Callable[[], None]) -> Iterator[None]:
+        """Keep other workers out of one job, calling `pause` for as long as one has it.
 
-        A SQLite store has one worker at a time, so it needs none.
+        The lock dies with its process. A SQLite store has one worker at a time, so it needs none.
         """
         if self.path:
             yield
             return
         with self.connect() as connection:
-            _lock_until_commit(connection, job)
+            while not connection.scalar(select(func.pg_try_advisory_xact_lock(_lock_key(job)))):
+                pause()
             yield
+
+    @contextmanager
+    def worker_slot(self, pause: Callable[[], None]) -> Iterator[None]:
+        """Wait until this process may work: SQLite takes one worker, PostgreSQL any number."""
+        if not self.path:
+            yield
+            return
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(f"{self.path}.lock", blocking=False)
+        while not lock.is_locked:
+            try:
+                lock.acquire()
+            except Timeout:
+                pause()
+        try:
+            yield
+        finally:
+            lock.release()
 
 
 def begin_writing(connection: Connection) -> None:
@@ -93,11 +114,11 @@ def begin_writing(connection: Connection) -> None:
         if not driver.in_transaction:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
     else:
-        _lock_until_commit(connection, "write")
+        connection.execute(select(func.pg_advisory_xact_lock(_lock_key("write"))))
 
 
-def _lock_until_commit(connection: Connection, job: str) -> None:
-    connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(f"entourage {job}".encode()))))
+def _lock_key(job: str) -> int:
+    return zlib.crc32(f"entourage {job}".encode())
 
 
 def _parse(text: str) -> URL:

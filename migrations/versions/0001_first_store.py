@@ -15,7 +15,9 @@ def upgrade() -> None:
         sa.Column("handle", sa.Text()),
         sa.Column("handle_key", sa.Text()),
         sa.Column("platform_id", sa.Text()),
+        sa.Column("handle_is_given", sa.Boolean(), nullable=False),
         sa.Column("id_is_given", sa.Boolean(), nullable=False),
+        sa.Column("provisional", sa.Boolean(), nullable=False),
         sa.Column("followers", sa.BigInteger()),
         sa.Column("verified", sa.Boolean()),
         sa.Column("pinned_item", sa.Text()),
@@ -23,12 +25,10 @@ def upgrade() -> None:
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("item", sa.Text()),
         sa.Column("matched_by", sa.Text()),
-        sa.Column("listed_key", sa.Text()),
         sa.Column("candidates", sa.JSON(none_as_null=True)),
         sa.Column("error", sa.Text()),
         sa.Column("source", sa.Text()),
         sa.Column("checked_at", sa.DateTime(timezone=True)),
-        sa.Column("turn", sa.Integer(), nullable=False),
         sa.Column("priority", sa.Integer()),
         sa.PrimaryKeyConstraint("id"),
     )
@@ -78,6 +78,11 @@ def upgrade() -> None:
         sa.Column("famous_for_reason", sa.Text()),
         sa.PrimaryKeyConstraint("item"),
     )
+    op.create_index(
+        "celebrity_by_facets",
+        "celebrity",
+        ["kind", "gender", "famous_for", "birth_year", "followers", "name_key", "item"],
+    )
     op.create_table(
         "concept",
         sa.Column("id", sa.Text(), nullable=False),
@@ -99,6 +104,7 @@ def upgrade() -> None:
     op.create_table(
         "forgotten",
         sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("digest"),
     )
     op.create_table(
@@ -135,6 +141,7 @@ def upgrade() -> None:
         sa.Column("handle_key", sa.Text()),
         sa.Column("platform_id", sa.Text()),
         sa.Column("ended", sa.Boolean(), nullable=False),
+        sa.Column("contested", sa.Boolean(), nullable=False),
     )
     op.create_index("listing_by_handle", "listing", ["handle_key", "index_id"])
     op.create_index("listing_by_id", "listing", ["platform_id", "index_id"])

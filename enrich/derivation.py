@@ -1,0 +1,83 @@
+"""Applying the rules to stored facts, which needs no download."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from hashlib import sha256
+from importlib.resources import files
+
+from ..db import articles, facts
+from ..db.celebrities import save_celebrities
+from ..db.records import Concept
+from ..db.settings import Setting, read_setting, write_setting
+from ..db.store import Connection, Store
+from .clock import Clock
+from .rules.categories import Categories, default_text
+from .rules.derive import MAX_DEPTH, Deriver
+
+_PAGE = 5000
+
+
+def generations(
+    start: Iterable[str], parents: Callable[[str], Iterable[str]]
+) -> Iterator[set[str]]:
+    """Concepts, then their parents, and so on. The graph has cycles and absurd ancestors.
+
+    A generation's parents are asked for only after it has been yielded.
+    """
+    seen: set[str] = set()
+    generation = set(start)
+    for _ in range(MAX_DEPTH + 1):
+        if not generation:
+            return
+        yield generation
+        seen |= generation
+        generation = {parent for id_ in generation for parent in parents(id_)} - seen
+
+
+class Derivation:
+    """The rules under the store's own category mapping."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._mapping = read_setting(store, Setting.CATEGORIES) or default_text()
+        self._categories = Categories.parse(self._mapping, "The store's category mapping")
+        self.concepts: dict[str, Concept] = {}
+        self.derive = Deriver(self._categories, self.concepts)
+
+    def parents(self, id_: str) -> tuple[str, ...]:
+        return self.concepts[id_].parents if id_ in self.concepts else ()
+
+    def refresh(self, connection: Connection, ids: Collection[str]) -> None:
+        """Derive these celebrities again, within a write transaction."""
+        items = [stored.facts for stored in facts.load_items(connection, ids).values()]
+        pointed_to = {id_ for item in items for id_ in item.concepts}
+        for generation in generations(pointed_to, self.parents):
+            if unknown := generation - self.concepts.keys():
+                self.concepts.update({id_: Concept(id_) for id_ in unknown})
+                stored = facts.load_concepts(connection, unknown)
+                self.concepts.update({id_: each.facts for id_, each in stored.items()})
+        pronouns = articles.load_pronouns(connection, ids)
+        save_celebrities(connection, [self.derive(item, pronouns.get(item.id)) for item in items])
+
+    def catch_up(self, clock: Clock) -> int:
+        """If the rules or the mapping have changed, derive everyone again. Returns how many."""
+        digest, done = self._digest(), 0
+        with self._store.exclusive("rules", clock.pause):
+            if read_setting(self._store, Setting.RULES) != digest:
+                # Were this run killed and the old mapping put back, the digest would lie.
+                write_setting(self._store, Setting.RULES, "")
+                total = facts.count_items(self._store)
+                for ids in facts.item_pages(self._store, _PAGE):
+                    with self._store.write() as connection:
+                        self.refresh(connection, ids)
+                    done += len(ids)
+                    clock.tick("Applying the rules", done, total)
+                write_setting(self._store, Setting.RULES, digest)
+        return done
+
+    def _digest(self) -> str:
+        rules = files(f"{__package__}.rules")
+        parts = [*rules.iterdir(), *(rules / "data").iterdir()]
+        digest = sha256(self._mapping.encode())
+        for part in sorted((each for each in parts if each.is_file()), key=lambda each: each.name):
+            digest.update(part.read_bytes())
+        return digest.hexdigest()

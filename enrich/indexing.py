@@ -1,0 +1,58 @@
+"""Keeping the local index of handles current. Matching against it sends no handle anywhere."""
+
+import logging
+from collections.abc import Collection
+from datetime import timedelta
+
+from ..corpus.platforms import PLATFORMS
+from ..db import handle_index
+from .clock import now
+from .job import Job
+
+logger = logging.getLogger(__name__)
+
+_RENEW_AFTER = timedelta(weeks=1)
+
+
+class Indexes:
+    """The id of each platform's index, once prepared."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._ids: dict[str, int] = {}
+
+    def __getitem__(self, platform: str) -> int:
+        return self._ids[platform]
+
+    def prepare(
+        self, platforms: Collection[str], pins: Collection[str], at_risk: Collection[str] = ()
+    ) -> None:
+        """`at_risk` are the platforms with matches that are about to be rechecked."""
+        job, source = self._job, self._job.wikidata
+        source.expect([PLATFORMS[name] for name in platforms], pins)
+        for name in sorted(set(platforms) - self._ids.keys()):
+            with job.store.exclusive("index", job.clock.pause):
+                guarded = name in at_risk and not source.is_file
+                self._ids[name] = self._cached(name, guarded) or self._renewed(name, guarded)
+
+    def _cached(self, platform: str, guarded: bool) -> int | None:
+        job = self._job
+        fresh_since = job.clock.started - min(_RENEW_AFTER, job.refresh_after)
+        index_id = handle_index.find_index(job.store, platform, job.wikidata.name, fresh_since)
+        if index_id and guarded:
+            with job.store.connect() as connection:
+                if not job.safeguard.allows(*handle_index.losses(connection, platform, index_id)):
+                    return None  # Perhaps it was taken while the endpoint was loading.
+        return index_id
+
+    def _renewed(self, name: str, guarded: bool) -> int:
+        job, source, platform = self._job, self._job.wikidata, PLATFORMS[name]
+        logger.info("Listing Wikidata's %s handles", name)
+        listings = source.listings(platform)
+        renewal = handle_index.replace_index(job.store, platform, source.name, listings, now())
+        with renewal as (connection, index_id):
+            if guarded:
+                losses = handle_index.losses(connection, name, index_id)
+                job.safeguard.check(*losses, f"matched {name} accounts")
+        handle_index.drop_other_indexes(job.store, source.name, now() - _RENEW_AFTER)
+        return index_id

@@ -1,0 +1,129 @@
+"""One run, from the queue to its record."""
+
+import logging
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from functools import cache
+
+from ..db import handle_index, intake, queue, runs
+from ..db.articles import count_owed
+from ..db.records import Account
+from ..db.runs import Outcome
+from ..db.settings import Setting, write_setting
+from .accounts import check_accounts
+from .articles import read_articles
+from .derivation import Derivation
+from .errors import TimeIsUp
+from .indexing import Indexes
+from .job import Job
+from .matching import candidates_in_index
+from .selection import Selection
+from .tally import Tally
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Summary:
+    store: str
+    outcome: Outcome
+    counts: Tally
+    queued: int
+    """Accounts left for a later run."""
+    articles_owed: int
+
+
+def run(
+    job: Job, selection: Selection, whole_platforms: Collection[str], mapping: str | None
+) -> Summary:
+    """Queue the selection and all of some platforms, then work off all that is due.
+
+    `mapping` replaces the store's category mapping; empty text restores the shipped one.
+    """
+
+    @cache
+    def announce_wait() -> None:
+        logger.info("Waiting for another run on this store to end")
+
+    def wait_for_slot() -> None:
+        announce_wait()
+        job.clock.pause()
+
+    try:
+        with job.store.worker_slot(wait_for_slot), _recorded(job):
+            _work(job, selection, whole_platforms, mapping)
+        outcome = _outcome(job)
+    except TimeIsUp:
+        outcome = Outcome.STOPPED
+    left = queue.backlog(job.store).accounts
+    return Summary(job.store.location, outcome, job.tally, left, count_owed(job.store))
+
+
+def _work(
+    job: Job, selection: Selection, whole_platforms: Collection[str], mapping: str | None
+) -> None:
+    store, tally = job.store, job.tally
+    with store.exclusive("intake", job.clock.pause):
+        tally.added += intake.enqueue(store, selection.wanted)
+        intake.enqueue(store, selection.not_popular, only_update=True)
+        tally.not_popular = len(selection.not_popular)
+        queue.queue_due(store, job.wikidata.name, job.refresh_after, job.clock.started)
+    if mapping is not None:
+        write_setting(store, Setting.CATEGORIES, mapping)
+    tally.rederived = Derivation(store).catch_up(job.clock)
+
+    backlog, indexes = queue.backlog(store), Indexes(job)
+    platforms = {
+        *backlog.platforms,
+        *whole_platforms,
+        *(each.platform for each in selection.provisional),
+    }
+    indexes.prepare(platforms, queue.queued_pins(store), backlog.platforms_rechecked)
+    with store.exclusive("intake", job.clock.pause):
+        listed = _listed(job, indexes, selection.provisional)
+        tally.unlisted = len(selection.provisional) - len(listed)
+        tally.added += intake.enqueue(store, listed)
+        for platform in whole_platforms:
+            tally.added += intake.enqueue_listed(store, indexes[platform], platform)
+
+    derivation = Derivation(store)
+    check_accounts(job, indexes, derivation)
+    if job.wikipedia:
+        read_articles(job, job.wikipedia, derivation)
+
+
+def _listed(job: Job, indexes: Indexes, accounts: Sequence[Account]) -> list[Account]:
+    listed = []
+    with job.store.connect() as connection:
+        for platform in sorted({each.platform for each in accounts}):
+            own = [each for each in accounts if each.platform == platform]
+            found = handle_index.look_up(connection, indexes[platform], own, contested=False)
+            listed += [
+                account
+                for account, listings in zip(own, found, strict=True)
+                if candidates_in_index(account.platform_id, listings).listings
+            ]
+    return listed
+
+
+def _outcome(job: Job) -> Outcome:
+    at_limit = job.limit in (job.tally.checked, job.tally.articles)
+    return Outcome.STOPPED if at_limit else Outcome.DONE
+
+
+@contextmanager
+def _recorded(job: Job) -> Iterator[None]:
+    run_id = runs.start_run(job.store, job.wikidata.name, job.clock.started)
+    outcome, cause = Outcome.INTERRUPTED, None
+    try:
+        yield
+        outcome = _outcome(job)
+    except TimeIsUp:
+        outcome = Outcome.STOPPED
+        raise
+    except Exception as error:
+        outcome, cause = Outcome.FAILED, str(error)
+        raise
+    finally:
+        runs.finish_run(job.store, run_id, outcome, asdict(job.tally), cause)

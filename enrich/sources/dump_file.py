@@ -1,0 +1,72 @@
+"""A dump on disk: plain, gzip or bzip2."""
+
+import io
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import indexed_bzip2
+from isal import igzip, isal_zlib
+
+from ...corpus.errors import InputError
+from ..clock import Clock
+
+_BUFFER = 1 << 18
+
+
+class DumpFile:
+    def __init__(self, path: str | os.PathLike[str], clock: Clock) -> None:
+        self.path = Path(path).expanduser()
+        if not self.path.is_file():
+            raise InputError(f"{self.path}: no such file.")
+        stat = self.path.stat()
+        self._size, self._clock = stat.st_size, clock
+        self.name = f"{self.path.resolve()} ({stat.st_size} bytes, {stat.st_mtime_ns})"
+        """A file that was replaced is another source."""
+        self._packing = self.path.suffix.lower()
+        unpacked = self.path.with_suffix("") if self._packing in (".gz", ".bz2") else self.path
+        self.format = unpacked.suffix.lower().lstrip(".")
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """The unpacked bytes. Reading them reports progress, and damage is an InputError."""
+        with self.path.open("rb", buffering=0) as file, self._unpacked(file) as stream:
+            yield io.BufferedReader(_Watched(self, file, stream), _BUFFER)
+        self.report(self._size)
+
+    def report(self, position: int) -> None:
+        self._clock.tick(f"Reading {self.path.name}", position, self._size)
+
+    def damaged(self, cause: object, line: int | None = None) -> InputError:
+        place = f"{self.path}, line {line:,}" if line else self.path
+        return InputError(f"{place}: {cause}. The dump is cut off or damaged: download it again.")
+
+    def _unpacked(self, file: IO[bytes]) -> Any:
+        try:
+            if self._packing == ".bz2":
+                return indexed_bzip2.open(file, parallelization=os.cpu_count())
+            return igzip.open(file) if self._packing == ".gz" else file
+        except _DAMAGE as error:
+            raise self.damaged(error) from None
+
+
+# indexed_bzip2 passes on its C++ exceptions as ValueError and RuntimeError.
+_DAMAGE = (OSError, EOFError, ValueError, RuntimeError, isal_zlib.error)
+
+
+class _Watched(io.RawIOBase):
+    def __init__(self, dump: DumpFile, file: IO[bytes], stream: Any) -> None:
+        self._dump, self._file, self._stream = dump, file, stream
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            count = self._stream.readinto(buffer)
+        except _DAMAGE as error:
+            raise self._dump.damaged(error) from None
+        self._dump.report(self._file.tell())
+        return count

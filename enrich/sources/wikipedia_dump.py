@@ -1,0 +1,135 @@
+"""Wikipedia's XML dump. With the multistream index beside it, only the wanted streams are read."""
+
+import bz2
+import re
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from typing import IO, NamedTuple
+from xml.etree import ElementTree
+from xml.sax.saxutils import unescape
+
+from ...corpus.errors import InputError
+from ...db.records import Article, OwedArticle
+from ...db.statements import chunks
+from ..clock import Clock
+from .dump_file import DumpFile
+from .pages import ELSEWHERE, MISSING, Destination, counted, is_about, unchanged
+
+LARGEST_PAGE = 64 << 20
+"""Wikipedia caps a revision at 2 MB."""
+
+_BLOCK = 1 << 20
+_TITLE = re.compile(rb"<title>([^<]*)</title>")
+_REDIRECT = re.compile(r"\s*#REDIRECT\s*:?\s*\[\[([^\]#|]*)(#?)", re.IGNORECASE)
+_QUOTES = {"&quot;": '"', "&#039;": "'", "&apos;": "'"}
+_MULTISTREAM = "multistream.xml.bz2"
+
+
+class Redirect(NamedTuple):
+    title: str
+    in_section: bool
+
+
+class WikipediaDump:
+    def __init__(self, file: DumpFile, clock: Clock) -> None:
+        self.name = file.name
+        self._file = file
+        index = file.path.with_name(
+            file.path.name.replace(_MULTISTREAM, "multistream-index.txt.bz2")
+        )
+        self._index = DumpFile(index, clock) if index != file.path and index.is_file() else None
+
+    def read(self, owed: Sequence[OwedArticle]) -> Iterator[dict[OwedArticle, Article]]:
+        pages = self._pages({_canonical(each.title) for each in owed})
+        targets = {
+            page.title
+            for each in owed
+            if isinstance(page := pages.get(_canonical(each.title)), Redirect)
+            and is_about(each, Destination(page.title, True, page.in_section))
+        }
+        pages |= self._pages(targets - pages.keys())
+        for batch in chunks(owed, 2000):
+            yield {each: _article(each, pages) for each in batch}
+
+    def close(self) -> None:
+        """The file is open only while it is read."""
+
+    def _pages(self, titles: Collection[str]) -> dict[str, Article | Redirect]:
+        pages = {}
+        if titles:
+            for xml in self._indexed(self._index, titles) if self._index else self._streamed():
+                named = _TITLE.search(xml)
+                if named and (title := _unescaped(named[1])) in titles:
+                    pages[title] = self._parsed(title, xml)
+        return pages
+
+    def _streamed(self) -> Iterator[bytes]:
+        with self._file.open() as stream:
+            first, rest = stream.read(_BLOCK), b""
+            if b"<mediawiki" not in first:
+                raise InputError(f"{self._file.path}: expected Wikipedia's XML dump (<mediawiki>).")
+            for block in chain([first], iter(partial(stream.read, _BLOCK), b"")):
+                *pages, rest = (rest + block).split(b"</page>")
+                yield from pages
+                if len(rest) > LARGEST_PAGE:
+                    raise self._file.damaged(f"a page is over {LARGEST_PAGE >> 20} MB")
+            if b"</mediawiki>" not in rest:
+                raise self._file.damaged("the closing </mediawiki> is missing")
+
+    def _indexed(self, index: DumpFile, titles: Collection[str]) -> Iterator[bytes]:
+        with index.open() as lines:
+            entries = (line.rstrip(b"\n").split(b":", 2) for line in lines)
+            offsets = {int(entry[0]) for entry in entries if _unescaped(entry[-1]) in titles}
+        with self._file.path.open("rb") as file:
+            for offset in sorted(offsets):
+                self._file.report(offset)
+                file.seek(offset)
+                try:
+                    yield from _one_stream(file).split(b"</page>")
+                except (OSError, EOFError) as error:
+                    raise self._file.damaged(f"at byte {offset:,}, {error}") from None
+
+    def _parsed(self, title: str, xml: bytes) -> Article | Redirect:
+        try:
+            # Parsed from <page> on, a fragment can declare no entities.
+            page = ElementTree.fromstring(xml[xml.index(b"<page>") :] + b"</page>")
+            revision = page.findall("revision")[-1]
+            number, text = int(revision.findtext("id") or ""), revision.findtext("text") or ""
+        except (ElementTree.ParseError, ValueError, IndexError) as error:
+            raise self._file.damaged(f"the page {title!r} is unreadable ({error})") from None
+        if redirect := _REDIRECT.match(text):
+            return Redirect(_canonical(redirect[1]), bool(redirect[2]))
+        return counted(number, text)
+
+
+def _article(owed: OwedArticle, pages: dict[str, Article | Redirect]) -> Article:
+    page = pages.get(_canonical(owed.title), MISSING)
+    if isinstance(page, Redirect):
+        if not is_about(owed, Destination(page.title, True, page.in_section)):
+            return ELSEWHERE
+        page = pages.get(page.title, MISSING)
+    if isinstance(page, Redirect):
+        return ELSEWHERE
+    is_older = page.revision and owed.revision and page.revision < owed.revision
+    return unchanged(owed) if is_older else page
+
+
+def _one_stream(file: IO[bytes]) -> bytes:
+    unpacker, parts = bz2.BZ2Decompressor(), []
+    while not unpacker.eof:
+        if not (block := file.read(_BLOCK // 8)):
+            raise EOFError("the file ends inside a stream")
+        parts.append(unpacker.decompress(block))
+    return b"".join(parts)
+
+
+def _unescaped(title: bytes) -> str:
+    text = title.decode(errors="replace")
+    return unescape(text, _QUOTES) if "&" in text else text
+
+
+def _canonical(title: str) -> str:
+    """As MediaWiki writes a title."""
+    title = " ".join(title.replace("_", " ").split())
+    return title[:1].upper() + title[1:]
