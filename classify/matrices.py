@@ -15,10 +15,21 @@ def positions(values: pl.Series, among: pl.Series) -> np.ndarray:
     return found["place"].cast(pl.Int32).fill_null(ABSENT).to_numpy()
 
 
-def encode(values: pl.Series) -> tuple[np.ndarray, pl.Series]:
-    """Each value as its place among the distinct values, and those in order."""
-    distinct = values.drop_nulls().unique().sort()
+def encode(values: pl.Series, *, in_order: bool = True) -> tuple[np.ndarray, pl.Series]:
+    """Each value as its place among the distinct values, and those.
+
+    Keeping them in order makes a user's sums add up the same way whoever else is in the batch.
+    """
+    distinct = values.drop_nulls().unique()
+    if in_order:
+        distinct = distinct.sort()
     return positions(values, distinct), distinct
+
+
+def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """The runs of numbers with these starts and lengths, one after another."""
+    ends = np.cumsum(lengths)
+    return np.repeat(starts - ends + lengths, lengths) + np.arange(lengths.sum())
 
 
 def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:

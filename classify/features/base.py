@@ -56,5 +56,9 @@ class FeatureGroup(TransformerMixin, BaseEstimator, ABC):
     def amount(self, X: Evidence) -> np.ndarray:
         """How much each user's row rests on, such as words or accounts. Zero means no evidence."""
 
+    def has_data(self, X: Evidence) -> bool:
+        """Whether there is anything to learn from. It can be asked before `fit`."""
+        return bool(self.amount(X).any())
+
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         return np.array([f"{self.name}:{name}" for name in self.feature_names()], dtype=object)

@@ -19,10 +19,17 @@ class TermWeights:
     @classmethod
     def learn(cls, terms: pl.Series, counts: csr_array, min_users: int = 2) -> TermWeights:
         """Keep the terms, a column of `counts` each, that enough users have."""
+        return cls.select(terms, counts, min_users)[0]
+
+    @classmethod
+    def select(
+        cls, terms: pl.Series, counts: csr_array, min_users: int
+    ) -> tuple[TermWeights, csr_array]:
+        """As `learn`, with the columns of `counts` that were kept."""
         users = np.bincount(counts.indices, minlength=len(terms))
         kept = np.flatnonzero(users >= min_users)
-        idf = 1 + np.log((1 + counts.shape[0]) / (1 + users[kept]))
-        return cls(terms.gather(kept), idf.astype(np.float32))
+        idf = 1 + np.log(len(counts.indptr) / (1 + users[kept]))
+        return cls(terms.gather(kept), idf.astype(np.float32)), counts[:, kept]
 
     def count(self, rows: np.ndarray, terms: pl.Series, height: int) -> csr_array:
         """Rows × known terms, from the row and the term of each occurrence."""

@@ -1,0 +1,65 @@
+"""The `X` of every estimator here: all that is known of some users, ready to be counted."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from .neighbourhood import Neighbourhood
+from .text import Text
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Evidence:
+    """Indexed by user like an array, so scikit-learn can split it into folds.
+
+    Nothing in it is learned from labels or fitted to a sample.
+    """
+
+    users: pl.DataFrame
+    text: Text
+    neighbourhood: Neighbourhood
+    celebrity_profiles: pl.DataFrame
+    """`key` and `profile`: the lexicon shares of the popular accounts that post in the corpus."""
+
+    def __len__(self) -> int:
+        return self.users.height
+
+    def __repr__(self) -> str:
+        posts, follows = len(self.text.posts), self.neighbourhood.follows.nnz
+        return f"Evidence({len(self):,} users, {posts:,} posts, {follows:,} follows)"
+
+    @property
+    def shape(self) -> tuple[int]:
+        return (len(self),)
+
+    def __getitem__(self, key: Any) -> Evidence:
+        rows = np.atleast_1d(np.arange(len(self))[key])
+        if np.array_equal(rows, np.arange(len(self))):
+            return self
+        return self._take(rows)
+
+    def with_last_posts(self, posts: int) -> Evidence:
+        return replace(self, text=self.text.take(np.arange(len(self)), posts))
+
+    def thinned(self, rows: np.ndarray, random: np.random.Generator) -> Evidence:
+        """These users as if less were known: from one post or follow up, evenly on a log scale."""
+        posts = np.maximum(self.text.post_counts[rows], 1)
+        kept = np.floor(posts ** random.random(len(rows))).astype(np.int64)
+        fewer = self._take(rows, kept)
+        follows = np.maximum(np.diff(fewer.neighbourhood.follows.indptr), 1)
+        chances = np.where(
+            fewer.neighbourhood.stand_in, kept / posts, follows ** -random.random(len(rows))
+        )
+        return replace(fewer, neighbourhood=fewer.neighbourhood.thinned(chances, random))
+
+    def _take(self, rows: np.ndarray, last_posts: np.ndarray | None = None) -> Evidence:
+        return replace(
+            self,
+            users=self.users[rows],
+            text=self.text.take(rows, last_posts),
+            neighbourhood=self.neighbourhood.take(rows),
+        )

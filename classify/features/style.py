@@ -1,0 +1,54 @@
+"""Habits of typing, whatever the language: ellipses, repeated marks, lengthened words."""
+
+from string import ascii_lowercase
+
+import numpy as np
+
+from ..evidence import Evidence
+from ..language.tokens import EMOJI, EMOTICON
+from ..matrices import ratio
+from ..text import LINE_BREAK, LINK
+from .base import FeatureGroup, Source
+
+# These expressions have no back-references, so each letter's run is spelt out.
+_LENGTHENED = "|".join(letter * 3 for letter in ascii_lowercase)
+_HABITS = {
+    "ellipsis": r"^\.\.|^…",
+    "full_stop": r"^\.$",
+    "comma": r"^,",
+    "exclamation": r"^!$",
+    "repeated_exclamation": r"!!",
+    "question": r"^\?$",
+    "repeated_question": r"\?\?",
+    "mixed_marks": r"\?!|!\?",
+    "lengthened_word": rf"^[A-Za-z]*(?i-u:{_LENGTHENED})[A-Za-z]*$",
+    "capitals": r"^\p{Lu}{2,}$",
+    "capitalised": r"^\p{Lu}\p{Ll}",
+    "lower_case_i": r"^i(?:['’][a-z]+)?$",
+    "long_word": r"^[A-Za-z]{9}",
+    "number": r"^[0-9]",
+    "emoji": f"^(?:{EMOJI})$",
+    "emoticon": f"^(?:{EMOTICON})$",
+    "hashtag": r"^#.",
+    "mention": r"^@.",
+    "link": f"^{LINK}$",
+    "quotation_mark": r'^["“”«»]$',
+    "line_break": f"^{LINE_BREAK}$",
+}
+
+
+class Style(FeatureGroup):
+    """Each habit's share of a user's tokens."""
+
+    name = "style"
+    source = Source.POSTS
+    needs = "posts"
+
+    def transform(self, X: Evidence) -> np.ndarray:
+        return ratio(X.text.count_matching(list(_HABITS.values())), X.text.token_counts)
+
+    def feature_names(self) -> list[str]:
+        return list(_HABITS)
+
+    def amount(self, X: Evidence) -> np.ndarray:
+        return X.text.token_counts

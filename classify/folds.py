@@ -1,0 +1,56 @@
+"""Folds that keep the classes balanced and never split one author."""
+
+import numpy as np
+import polars as pl
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from .evidence import Evidence
+
+_SHARED_POSTS = 0.2
+# Comparing each holder of a text with the next few chains a whole network of copies in linear time.
+_HOLDERS_COMPARED = 8
+
+
+def author_groups(X: Evidence, given: np.ndarray | None = None) -> np.ndarray:
+    """A number a user, equal for users who share a fifth of their own posts or a `given` group."""
+    first, second = _copiers(X)
+    if given is not None:
+        _, leaders, members = np.unique(given, return_index=True, return_inverse=True)
+        first, second = np.r_[first, np.arange(len(X))], np.r_[second, leaders[members]]
+    links = coo_array((np.ones(len(first)), (first, second)), shape=(len(X), len(X)))
+    return connected_components(links, directed=False)[1]
+
+
+def assign_folds(labels: np.ndarray, groups: np.ndarray, folds: int, seed: int) -> np.ndarray:
+    """Each user's fold. Largest first, a group goes where its classes are scarcest."""
+    _, members = np.unique(groups, return_inverse=True)
+    counts = coo_array((np.ones(len(labels)), (members, labels))).toarray()
+    shuffled = np.random.default_rng(seed).permutation(len(counts))
+    loads = np.zeros((folds, counts.shape[1]))
+    assigned = np.empty(len(counts), np.int64)
+    for group in shuffled[np.argsort(-counts.sum(axis=1)[shuffled], kind="stable")]:
+        # The small addition breaks ties towards the emptiest fold.
+        assigned[group] = np.argmin(loads @ (counts[group] + 1e-6))
+        loads[assigned[group]] += counts[group]
+    return assigned[members]
+
+
+def _copiers(X: Evidence) -> tuple[np.ndarray, np.ndarray]:
+    posts = X.text.posts.with_columns(user=X.text.authors).filter(pl.col("size") > 0)
+    posts = posts.select("digest", "user").unique()
+    own = np.bincount(posts["user"].to_numpy(), minlength=len(X))
+    copied = posts.filter(pl.col("digest").is_duplicated()).sort("digest", "user")
+    pairs = pl.concat(
+        copied.select("user", other=pl.col("user").shift(step)).filter(
+            copied["digest"] == copied["digest"].shift(step)
+        )
+        for step in range(1, _HOLDERS_COMPARED + 1)
+    )
+    first, second, shared = pairs.group_by("user", "other").len().to_numpy().astype(int).T
+    # One shared "lol" must not tie a user with few posts to everyone else who wrote it.
+    compared = np.where(
+        shared > 1, np.minimum(own[first], own[second]), np.maximum(own[first], own[second])
+    )
+    same = shared >= _SHARED_POSTS * compared
+    return first[same], second[same]

@@ -1,0 +1,139 @@
+"""From the SVMs' scores to probabilities.
+
+This is a logistic regression on held-out scores with three particulars. Weights cannot be negative,
+so a useless group gets none. They vary with the amount of evidence, so ten words are trusted less
+than a thousand. And each combination of sources has its own, so a user with no posts is judged by
+weights that never counted on posts.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
+
+from .features.base import Source
+from .svm import Reading
+
+_KNOTS = 4
+"""Weights are fitted at this many amounts, evenly spaced on a log scale, and interpolated."""
+
+# The prior, in units of log-likelihood. It matters only with a few hundred users or fewer.
+_PRICE_OF_WEIGHT = 1.0
+_WEIGHT_SPREAD = 2.0
+_STEP_SPREAD = 0.3
+_OFFSET_SPREAD = 0.2
+
+
+@dataclass(frozen=True)
+class Stacker:
+    sources: np.ndarray
+    """Of each SVM, as a bit. A user's combination is the union of those that have evidence."""
+    knots: np.ndarray
+    """SVMs × knots, in log amounts."""
+    weights: np.ndarray
+    """Combinations × SVMs × knots."""
+    offsets: np.ndarray
+    """Combinations × SVMs × knots × classes."""
+
+    @staticmethod
+    def learn(
+        readings: Sequence[Reading], sources: Sequence[Source], labels: np.ndarray, originals: int
+    ) -> Stacker:
+        """Rows after the first `originals` are thinned copies, which together count as much."""
+        distinct = list(dict.fromkeys(sources))
+        bits = np.array([1 << distinct.index(source) for source in sources])
+        knots = np.array([_knots(reading.amount, originals) for reading in readings])
+        nearness = _nearness(readings, knots)
+        spreads = np.array([2 * r.scores[:originals].std() or 1 for r in readings])[:, None]
+        scores = np.stack([reading.scores for reading in readings], axis=1) / spreads
+        importance = np.ones(len(labels))
+        importance[originals:] = originals / (len(labels) - originals)
+
+        weights = np.zeros((1 << len(distinct), *knots.shape))
+        offsets = np.zeros((*weights.shape, scores.shape[2]))
+        for combination in range(1, len(weights)):
+            used = (bits & combination) > 0
+            rows = nearness[:, used].any(axis=(1, 2))
+            weights[combination, used], offsets[combination, used] = _regress(
+                scores[rows][:, used], nearness[rows][:, used], labels[rows], importance[rows]
+            )
+        return Stacker(bits, knots, weights / spreads, offsets)
+
+    def probabilities(self, readings: Sequence[Reading]) -> np.ndarray:
+        """Users × classes, for equally common classes."""
+        return softmax(self.votes(readings)[1].sum(axis=1), axis=1)
+
+    def votes(self, readings: Sequence[Reading]) -> tuple[np.ndarray, np.ndarray]:
+        """Each SVM's weight for each user, and what it adds to the logit of each class."""
+        present = np.column_stack([reading.amount > 0 for reading in readings])
+        combinations = np.bitwise_or.reduce(present * self.sources, axis=1)
+        nearness = _nearness(readings, self.knots)
+        weights = (nearness * self.weights[combinations]).sum(axis=2)
+        offsets = (nearness[..., None] * self.offsets[combinations]).sum(axis=2)
+        scores = np.stack([reading.scores for reading in readings], axis=1)
+        return weights, weights[..., None] * scores + offsets
+
+
+def _knots(amount: np.ndarray, originals: int) -> np.ndarray:
+    """From the least that a thinned user has to what a well-known user has."""
+    logs = np.log(np.maximum(amount, 1))
+    known = logs[:originals][amount[:originals] > 0]
+    if not len(known):
+        return np.arange(_KNOTS, dtype=float)
+    least = np.quantile(logs[amount > 0], 0.02)
+    return np.linspace(least, max(np.quantile(known, 0.75), least + 1), _KNOTS)
+
+
+def _nearness(readings: Sequence[Reading], knots: np.ndarray) -> np.ndarray:
+    """Users × SVMs × knots: each knot's part in the interpolation, and none without evidence."""
+    amounts = np.column_stack([reading.amount for reading in readings]).astype(np.float64)
+    logs = np.log(np.maximum(amounts, 1)).clip(knots[:, 0], knots[:, -1])
+    distances = np.abs(logs[..., None] - knots) / (knots[:, 1:2] - knots[:, :1])
+    return np.maximum(1 - distances, 0) * (amounts > 0)[..., None]
+
+
+def _regress(
+    scores: np.ndarray, nearness: np.ndarray, labels: np.ndarray, importance: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    users, svms, classes = scores.shape
+    size = svms * _KNOTS
+    truth = np.eye(classes)[:, labels]
+    class_totals = truth @ importance
+    balanced = importance * importance.sum() / classes / class_totals[labels]
+    near = nearness.reshape(users, size)
+    scaled = (scores.transpose(2, 0, 1)[..., None] * nearness).reshape(classes * users, size)
+
+    def split(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return values[:size].reshape(svms, _KNOTS), values[size:].reshape(svms, _KNOTS, classes)
+
+    def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
+        weights, offsets = split(values)
+        logits = (scaled @ weights.ravel()).reshape(classes, users)
+        logs = log_softmax(logits + offsets.reshape(size, classes).T @ near.T, axis=0)
+        errors = (np.exp(logs) - truth) * balanced
+        penalty, slope = _weight_prior(weights)
+        penalty += np.square(offsets / _OFFSET_SPREAD).sum() / 2
+        gradient = np.append(
+            errors.ravel() @ scaled + slope.ravel(),
+            (errors @ near).T.ravel() + offsets.ravel() / _OFFSET_SPREAD**2,
+        )
+        return penalty - (logs * truth).sum(axis=0) @ balanced, gradient
+
+    start = np.zeros(size * (1 + classes))
+    if not class_totals.all():
+        return split(start)
+    bounds = [(0, None)] * size + [(None, None)] * (size * classes)
+    return split(minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-6).x)
+
+
+def _weight_prior(weights: np.ndarray) -> tuple[float, np.ndarray]:
+    """The penalty on weights that are large or jump between knots, and its gradient."""
+    steps = np.diff(weights) / _STEP_SPREAD
+    price = _PRICE_OF_WEIGHT / _KNOTS
+    shrink = 1 / (_WEIGHT_SPREAD**2 * _KNOTS)
+    penalty = (price * weights + shrink * weights**2 / 2).sum() + np.square(steps).sum() / 2
+    return penalty, price + shrink * weights - np.diff(steps, prepend=0, append=0) / _STEP_SPREAD

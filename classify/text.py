@@ -1,0 +1,153 @@
+"""Posts as runs of token numbers, so that all work on a word is done once a distinct token."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from .language.cleanup import CleanUp
+from .language.lexicon import Lexicon
+from .language.tokens import TOKEN_PATTERN
+from .matrices import encode, incidence, ranges
+
+LINK = "http://link"
+"""Stands for every link: shortened addresses are random, and would swamp the vocabulary."""
+LINE_BREAK = "¶"
+
+
+@dataclass(frozen=True)
+class Language:
+    lexicon: Lexicon
+    clean_up: CleanUp
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Distinct tokens, in order. Every selection of users shares it, and what it has worked out."""
+
+    tokens: pl.Series
+    language: Language
+    _categories: dict[bool, tuple[csr_array, np.ndarray]] = field(default_factory=dict)
+    _matches: dict[tuple[str, ...], csr_array] = field(default_factory=dict)
+
+    @cached_property
+    def lower_case(self) -> tuple[np.ndarray, pl.Series]:
+        """Each token's place among the distinct lower-case words, and those words."""
+        return encode(self.tokens.str.to_lowercase())
+
+    def matching(self, patterns: tuple[str, ...]) -> csr_array:
+        """Tokens × patterns, with a one where the token matches."""
+        if patterns not in self._matches:
+            found = [self.tokens.str.contains(pattern).to_numpy() for pattern in patterns]
+            self._matches[patterns] = csr_array(np.column_stack(found)).astype(np.float32)
+        return self._matches[patterns]
+
+    def categories(self, *, clean_up: bool) -> tuple[csr_array, np.ndarray]:
+        """Tokens × lexicon categories, and the number of words that each token stands for."""
+        if clean_up not in self._categories:
+            if clean_up:
+                meanings = self.language.clean_up(self.tokens)
+                sizes = meanings.list.len().to_numpy().astype(np.int32)
+                places, words = encode(meanings.explode())
+            else:
+                sizes = np.ones(len(self.tokens), np.int32)
+                places, words = self.lower_case
+            rows = np.repeat(np.arange(len(sizes)), sizes)
+            to_words = incidence(rows, places, (len(sizes), len(words)))
+            self._categories[clean_up] = to_words @ self.language.lexicon.matrix(words), sizes
+        return self._categories[clean_up]
+
+
+@dataclass(frozen=True)
+class Text:
+    """Some users' posts, user after user, oldest first."""
+
+    vocabulary: Vocabulary
+    post_counts: np.ndarray
+    """Of each user."""
+    posts: pl.DataFrame
+    """`created_at`, `is_repost`, `characters`, `digest` and `size`, the number of own tokens."""
+    tokens: np.ndarray
+    """Places in the vocabulary, post after post. A repost has none."""
+
+    @staticmethod
+    def read(posts: pl.DataFrame, post_counts: np.ndarray, language: Language) -> Text:
+        own = pl.when(~pl.col("is_repost")).then(pl.col("text").str.strip_chars())
+        texts = posts.select(own.fill_null("")).to_series()
+        tokens, sizes, distinct = _tokenise(texts)
+        described = posts.select(
+            "created_at", "is_repost", characters=texts.str.len_chars(), digest=texts.hash()
+        ).with_columns(size=sizes)
+        return Text(Vocabulary(distinct, language), post_counts, described, tokens)
+
+    @staticmethod
+    def concat(parts: Sequence[Text]) -> Text:
+        if len(parts) == 1:
+            return parts[0]
+        vocabularies = [part.vocabulary.tokens for part in parts]
+        places, distinct = encode(pl.concat(vocabularies))
+        renumbered = np.split(places, np.cumsum([len(each) for each in vocabularies]))
+        return Text(
+            Vocabulary(distinct, parts[0].vocabulary.language),
+            np.concatenate([part.post_counts for part in parts]),
+            pl.concat(part.posts for part in parts),
+            np.concatenate([new[p.tokens] for new, p in zip(renumbered, parts, strict=False)]),
+        )
+
+    def take(self, users: np.ndarray, last_posts: np.ndarray | int | None = None) -> Text:
+        """These users, with only their latest posts if a number is given."""
+        counts = self.post_counts[users]
+        if last_posts is not None:
+            counts = np.minimum(counts, last_posts)
+        posts = ranges(np.cumsum(self.post_counts)[users] - counts, counts)
+        sizes = self.posts["size"].to_numpy()
+        tokens = ranges(np.cumsum(sizes)[posts] - sizes[posts], sizes[posts])
+        return Text(self.vocabulary, counts, self.posts[posts], self.tokens[tokens])
+
+    @cached_property
+    def authors(self) -> np.ndarray:
+        """The user of each post."""
+        return np.repeat(np.arange(len(self.post_counts), dtype=np.int32), self.post_counts)
+
+    def total(self, of_posts: np.ndarray) -> np.ndarray:
+        """Each user's sum of a number that every post has."""
+        return np.bincount(self.authors, of_posts, len(self.post_counts))
+
+    @cached_property
+    def token_counts(self) -> np.ndarray:
+        return self.total(self.posts["size"].to_numpy()).astype(np.int64)
+
+    @cached_property
+    def token_authors(self) -> np.ndarray:
+        return np.repeat(self.authors, self.posts["size"].to_numpy())
+
+    @cached_property
+    def counts(self) -> csr_array:
+        """Users × tokens."""
+        shape = len(self.post_counts), len(self.vocabulary.tokens)
+        return incidence(self.token_authors, self.tokens, shape)
+
+    def count_matching(self, patterns: Sequence[str]) -> np.ndarray:
+        """Users × patterns: how many of their tokens match each."""
+        return (self.counts @ self.vocabulary.matching(tuple(patterns))).toarray()
+
+
+def _tokenise(texts: pl.Series) -> tuple[np.ndarray, np.ndarray, pl.Series]:
+    """Split at spaces, then run the costly pattern once a distinct chunk."""
+    chunked = (
+        texts.str.replace_all(r"https?://\S+", f" {LINK}")
+        .str.replace_all("\n", f" {LINE_BREAK} ", literal=True)
+        .str.split(" ")
+    )
+    chunks, distinct_chunks = encode(chunked.explode(), in_order=False)
+    split = distinct_chunks.str.extract_all(TOKEN_PATTERN)
+    places, distinct = encode(split.explode(empty_as_null=False))
+    lengths = split.list.len().to_numpy().astype(np.int64)
+    tokens = places[ranges((np.cumsum(lengths) - lengths)[chunks], lengths[chunks])]
+    ends = np.cumsum(lengths[chunks])[np.cumsum(chunked.list.len().to_numpy()) - 1]
+    return tokens, np.diff(ends, prepend=0), distinct
