@@ -9,7 +9,12 @@ from hypothesis import settings
 from entourage.cli.main import main
 from tests.support.availability import unavailable
 
-pytest_plugins = ["tests.support.databases"]
+pytest_plugins = [
+    "tests.support.browser",
+    "tests.support.cast",
+    "tests.support.databases",
+    "tests.support.enrichment",
+]
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")

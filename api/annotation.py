@@ -1,0 +1,57 @@
+"""An analyst's own list of accounts, with the store's attributes beside each row."""
+
+import polars as pl
+
+from ..corpus.account_lists import read_account_list
+from ..corpus.options import ReadOptions, TableSource
+from ..corpus.popularity import MIN_FOLLOWERS, is_popular
+from ..db import lookup
+from ..db.attributes import Status
+from .stores import Database, opened
+
+_ROWS_A_BATCH = 20_000
+_PREFIX = "entourage_"
+_NOT_YET = "not_yet_enriched"
+
+
+def annotate(
+    accounts: TableSource,
+    *,
+    min_followers: int = MIN_FOLLOWERS,
+    reading: ReadOptions | None = None,
+    db: Database = None,
+) -> pl.DataFrame:
+    """A file's or frame's own rows and columns, in order, then `status` and the attributes.
+
+    `status` explains a blank: `not_popular` (by the list's own counts), `not_found`, `ambiguous`,
+    `failed`, `not_yet_enriched` or `no_account`. An added column whose name the list already uses
+    starts with "entourage_".
+    """
+    with opened(db) as store:
+        original, named = read_account_list(accounts, reading)
+        batches = named.select(lookup.Reference._fields).iter_slices(_ROWS_A_BATCH)
+        found = [
+            lookup.look_up(store, list(map(lookup.Reference._make, batch.iter_rows()))).frame()
+            for batch in batches
+        ]
+        added = pl.concat(found or [lookup.look_up(store, []).frame()])
+    added = added.with_columns(status=_explained(added["status"], named, min_followers))
+    taken = {name.strip().casefold() for name in original.columns}
+    return original.hstack(added.rename(lambda name: _unused(name, taken)))
+
+
+def _explained(stored: pl.Series, named: pl.DataFrame, min_followers: int) -> pl.Series:
+    popular = is_popular(pl.col("followers"), pl.col("verified"), min_followers)
+    return named.select(
+        pl.when(stored.is_not_null())
+        .then(stored.replace(Status.PENDING.value, _NOT_YET))
+        .when(pl.all_horizontal(pl.col("handle", "id", "wikidata").is_null()))
+        .then(pl.lit("no_account"))
+        .when(~popular)
+        .then(pl.lit("not_popular"))
+        .otherwise(pl.lit(_NOT_YET))
+    ).to_series()
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    return _unused(_PREFIX + name, taken) if name in taken else name

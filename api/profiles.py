@@ -1,0 +1,112 @@
+"""One celebrity or account, with the evidence for every value."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from ..corpus.errors import InputError
+from ..corpus.platforms import PLATFORMS, platform_named
+from ..db import evidence
+from ..db.selection import searchable
+from ..db.store import Store
+from .explanations import Fact, Link, explain_match, facts_of, item_url, sources_of
+from .stores import Database, opened
+
+_ITEM = re.compile(r"(?:https?://(?:www|m)\.wikidata\.org/\w+/)?(Q[1-9][0-9]*)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Account:
+    platform: str
+    handle: str | None
+    platform_id: str | None
+    followers: int | None
+    verified: bool | None
+    status: str
+    matched_by: str | None
+    evidence: str
+    candidates: Sequence[Link]
+    """The items that an ambiguous account could belong to."""
+    checked_at: datetime | None
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A celebrity and its accounts. An account that matched nothing has only `accounts`."""
+
+    accounts: Sequence[Account]
+    wikidata: str | None = None
+    name: str | None = None
+    description: str | None = None
+    facts: Sequence[Fact] = ()
+    occupations: Sequence[Link] = ()
+    sources: Sequence[Link] = ()
+    """The exact revisions that were read."""
+    enriched_at: datetime | None = None
+
+
+def show(target: str, *, platform: str | None = None, db: Database = None) -> list[Profile]:
+    """Explain each celebrity or unmatched account that `target` names.
+
+    It is a handle ("x:" before it picks a platform), a profile's URL, a platform's id, a Wikidata
+    id or, failing those, a whole name. Raises InputError if the store has none.
+    """
+    named_platform, handle = _account_named(searchable(target))
+    platform = named_platform or (platform and platform_named(platform).name)
+    with opened(db) as store:
+        accounts = evidence.find_accounts(store, handle, platform)
+        items = [account.item for account in accounts if account.item]
+        if not platform and (id_ := _ITEM.fullmatch(handle)):
+            items.insert(0, id_[1].upper())
+        if not (accounts or items or platform):
+            items = evidence.items_named(store, handle)
+        profiles = [found for item in dict.fromkeys(items) if (found := profile(item, db=store))]
+        profiles += [Profile([_account(store, each)]) for each in accounts if not each.item]
+        if not profiles:
+            raise InputError(
+                f"The store at {store.location} has no {target!r}. Only popular accounts that "
+                "`entourage enrich` was given are stored. To search, use "
+                "`entourage celebrities --name TEXT`."
+            )
+        return profiles
+
+
+def profile(wikidata: str, *, db: Database = None) -> Profile | None:
+    """Explain the celebrity with this Wikidata id, if it is stored."""
+    with opened(db) as store:
+        dossier = evidence.dossier(store, searchable(wikidata))
+        return dossier and Profile(
+            accounts=[_account(store, account) for account in dossier.accounts],
+            wikidata=dossier.values["wikidata"],
+            name=dossier.values["name"],
+            description=dossier.values["description"],
+            facts=facts_of(dossier),
+            occupations=[
+                Link(label or id_, item_url(id_)) for id_, label in dossier.occupations.items()
+            ],
+            sources=sources_of(dossier),
+            enriched_at=dossier.values["enriched_at"],
+        )
+
+
+def _account_named(target: str) -> tuple[str | None, str]:
+    platform, colon, handle = target.partition(":")
+    return (platform.lower(), handle) if colon and platform.lower() in PLATFORMS else (None, target)
+
+
+def _account(store: Store, stored: evidence.StoredAccount) -> Account:
+    ids = stored.candidates or []
+    known = evidence.describe_items(store, ids) if ids else {}
+    return Account(
+        platform=stored.platform,
+        handle=stored.handle,
+        platform_id=stored.platform_id,
+        followers=stored.followers,
+        verified=stored.verified,
+        status=stored.status,
+        matched_by=stored.matched_by,
+        evidence=explain_match(stored),
+        candidates=[Link(f"{id_} {known.get(id_, '')}".strip(), item_url(id_)) for id_ in ids],
+        checked_at=stored.checked_at,
+    )

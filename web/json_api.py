@@ -1,0 +1,117 @@
+"""The JSON API. Each docstring and example also appears on the /docs page."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
+
+from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi import Path as InPath
+from fastapi.responses import StreamingResponse
+
+from .. import api
+from .bodies import Celebrities, Handles, LookedUp, Problem
+from .pages import stored_profile
+from .parameters import Counted, Listed, OpenStore, Sliced
+
+router = APIRouter(prefix="/api", responses={"4XX": {"model": Problem}})
+
+_MEDIA_TYPES = {
+    "csv": "text/csv",
+    "tsv": "text/tab-separated-values",
+    "jsonl": "application/jsonl",
+    "parquet": "application/vnd.apache.parquet",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "ttl": "text/turtle",
+    "nt": "application/n-triples",
+}
+
+
+def _example(path: str, options: str = "") -> dict[str, str]:
+    return {"x-example": f"curl '$SERVER/api/{path}' {options}".strip()}
+
+
+@router.get(
+    "/celebrities",
+    response_model=Celebrities,
+    response_model_exclude_unset=True,
+    openapi_extra=_example("celebrities?gender=female&famous_for=Music&limit=10"),
+)
+def list_celebrities(asked: Annotated[Sliced, Query()], store: OpenStore) -> dict[str, Any]:
+    """A page of the celebrities that pass the filters, with their total and the facets' counts."""
+    page = api.browse(
+        sort=asked.sort, limit=asked.limit, offset=asked.offset, db=store, **asked.filters()
+    )
+    return {"total": page.total, "celebrities": page.rows.dicts(), "facets": page.facets}
+
+
+@router.get("/celebrities/{wikidata}", openapi_extra=_example("celebrities/Q76"))
+def explain_celebrity(
+    wikidata: Annotated[str, InPath(description="A Wikidata id.")], store: OpenStore
+) -> api.Profile:
+    """One celebrity: each value with its evidence, the accounts, and the revisions read."""
+    return stored_profile(wikidata, store)
+
+
+@router.get("/counts", openapi_extra=_example("counts?by=famous_for&by=gender"))
+def count_celebrities(
+    asked: Annotated[Counted, Query()], store: OpenStore
+) -> list[dict[str, str | int | None]]:
+    """A count for each combination of values that occurs."""
+    return api.count_rows(asked.by, db=store, **asked.filters()).dicts()
+
+
+@router.get(
+    "/lookup",
+    response_model=list[LookedUp],
+    openapi_extra=_example("lookup?handle=BarackObama&handle=nasa"),
+)
+def look_up_handles(
+    handle: Annotated[list[str], Query(description="With or without its @. Repeat it for more.")],
+    store: OpenStore,
+    platform: Annotated[str, Query(description="The handles' platform. The default is x.")] = "x",
+) -> list[dict[str, Any]]:
+    """A row for each handle, in order, with the attributes or a status that explains the blanks."""
+    return api.look_up(handle, platform=platform, db=store).dicts()
+
+
+@router.post(
+    "/lookup",
+    response_model=list[LookedUp],
+    openapi_extra=_example("lookup", """--json '{"handles": ["BarackObama"], "platform": "x"}'"""),
+)
+def look_up_batch(batch: Handles, store: OpenStore) -> list[dict[str, Any]]:
+    """The same for up to 10,000 handles. It changes nothing."""
+    return look_up_handles(batch.handles, store, batch.platform)
+
+
+@router.get(
+    "/download/celebrities.{extension}",
+    response_class=StreamingResponse,
+    openapi_extra=_example("download/celebrities.csv?kind=person", "--remote-name"),
+)
+def download(
+    extension: Annotated[str, InPath(description=f"One of {', '.join(_MEDIA_TYPES)}.")],
+    asked: Annotated[Listed, Query()],
+    store: OpenStore,
+) -> Response:
+    """All the celebrities that pass the filters, as a file."""
+    if extension not in _MEDIA_TYPES:
+        raise HTTPException(404, f"Unknown format. Use one of {', '.join(_MEDIA_TYPES)}.")
+    # Written out first, so that a slow client holds no connection and a failure is no short file.
+    with ExitStack() as cleanup:
+        path = Path(cleanup.enter_context(TemporaryDirectory()), f"celebrities.{extension}")
+        api.export_celebrities(path, sort=asked.sort, db=store, **asked.filters())
+        headers = {
+            "Content-Disposition": f'attachment; filename="{path.name}"',
+            "Content-Length": str(path.stat().st_size),
+        }
+        pieces = _pieces(path, cleanup.pop_all())
+    return StreamingResponse(pieces, headers=headers, media_type=_MEDIA_TYPES[extension])
+
+
+def _pieces(path: Path, cleanup: ExitStack) -> Iterator[bytes]:
+    """Cleans up when the client leaves early too, which a background task would not."""
+    with cleanup, path.open("rb") as file:
+        yield from iter(lambda: file.read(1 << 20), b"")

@@ -1,0 +1,90 @@
+"""The explorer's pages. They are rendered here and run no script."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+
+from .. import api
+from ..export.charts import bars, largest_first, part_bar
+from ..export.pages import style_sheet
+from .links import ROWS_A_PAGE, Search
+from .parameters import OpenStore, Paged
+from .rendering import render
+
+router = APIRouter(include_in_schema=False)
+
+_TABLE_FORMATS = {"csv": "CSV", "xlsx": "Excel", "jsonl": "JSON Lines", "parquet": "Parquet"}
+
+
+@router.get("/")
+def overview(request: Request, store: OpenStore) -> Response:
+    status = api.status(db=store)
+    everyone = api.browse(limit=0, db=store)
+    people = api.browse(limit=0, kind="person", db=store)
+    all_, persons = Search("/celebrities", {}), Search("/celebrities", {"kind": "person"})
+    return render(
+        request,
+        "overview.html",
+        status=status,
+        people=people.total,
+        age=bars(people.facets["age_bucket"], lambda age: persons.toggle_url("age_bucket", age)),
+        gender=bars(people.facets["gender"], lambda gender: persons.toggle_url("gender", gender)),
+        famous_for=bars(
+            largest_first(everyone.facets["famous_for"]),
+            lambda category: all_.toggle_url("famous_for", category),
+        ),
+        coverage=[part_bar(name, each.known, each.of) for name, each in status.coverage.items()],
+        statuses=bars(dict(sorted(status.accounts.items(), key=lambda pair: -pair[1]))),
+    )
+
+
+@router.get("/celebrities")
+def celebrities(request: Request, asked: Annotated[Paged, Query()], store: OpenStore) -> Response:
+    formats = _TABLE_FORMATS | {"ttl": "RDF"}
+    return _listing(request, "celebrities.html", asked, asked.filters(), formats, store)
+
+
+@router.get("/review")
+def review(request: Request, asked: Annotated[Paged, Query()], store: OpenStore) -> Response:
+    filters = asked.filters() | api.Filters(needs_review=True)
+    return _listing(request, "review.html", asked, filters, _TABLE_FORMATS, store)
+
+
+def _listing(
+    request: Request,
+    template: str,
+    asked: Paged,
+    filters: api.Filters,
+    formats: dict[str, str],
+    store: api.Store,
+) -> Response:
+    offset = (asked.page - 1) * ROWS_A_PAGE
+    page = api.browse(sort=asked.sort, limit=ROWS_A_PAGE, offset=offset, db=store, **filters)
+    # A typed URL may spell a value loosely, but a facet's link has to recognise it as chosen.
+    spelled = {facet: list(values) for facet, values in page.chosen.items()}
+    search = Search(request.scope["path"], {**filters, **spelled}, asked.sort, asked.page)
+    return render(
+        request, template, page=page, search=search, formats=formats, platforms=api.PLATFORMS
+    )
+
+
+@router.get("/celebrities/{wikidata}")
+def celebrity(request: Request, wikidata: str, store: OpenStore) -> Response:
+    return render(request, "celebrity.html", profile=stored_profile(wikidata, store))
+
+
+def stored_profile(wikidata: str, store: api.Store) -> api.Profile:
+    if profile := api.profile(wikidata.upper(), db=store):
+        return profile
+    raise HTTPException(404, f"The store has no celebrity with the Wikidata id {wikidata}.")
+
+
+@router.get("/docs")
+def docs(request: Request) -> Response:
+    """In place of FastAPI's own page, which loads its script from another site."""
+    return render(request, "docs.html", schema=request.app.openapi(), server=str(request.base_url))
+
+
+@router.get("/base.css")
+def shared_styles() -> Response:
+    return Response(style_sheet("base"), media_type="text/css")
