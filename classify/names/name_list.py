@@ -50,7 +50,7 @@ def first_names() -> pl.DataFrame:
 def known_terms() -> pl.DataFrame:
     """First names, words for women and men, and the English words that names hide in.
 
-    Each ``term`` has its ``share`` of all names or words, its ``p_female`` (null for a plain word),
+    Each ``term`` has its ``people``, its ``share`` of all names or words, its ``p_female`` (null for a plain word),
     and ``as_name``: how likely it is meant as a name, which is low for "London" or "Love".
     """
     words = name_words()
@@ -64,6 +64,7 @@ def known_terms() -> pl.DataFrame:
         .with_columns(people.fill_null(0), count.fill_null(0))
         .select(
             term,
+            people,
             share=pl.max_horizontal(
                 people / people.sum(), count / count.sum(), term.is_in(list(gendered)) * 1e-4
             ),

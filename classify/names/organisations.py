@@ -9,6 +9,8 @@ from .name_list import name_words
 _AFTERTHOUGHT = (
     r"(?s)(\p{L}.*?)(?:[|,(\[@#•·:/\p{Extended_Pictographic}]|\s[-–—]\s|\s(?:at|from)\s).*"
 )
+_UNMISTAKABLE = 7
+"""A word of this many letters is not inside a screen name by accident."""
 
 
 def is_organisation_or_bot(users: pl.DataFrame) -> pl.Series:
@@ -24,7 +26,6 @@ def may_be_organisation(users: pl.DataFrame) -> pl.Series:
     doubtful = pl.any_horizontal(
         (words.list.len() > 2) & _holds(words, "venue"),
         own_name().str.contains(r"\w ?& ?\w|^\w+(?: \w+)?['’]s\b|\.(?:com|org|net)\b"),
-        pl.col("name").is_null() & _holds(pieces(pl.col("screen_name")), "organisation"),
     )
     return users.select(doubtful.fill_null(False)).to_series() | is_organisation_or_bot(users)
 
@@ -32,6 +33,20 @@ def may_be_organisation(users: pl.DataFrame) -> pl.Series:
 def own_name() -> pl.Expr:
     """The folded display name, without what follows it."""
     return folded(pl.col("name")).str.replace(_AFTERTHOUGHT, "$1")
+
+
+def organisation_in_screen_name() -> pl.Expr:
+    words = name_words()
+    long = "|".join(word for word in words["organisation"] if len(word) >= _UNMISTAKABLE)
+    endings = "|".join(w for w in words["organisation"] + words["handle_ending"] if len(w) > 3)
+    split = pieces(pl.col("screen_name"))
+    return (
+        _holds(split, "organisation")
+        | _holds(split, "handle_ending")
+        | split.list.join("").str.contains(
+            f"{long}|(?:{endings}|inc|ltd)$|^(?:cityof|townof|visit)"
+        )
+    )
 
 
 def _own_words() -> pl.Expr:
