@@ -72,14 +72,22 @@ class FamousForRule:
         return _ballot("description", votes, 1)
 
     def _property_ballot(self, source: str, values: tuple[str, ...]) -> Ballot:
-        voters = [votes for value in sorted(set(values)) if (votes := self._votes_of(value))]
+        # No mapping could list every sport, and the property itself says what its values are.
+        votes_of = self._sport_votes if source == "sport" else self._votes_of
+        voters = [votes for value in sorted(values) if (votes := votes_of(value))]
         share = SHARES[source] / max(len(voters), 1)
         return _ballot(source, [vote for votes in voters for vote in votes], share)
 
     def _concept_votes(self, value: str) -> list[Vote]:
         terms, steps = self._terms.nearest(value, self._concepts)
-        label = self._concepts.get(value, Concept(value)).label or value
+        label = self._label(value)
         return [Vote(term.meaning, term.weight * STEP**steps / len(terms), label) for term in terms]
+
+    def _sport_votes(self, value: str) -> list[Vote]:
+        return self._votes_of(value) or [Vote(FamousFor.SPORTS, FULL_WEIGHT, self._label(value))]
+
+    def _label(self, value: str) -> str:
+        return self._concepts.get(value, Concept(value)).label or value
 
 
 def _ballot(source: str, votes: list[Vote], share: float) -> Ballot:

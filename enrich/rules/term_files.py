@@ -19,7 +19,7 @@ _ITEM_ID = re.compile(r"(?:https?://www\.wikidata\.org/\w+/|wd:)?(Q[1-9]\d*)", r
 
 
 def shipped_text(name: str) -> str:
-    return files(__package__).joinpath("data", name).read_text(encoding="utf-8")
+    return files("entourage.enrich.rules").joinpath("data", name).read_text(encoding="utf-8")
 
 
 def parse_terms(text: str, origin: str, column: str, choices: type[Choice]) -> Terms[Choice]:

@@ -19,14 +19,22 @@ _HIDDEN = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _FLAT_TEMPLATE = re.compile(r"\{\{[^{}]*+\}\}")
-# A colon may mean a file or a category, which `_without_blocks` decides. The opening brackets of
-# other links go, with the target if there is a label.
+# Captures the text that a link shows. A colon may mean a file or a category, so is left to _blocks.
 _FLAT_LINK = re.compile(r"\[\[(?:[^\[\]|:]*+\|)?+([^\[\]:]*+)\]\]")
 _BRACKET = re.compile(
-    r"\{\{|\}\}|\[\[|\]\]|\n[ \t:]*+\{\||\n[ \t]*+\|\}(?!\})|<(?i:table)\b|</(?i:table)>"
+    r"""\{\{ | \}\} | \[\[ | \]\]
+    | \n[ \t:]*+\{\| | \n[ \t]*+\|\}(?!\})  # A table's marks start a line; "|}}" ends a template.
+    | <(?i:table)\b | </(?i:table)>""",
+    re.VERBOSE,
 )
 _OPENER_OF = {"}}": "{{", "]]": "[[", "|}": "{|", "</": "<t"}
-_NOT_PROSE_LINK = re.compile(r"\[\[\s*+(?:(?i:file|image|category)\s*+|[a-z]{2,3}(?:-[a-z]+)*+):")
+_NOT_PROSE_LINK = re.compile(
+    r"""\[\[\s*+(?:
+        (?i:file|image|category)\s*+:
+        | [a-z]{2,3}(?:-[a-z]++)*+:[^\[\]|]*+\]  # The same article in another language.
+    )""",
+    re.VERBOSE,
+)
 _LINK_TARGET = re.compile(r"\[\[[^\[\]|]*+\|")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*+>")
 _ADDRESS = re.compile(r"://[^\s\[\]<>]*+")

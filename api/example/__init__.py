@@ -1,0 +1,1 @@
+"""The demo's example: real public accounts, and synthetic users who follow them."""

@@ -1,0 +1,92 @@
+"""The example's facts in the formats of Wikidata's and Wikipedia's dumps."""
+
+from collections.abc import Iterable
+from typing import Any
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+import orjson
+
+from ...corpus.platforms import PLATFORMS
+from ...db.records import Concept
+from .facts import PublicAccount
+
+Json = dict[str, Any]
+
+_REVISION = 1
+_GREGORIAN = "http://www.wikidata.org/entity/Q1985727"
+
+
+def wikidata_dump(accounts: Iterable[PublicAccount], concepts: Iterable[Concept]) -> bytes:
+    entities = [*map(_owner, accounts), *map(_concept, concepts)]
+    return b"[\n" + b",\n".join(map(orjson.dumps, entities)) + b"\n]\n"
+
+
+def wikipedia_dump(accounts: Iterable[PublicAccount]) -> bytes:
+    root = Element("mediawiki", xmlns="http://www.mediawiki.org/xml/export-0.11/", version="0.11")
+    for number, account in enumerate(accounts, 1):
+        wikitext = (
+            f"{{{{Short description|{account.description}}}}}\n"
+            f"'''{account.name}''' {account.article}\n\n[[Category:Example articles]]"
+        )
+        page = _child(root, "page", title=account.name, ns=0, id=number)
+        _child(page, "revision", id=number, model="wikitext", format="text/x-wiki", text=wikitext)
+    indent(root)
+    return tostring(root, encoding="utf-8") + b"\n"
+
+
+def _child(parent: Element, tag: str, **fields: object) -> Element:
+    child = SubElement(parent, tag)
+    for name, value in fields.items():
+        SubElement(child, name).text = str(value)
+    return child
+
+
+def _owner(account: PublicAccount) -> Json:
+    values = {
+        "P31": [_item(account.class_id)],
+        "P106": [_item(occupation) for occupation in account.occupations],
+        "P21": [_item(account.gender)] if account.gender else [],
+        "P569": [_year(account.born)] if account.born else [],
+        PLATFORMS["x"].handle_property: [{"value": account.handle, "type": "string"}],
+    }
+    return _entity(account.wikidata, account.name, values) | {
+        "descriptions": _in_english(account.description),
+        "sitelinks": {"enwiki": {"site": "enwiki", "title": account.name, "badges": []}},
+    }
+
+
+def _concept(concept: Concept) -> Json:
+    return _entity(concept.id, concept.label, {"P279": [_item(id_) for id_ in concept.parents]})
+
+
+def _entity(item: str, label: str | None, values: dict[str, list[Json]]) -> Json:
+    return {
+        "type": "item",
+        "id": item,
+        "labels": _in_english(label),
+        "claims": {
+            property_: [_statement(property_, value) for value in stated]
+            for property_, stated in values.items()
+            if stated
+        },
+        "lastrevid": _REVISION,
+    }
+
+
+def _statement(property_: str, value: Json) -> Json:
+    snak = {"snaktype": "value", "property": property_, "datavalue": value}
+    return {"mainsnak": snak, "type": "statement", "rank": "normal"}
+
+
+def _in_english(text: str | None) -> Json:
+    return {"en": {"language": "en", "value": text}}
+
+
+def _item(item: str) -> Json:
+    value = {"entity-type": "item", "numeric-id": int(item[1:]), "id": item}
+    return {"value": value, "type": "wikibase-entityid"}
+
+
+def _year(year: int) -> Json:
+    value = {"time": f"+{year}-00-00T00:00:00Z", "precision": 9, "calendarmodel": _GREGORIAN}
+    return {"value": value, "type": "time"}
