@@ -64,7 +64,7 @@ account = Table(
     Column("priority", Integer),
     Index("account_by_handle", "handle_key", "platform"),
     Index("account_by_id", "platform_id", "platform"),
-    Index("account_by_item", "item"),
+    Index("account_by_item", "item", "platform"),
     Index(
         "account_by_pin",
         "pinned_item",

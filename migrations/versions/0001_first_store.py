@@ -34,7 +34,7 @@ def upgrade() -> None:
     )
     op.create_index("account_by_handle", "account", ["handle_key", "platform"])
     op.create_index("account_by_id", "account", ["platform_id", "platform"])
-    op.create_index("account_by_item", "account", ["item"])
+    op.create_index("account_by_item", "account", ["item", "platform"])
     op.create_index(
         "account_by_pin",
         "account",
