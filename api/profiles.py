@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from ..corpus.errors import InputError
-from ..corpus.platforms import PLATFORMS, platform_named
+from ..corpus.platforms import platform_named
 from ..db import evidence
-from ..db.selection import searchable
+from ..db.selection import address_of, searchable
 from ..db.store import Store
 from .explanations import Fact, Link, explain_match, facts_of, item_url, sources_of
 from .stores import Database, opened
@@ -52,15 +52,16 @@ def show(target: str, *, platform: str | None = None, db: Database = None) -> li
     It is a handle ("x:" before it picks a platform), a profile's URL, a platform's id, a Wikidata
     id or, failing those, a whole name. Raises InputError if the store has none.
     """
-    named_platform, handle = _account_named(searchable(target))
-    platform = named_platform or (platform and platform_named(platform).name)
+    address = address_of(target)
+    if platform and not address.platform:
+        address = address._replace(platform=platform_named(platform).name)
     with opened(db) as store:
-        accounts = evidence.find_accounts(store, handle, platform)
+        accounts = evidence.find_accounts(store, address)
         items = [account.item for account in accounts if account.item]
-        if not platform and (id_ := _ITEM.fullmatch(handle)):
+        if id_ := _ITEM.fullmatch(target.strip()):
             items.insert(0, id_[1].upper())
-        if not (accounts or items or platform):
-            items = evidence.items_named(store, handle)
+        if not (accounts or items or address.platform):
+            items = evidence.items_named(store, target.strip())
         profiles = [found for item in dict.fromkeys(items) if (found := profile(item, db=store))]
         profiles += [Profile([_account(store, each)]) for each in accounts if not each.item]
         if not profiles:
@@ -88,11 +89,6 @@ def profile(wikidata: str, *, db: Database = None) -> Profile | None:
             sources=sources_of(dossier),
             enriched_at=dossier.values["enriched_at"],
         )
-
-
-def _account_named(target: str) -> tuple[str | None, str]:
-    platform, colon, handle = target.partition(":")
-    return (platform.lower(), handle) if colon and platform.lower() in PLATFORMS else (None, target)
 
 
 def _account(store: Store, stored: evidence.StoredAccount) -> Account:

@@ -13,7 +13,7 @@ from ..corpus.errors import InputError
 from ..corpus.platforms import DEFAULT_PLATFORM, platform_named
 from ..db import counts, lookup, search
 from ..db.rows import Rows
-from ..db.selection import Filters, Several, dimensions_of, order_of, searchable, selection_of
+from ..db.selection import Filters, Several, address_of, dimensions_of, order_of, selection_of
 from .stores import Database, opened
 
 if TYPE_CHECKING:
@@ -129,19 +129,21 @@ def export_celebrities(
 def look_up(
     handles: Iterable[str], *, platform: str = DEFAULT_PLATFORM, db: Database = None
 ) -> Rows:
-    """A plain row for each handle, in order: its account's `status`, then the attributes.
+    """A plain row for each handle or profile URL, in order: a `status`, then the attributes.
 
     The status is `not_stored` for an account that `enrich` was never given, or left out.
     """
-    name = platform_named(platform).name
-    references = [lookup.Reference(name, searchable(handle)) for handle in handles]
+    default, asked = platform_named(platform).name, list(handles)
+    references = [
+        lookup.Reference(own or default, handle, id_) for own, handle, id_ in map(address_of, asked)
+    ]
     with opened(db) as store:
         found = lookup.look_up(store, references)
     return Rows(
         {"handle": str, **found.columns},
         [
-            (reference.handle, status or "not_stored", *attributes)
-            for reference, (status, *attributes) in zip(references, found.values, strict=True)
+            (handle, status or "not_stored", *attributes)
+            for handle, (status, *attributes) in zip(asked, found.values, strict=True)
         ],
     )
 

@@ -118,7 +118,7 @@ def celebrities(
         raise InputError("Give --output or --json, not both. For a file of JSON, name it .jsonl.")
     if for_file:
         _refuse_filters(filters, sort, limit, count_by)
-        reading = ReadOptions(platform and ",".join(platform))
+        reading = ReadOptions(",".join(platform or ()) or None)
         threshold = MIN_FOLLOWERS if min_followers is None else min_followers
         listings.check_output(output)
         annotated = api.annotate(for_file, min_followers=threshold, reading=reading, db=db)

@@ -4,10 +4,10 @@ from typing import Any
 
 from sqlalchemy import BigInteger, ColumnElement, and_, exists, func, literal, or_, select
 
-from ..corpus.platforms import PLATFORMS
+from ..corpus.platforms import PLATFORMS, Address
 from .names import name_key
 from .schema import account, celebrity, concept, occupation
-from .selection import UNKNOWN, Bounds, Selection
+from .selection import UNKNOWN, Bounds, Selection, address_of
 from .views import age_bucket
 
 Condition = ColumnElement[bool]
@@ -46,11 +46,13 @@ def within(column: ColumnElement[int], bounds: Bounds) -> list[Condition]:
     ]
 
 
-def has_handle(handle: str) -> Condition:
-    """On any platform, each by its own rule for comparing handles."""
+def is_at(address: Address) -> Condition:
+    """On its platform, or else on any, each by its own rule for comparing handles."""
+    if address.id:
+        return and_(account.c.platform_id == address.id, account.c.platform == address.platform)
     platforms_by_key: dict[str, list[str]] = {}
-    for platform in PLATFORMS.values():
-        platforms_by_key.setdefault(platform.key(handle), []).append(platform.name)
+    for name in [address.platform] if address.platform else PLATFORMS:
+        platforms_by_key.setdefault(PLATFORMS[name].key(address.handle or ""), []).append(name)
     return or_(
         *(
             and_(account.c.handle_key == key, account.c.platform.in_(platforms))
@@ -66,9 +68,10 @@ def _is_one_of(column: ColumnElement[str], values: tuple[str, ...]) -> Condition
 
 def _is_called(name: str) -> Condition:
     parts = name_key(name).split() or [name]
+    owners = select(account.c.item).where(is_at(address_of(name)))
     return or_(
         and_(*(celebrity.c.name_key.contains(part, autoescape=True) for part in parts)),
-        celebrity.c.item.in_(select(account.c.item).where(has_handle(name)).correlate(None)),
+        celebrity.c.item.in_(owners.correlate(None)),
     )
 
 

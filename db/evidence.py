@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, or_, select
+from sqlalchemy import Connection, select
 
-from .conditions import Condition, has_handle
+from ..corpus.platforms import Address
+from .conditions import Condition, is_at
 from .names import name_key
 from .schema import account, article, celebrity, concept, correction, item
 from .store import Store
@@ -53,12 +54,13 @@ class Dossier:
     """By attribute."""
 
 
-def find_accounts(store: Store, handle_or_id: str, platform: str | None) -> list[StoredAccount]:
-    conditions = [or_(has_handle(handle_or_id), account.c.platform_id == handle_or_id)]
-    if platform:
-        conditions.append(account.c.platform == platform)
+def find_accounts(store: Store, address: Address) -> list[StoredAccount]:
+    """What was typed as a handle may also be a platform's id."""
+    as_id = account.c.platform_id == (address.handle or "")
+    if address.platform:
+        as_id &= account.c.platform == address.platform
     with store.connect() as connection:
-        return _accounts(connection, *conditions)
+        return _accounts(connection, is_at(address) | as_id)
 
 
 def items_named(store: Store, name: str) -> list[str]:
@@ -108,8 +110,8 @@ def describe_items(store: Store, ids: Sequence[str]) -> dict[str, str]:
         return {id_: ", ".join(filter(None, words)) for id_, *words in rows}
 
 
-def _accounts(connection: Connection, *conditions: Condition) -> list[StoredAccount]:
-    query = select(*account.c[StoredAccount._fields]).where(*conditions)
+def _accounts(connection: Connection, condition: Condition) -> list[StoredAccount]:
+    query = select(*account.c[StoredAccount._fields]).where(condition)
     rows = connection.execute(query.order_by(account.c.followers.desc().nulls_last(), account.c.id))
     return [StoredAccount(*row) for row in rows]
 
@@ -122,4 +124,4 @@ def _labels(connection: Connection, ids: Sequence[str]) -> dict[str, str | None]
 def _overrides(connection: Connection, wikidata: str) -> dict[str, Override]:
     query = select(*correction.c["attribute", "note", "made_at"])
     rows = connection.execute(query.where(correction.c.item == wikidata))
-    return {attribute: Override(note, made_at) for attribute, note, made_at in rows}
+    return {row.attribute: Override(row.note, row.made_at) for row in rows}

@@ -84,4 +84,4 @@ def _index(
         .where(is_among(connection, account.c[column], wanted))
         .order_by(account.c.id)
     )
-    return {(platform, value): _Match(*match) for platform, value, *match in rows}
+    return {row[:2]: _Match(*row[2:]) for row in rows}

@@ -19,9 +19,9 @@ from sqlalchemy import (
 )
 
 from .attributes import Status
-from .conditions import celebrity_conditions, has_handle, within
+from .conditions import celebrity_conditions, is_at, within
 from .schema import account, celebrity, correction
-from .selection import Selection
+from .selection import Selection, address_of
 from .with_handles import celebrities_with_handles, qualified_handle
 
 
@@ -65,7 +65,7 @@ def _ambiguous(selection: Selection, like: Select[*tuple[Any, ...]]) -> Select[*
         query = query.where(account.c.platform.in_(selection.platforms))
     if selection.name:
         holds_name = account.c.handle_key.contains(selection.name.casefold(), autoescape=True)
-        query = query.where(or_(holds_name, has_handle(selection.name)))
+        query = query.where(or_(holds_name, is_at(address_of(selection.name))))
     return query
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias, TypedDict
 
 from ..corpus.errors import InputError
-from ..corpus.platforms import platform_named
+from ..corpus.platforms import PLATFORMS, Address, parse_address, platform_named
 from .attributes import AGE_BUCKETS, FamousFor, Gender, Kind
 
 Several: TypeAlias = str | Iterable[str] | None
@@ -121,6 +121,14 @@ def value_rank(dimension: str, value: Any) -> tuple[bool, Any]:
     if value is None:
         return True, 0
     return False, FACETS[dimension].index(value) if dimension in FACETS else value
+
+
+def address_of(text: str) -> Address:
+    """A handle, a profile's URL, or "platform:handle" as our own listings spell an account."""
+    platform, colon, handle = searchable(text).partition(":")
+    if colon and platform.lower() in PLATFORMS:
+        return Address(platform.lower(), handle)
+    return parse_address(text)
 
 
 def searchable(text: str) -> str:

@@ -35,7 +35,7 @@ def write_rdf(celebrities: Iterable[Mapping[str, Any]], path: str | os.PathLike[
     @lru_cache(maxsize=10_000)
     def spelled(value: Any) -> str:
         if isinstance(value, URIRef):
-            return value.n3(names if value.startswith((SCHEMA, ENTOURAGE, str(RDFS))) else None)
+            return value.n3(None if value in _WIKIPEDIA else names)
         if isinstance(value, str):
             # rdflib would use Turtle's long quotes for a line break, and N-Triples has none.
             value = value.replace("\n", " ")

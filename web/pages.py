@@ -64,8 +64,22 @@ def _listing(
     spelled = {facet: list(values) for facet, values in page.chosen.items()}
     search = Search(request.scope["path"], {**filters, **spelled}, asked.sort, asked.page)
     return render(
-        request, template, page=page, search=search, formats=formats, platforms=api.PLATFORMS
+        request,
+        template,
+        page=page,
+        search=search,
+        formats=formats,
+        platforms=api.PLATFORMS,
+        unmatched=_unmatched(asked.name, store) if asked.name and not page.total else [],
     )
+
+
+def _unmatched(handle: str, store: api.Store) -> list[api.Account]:
+    """What became of a handle that finds nobody."""
+    try:
+        return [each.accounts[0] for each in api.show(handle, db=store) if not each.wikidata]
+    except api.InputError:
+        return []
 
 
 @router.get("/celebrities/{wikidata}")

@@ -24,6 +24,7 @@ def ids(cast, **options):
         ({}, "Q6 Q1 Q3 Q2 Q4 Q5"),
         ({"name": "marsh ZOE"}, "Q1"),
         ({"name": "@Adam_Reed"}, "Q2"),
+        ({"name": "https://www.instagram.com/robin/"}, "Q5"),
         ({"name": "robin"}, "Q3 Q5"),
         ({"name": "%"}, "Q6"),
         ({"name": "_"}, ""),
@@ -210,5 +211,5 @@ def test_rdf_speaks_of_wikidatas_items(cast):
 def test_any_name_stays_one_literal(path, name):
     write_rdf([{"wikidata": "Q1", "kind": "person", "name": name}], path)
     graph = rdflib.Graph().parse(Path(path))
-    assert len(graph) == 2
+    assert len(graph) == 3  # Its type, its kind and its name.
     assert str(graph.value(WIKIDATA.Q1, rdflib.RDFS.label)) == name.replace("\n", " ")

@@ -115,6 +115,11 @@ def test_every_operation_is_documented_and_only_reads(client):
     assert all(f"{method.upper()} {path}" in page for method, path in operations)
 
 
+def test_a_handle_that_finds_nobody_is_explained(client):
+    assert "Several items list this account" in client.get("/celebrities?name=twins").text
+    assert "Nobody passes" in client.get("/celebrities?name=stranger").text
+
+
 def test_an_empty_store_has_pages(store):
     with client_of(store) as client:
         assert "No account has been matched yet" in client.get("/").text
