@@ -64,11 +64,12 @@ class FamousForRule:
     def _description_ballot(self, description: str) -> Ballot:
         votes = []
         share = FIRST_ROLE
-        for term in filter(None, map(self._in_phrase, phrases(description))):
-            votes.append(Vote(term.meaning, term.weight * share, term.text))
-            # A hint leaves the first place open, as in "film and television actor".
-            if term.weight >= FULL_WEIGHT:
-                share *= LATER_ROLE
+        for phrase in phrases(description):
+            if term := self._in_phrase(phrase):
+                votes.append(Vote(term.meaning, term.weight * share, phrase.strip()))
+                # A hint leaves the first place open, as in "film and television actor".
+                if term.weight >= FULL_WEIGHT:
+                    share *= LATER_ROLE
         return _ballot("description", votes, 1)
 
     def _property_ballot(self, source: str, values: tuple[str, ...]) -> Ballot:

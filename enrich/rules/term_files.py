@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from enum import StrEnum
 from importlib.resources import files
 from typing import TypeVar
@@ -102,7 +103,7 @@ def _term_text(cell: str) -> str:
 def _weight(cell: str) -> float:
     if not cell:
         return FULL_WEIGHT
-    if re.fullmatch(r"\d*[.,]?\d+", cell):
+    with suppress(ValueError):
         weight = float(cell.replace(",", "."))
         if 0 < weight <= MAX_WEIGHT:
             return weight

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Generic, NamedTuple, TypeVar
+from unicodedata import normalize
 
 from ...db.records import Concept
 
@@ -27,7 +28,7 @@ class Term(NamedTuple, Generic[Meaning]):
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(text.casefold())
+    return _WORD.findall(normalize("NFKC", text).casefold())
 
 
 def phrases(text: str) -> list[str]:
@@ -79,7 +80,7 @@ class Terms(Generic[Meaning]):
                 return term
         for term in self._endings:
             if spoken[-1].endswith(term.text[1:]):
-                return term._replace(text=spoken[-1])
+                return term
         return None
 
     def _of_concept(self, concept: Concept, least_weight: float) -> Term[Meaning] | None:

@@ -7,20 +7,21 @@ runs to the end of the page.
 
 import re
 
+# Groups are atomic, never possessive: early releases of Python 3.11 match `(?:…)*+` wrongly.
 _HIDING_TAGS = (
     "ref|references|gallery|imagemap|timeline|graph|mapframe|math|chem|score|syntaxhighlight|source"
     "|pre|templatedata|includeonly|nowiki"
 )
 _HIDDEN = re.compile(
     rf"""<(?:
-        !--(?:[^-]++|-(?!->))*+(?:-->)?
-        | ({_HIDING_TAGS})\b[^<>]*+(?<!/)> (?:[^<]++|<(?!/?\1\b))*+ </\1\s*+>
+        !--.*?(?:-->|\Z)
+        | ({_HIDING_TAGS})\b[^<>]*+(?<!/)> (?>(?:[^<]++|<(?!/?\1\b))*) </\1\s*+>
     )""",
-    re.VERBOSE | re.IGNORECASE,
+    re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
 _FLAT_TEMPLATE = re.compile(r"\{\{[^{}]*+\}\}")
 # Captures the text that a link shows. A colon may mean a file or a category, so is left to _blocks.
-_FLAT_LINK = re.compile(r"\[\[(?:[^\[\]|:]*+\|)?+([^\[\]:]*+)\]\]")
+_FLAT_LINK = re.compile(r"\[\[(?:[^\[\]|:]*+\|)?([^\[\]:]*+)\]\]")
 _BRACKET = re.compile(
     r"""\{\{ | \}\} | \[\[ | \]\]
     | \n[ \t:]*+\{\| | \n[ \t]*+\|\}(?!\})  # A table's marks start a line; "|}}" ends a template.
@@ -31,7 +32,7 @@ _OPENER_OF = {"}}": "{{", "]]": "[[", "|}": "{|", "</": "<t"}
 _NOT_PROSE_LINK = re.compile(
     r"""\[\[\s*+(?:
         (?i:file|image|category)\s*+:
-        | [a-z]{2,3}(?:-[a-z]++)*+:[^\[\]|]*+\]  # The same article in another language.
+        | [a-z]{2,3}(?:-[a-z]++)*:[^\[\]|]*+\]  # The same article in another language.
     )""",
     re.VERBOSE,
 )
@@ -40,7 +41,7 @@ _TAG = re.compile(r"</?[a-zA-Z][^<>]*+>")
 _ADDRESS = re.compile(r"://[^\s\[\]<>]*+")
 _END_MATTER = re.compile(
     r"\n==[ \t]*+(?:references|notes|footnotes|citations|sources|bibliography|further reading"
-    r"|external links|see also)[ \t]*+==(?:[^\n]++|\n(?!==[^=]))*+",
+    r"|external links|see also)[ \t]*+==(?:[^\n]++|\n(?!==[^=]))*",
     re.IGNORECASE,
 )
 

@@ -44,6 +44,11 @@ def test_a_file_replaces_the_mapping_however_it_was_saved(text):
     assert outcomes(text) == ["Art", "Science & Technology", "Music", "Miscellaneous"]
 
 
+def test_an_accent_matches_however_it_is_encoded():
+    terms = Categories.parse(HEADER + "Acting,seiyu\u0304", "map.csv").terms
+    assert terms.in_phrase("Japanese seiy\u016b").meaning is FamousFor.ACTING
+
+
 @pytest.mark.parametrize(
     ("row", "cause"),
     [

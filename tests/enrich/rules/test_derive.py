@@ -171,9 +171,9 @@ def test_a_description_goes_by_its_first_role(description, category):
 
 def test_side_jobs_do_not_outvote_the_description():
     concepts, ids = labelled("security guard", "film actor", "television actor", "rapper")
-    celebrity = derive(*concepts, occupations=ids, description="American rapper and songwriter")
+    celebrity = derive(*concepts, occupations=ids, description="US rapper and songwriter")
     assert celebrity.famous_for == "Music"
-    assert celebrity.famous_for_reason == "description: rapper, songwriter; occupation: rapper"
+    assert celebrity.famous_for_reason == "description: US rapper, songwriter; occupation: rapper"
 
 
 def test_occupations_vote_when_the_description_is_silent():
