@@ -76,7 +76,8 @@ class JsonDump:
         ]
         marks = [_SUBCLASS_OF, *(f'"{name}"'.encode() for name in names if name)]
         for number, line in _entity_lines(self._file):
-            if self._may_matter(line, marks):
+            # A last line that was cut off can end in a brace by chance, so it is always parsed.
+            if self._may_matter(line, marks) or not line.endswith(b"\n"):
                 try:
                     yield from self._read(orjson.loads(line.rstrip(b",\r\n ")), listings)
                 except (ValueError, KeyError, TypeError, AttributeError) as error:

@@ -1,0 +1,130 @@
+"""Wikidata's dumps: packed, damaged, partial or out of date."""
+
+import bz2
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from entourage import api
+from entourage.corpus.platforms import PLATFORMS
+from entourage.enrich.clock import Clock
+from entourage.enrich.sources import json_dump
+from entourage.enrich.sources.dump_file import DumpFile
+from tests.support.views import celebrities, matches, snapshot
+from tests.support.wikidata import BAND, as_json, as_rdf, claim, entity, person
+
+PEOPLE = [person(f"Q{n}0", f"Star {n}", f"star{n}") for n in range(1, 40)]
+JSON, RDF = as_json(PEOPLE).encode(), as_rdf(PEOPLE).encode()
+ACCOUNTS = "handle\nstar1\nstar39\nnobody\n"
+RIGHT = {"star1": "Q10", "star39": "Q390", "nobody": "not_found"}
+
+
+def flipped(content):
+    middle = len(content) // 2
+    return content[:middle] + bytes([content[middle] ^ 0x55]) + content[middle + 1 :]
+
+
+WHOLE = {
+    "all.json.gz": gzip.compress(JSON[:999]) + gzip.compress(JSON[999:]),
+    "all.json.bz2": bz2.compress(JSON),
+    "windows.json": JSON.replace(b"\n", b"\r\n"),
+    "filtered.ndjson": "".join(json.dumps(each) + "\n" for each in PEOPLE).encode(),
+    "sorted.jsonl": "\n".join(json.dumps(each, sort_keys=True) for each in PEOPLE).encode(),
+    "all.nt.gz": gzip.compress(RDF),
+    "all.ttl.bz2": bz2.compress(RDF),
+}
+DAMAGED = {
+    "cut.json": (JSON[:-8], "line 40: not a whole entity"),
+    "cut.jsonl": (b'{"id":"Q1","claims":{"P31":[{}', "line 1: not an entity"),
+    "unclosed.json": (JSON[:-2], "closing ] is missing"),
+    "garbled.json": (JSON.replace(b'"star5"', b'"star5'), "line 6: not an entity"),
+    "cut.json.gz": (gzip.compress(JSON)[:-40], "cut off"),
+    "flipped.json.gz": (flipped(gzip.compress(JSON)), "damaged"),
+    "plain.json.gz": (JSON, "damaged"),
+    "cut.json.bz2": (bz2.compress(JSON)[:-40], "cut off"),
+    "second-stream-cut.jsonl.bz2": (
+        bz2.compress(JSON[2:-3] + b"\n") + bz2.compress(JSON)[:-40],
+        "cut off",
+    ),
+    "flipped.json.bz2": (flipped(bz2.compress(JSON)), "damaged"),
+    "empty.json": (b"", "one entity"),
+    "indented.json": (json.dumps(PEOPLE, indent=1).encode(), "one entity"),
+    "page.json": (b"<html>Not found</html>", "one entity"),
+    "other.json": (b'{"handle": "star1"}', "line 1: not an entity"),
+    "cut.nt": (RDF[:-30], "line"),
+    "cut.nt.gz": (gzip.compress(RDF)[:-40], "cut off"),
+    "truthy.nt": (b"".join(x for x in RDF.splitlines(True) if b"/statement/" not in x), "truthy"),
+}
+
+
+@pytest.mark.parametrize("name", WHOLE)
+def test_each_packing_and_layout_is_read(dump, name):
+    Path(name).write_bytes(WHOLE[name])
+    dump.enrich(ACCOUNTS, wikidata_dump=name)
+    assert matches(dump.db) == RIGHT
+
+
+@pytest.mark.parametrize("name", DAMAGED)
+def test_a_damaged_dump_is_an_error_that_marks_nobody(dump, name):
+    content, cause = DAMAGED[name]
+    Path(name).write_bytes(content)
+    with pytest.raises(api.InputError, match=f"{name}.*{cause}"):
+        dump.enrich(ACCOUNTS, wikidata_dump=name)
+    assert set(matches(dump.db).values()) == {"pending"}
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.integers(0, len(JSON) - 2))
+def test_no_cut_of_a_dump_passes_for_the_whole(end):
+    Path("cut.json").write_bytes(JSON[:end])
+    source = json_dump.JsonDump(DumpFile("cut.json", Clock()))
+    source.expect([PLATFORMS["x"]], ())
+    with pytest.raises(api.InputError):
+        source.listings(PLATFORMS["x"])
+    source.close()
+
+
+def test_an_endless_line_is_refused(dump, monkeypatch):
+    monkeypatch.setattr(json_dump, "LONGEST_LINE", 1000)
+    Path("one-line.json").write_text(json.dumps(PEOPLE))
+    with pytest.raises(api.InputError, match="on each line"):
+        dump.enrich(ACCOUNTS, wikidata_dump="one-line.json")
+
+
+def test_one_pass_serves_every_platform_and_pin(dump, monkeypatch):
+    passes, original = [], DumpFile.open
+    monkeypatch.setattr(DumpFile, "open", lambda self: passes.append(self) or original(self))
+    dump.holds(*PEOPLE, person("Q7", "Pinned", None), person("Q8", "I", None, claim("P2003", "i")))
+    dump.enrich("handle,platform,wikidata\nstar1,x,\ni,instagram,\npin,x,Q7\n")
+    assert matches(dump.db) == {"star1": "Q10", "i": "Q8", "pin": "Q7"}
+    dump.enrich()
+    assert len(passes) == 1
+
+
+@pytest.mark.parametrize("world", ["json", "nt"], indirect=True)
+def test_a_subset_never_unmatches(world):
+    world.holds(*PEOPLE, person("Q7", "Pinned", None))
+    world.enrich("handle,wikidata\nstar1,\nstar2,\nstar3,\nstar4,\npin,Q7\n")
+    before = snapshot(world.db)
+    world.holds(entity("Q9", "Star 1's band", claim("P31", BAND), claim("P2002", "star1")))
+    world.enrich(refresh_after="0")
+    assert snapshot(world.db) == before
+
+
+def test_an_older_dump_does_not_replace_newer_facts(dump):
+    for name, revision in (("Second", 5), ("First", 2)):
+        dump.holds(person("Q1", name, "star", revision=revision))
+        dump.enrich("handle\nstar\n", refresh_after="0")
+    assert celebrities(dump.db)["Q1"]["name"] == "Second"
+
+
+def test_a_miss_in_one_source_is_asked_of_another(dump, live):
+    dump.holds(PEOPLE[0])
+    live.holds(PEOPLE[-1])
+    dump.enrich(ACCOUNTS)
+    assert live.enrich().counts.checked == 2
+    assert matches(live.db) == RIGHT

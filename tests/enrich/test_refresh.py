@@ -1,0 +1,163 @@
+"""Staying current, and stopping when the change looks like a fault."""
+
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from entourage import api
+from entourage.db import queue
+from entourage.db.schema import account, handle_index
+from entourage.db.store import Store
+from entourage.enrich.clock import now
+from entourage.enrich.rules.categories import default_text
+from entourage.enrich.settings import duration
+from tests.support.views import celebrities, matches, snapshot
+from tests.support.wikidata import ACTOR, SINGER, claim, date, entity, person
+
+CROWD = [person(f"Q{n}000", f"Extra {n}", f"extra{n}") for n in range(1, 101)]
+ENDED = date("+2026-01-01T00:00:00Z")
+
+
+@pytest.fixture
+def world(live_on_each_database):
+    return live_on_each_database
+
+
+def age(db, column, days):
+    with Store(db) as store, store.write() as connection:
+        connection.execute(column.table.update().values({column: now() - timedelta(days=days)}))
+
+
+def test_a_second_run_makes_no_request(world):
+    world.holds(*CROWD)
+    assert world.enrich("handle\nextra1\nnobody\n").counts.requests > 0
+    assert world.enrich("handle\nextra1\nnobody\n").counts.requests == 0
+
+
+def test_the_index_is_kept_for_a_week(world):
+    def index_queries():
+        return sum("?handle" in request.text for request in world.proxy.requests)
+
+    world.holds(*CROWD)
+    world.enrich("handle\nextra1\n")
+    age(world.db, handle_index.c.loaded_at, 6)
+    assert world.enrich("handle\nextra2\n").counts.requests == 1
+    assert index_queries() == 1
+    age(world.db, handle_index.c.loaded_at, 8)
+    world.enrich("handle\nextra3\n")
+    assert index_queries() == 2
+
+
+def test_renames_merges_and_removals_are_followed(world):
+    world.holds(
+        *CROWD,
+        person("Q1", "Renamed", None, claim("P2002", "before", P6552="11")),
+        person("Q2", "Duplicate", "merged"),
+        person("Q3", "Removed", "removed"),
+        person("Q4", "Retrained", "retrained", claim("P106", SINGER)),
+    )
+    world.enrich(all_wikidata=True)
+    world.enrich("handle,id\n,11\nlate,\n")
+    world.holds(
+        *CROWD,
+        person("Q1", "Renamed", None, claim("P2002", "before", P6552="11", P582=ENDED)),
+        person("Q20", "Original", "merged"),
+        person("Q3", "Removed", None),
+        person("Q4", "Retrained", "retrained", claim("P106", ACTOR)),
+        person("Q6", "Late", "late"),
+        merges=[("Q2", "Q20")],
+    )
+    world.enrich(refresh_after="0")
+    assert {handle: to for handle, to in matches(world.db).items() if "extra" not in handle} == {
+        "before": "Q1",
+        "merged": "Q20",
+        "removed": "not_found",
+        "retrained": "Q4",
+        "late": "Q6",
+    }
+    known = celebrities(world.db)
+    assert known["Q4"]["famous_for"] == "Acting"
+    assert not known.keys() & {"Q2", "Q3"}
+
+
+def test_an_account_known_by_id_takes_its_new_handle(world):
+    for handle in ("before", "after"):
+        world.holds(person("Q1", "Renamed", None, claim("P2002", handle, P6552="11")))
+        world.enrich("id\n11\n", refresh_after="0")
+        assert matches(world.db) == {handle: "Q1"}
+
+
+def test_a_refresh_that_would_unmatch_many_stops_and_changes_nothing(world):
+    world.holds(*CROWD)
+    world.enrich(all_wikidata=True)
+    before = snapshot(world.db)
+    world.holds(*CROWD[:90])
+    with pytest.raises(api.EnrichError, match=r"lacks 10 of 100 .* --max-unmatch"):
+        world.enrich(refresh_after="0")
+    assert snapshot(world.db) == before
+    assert world.enrich(refresh_after="0", max_unmatch=100).counts.not_found == 10
+
+
+def test_an_index_cached_while_the_endpoint_was_loading_is_replaced(world):
+    world.holds(*CROWD)
+    world.enrich(all_wikidata=True)
+    age(world.db, handle_index.c.loaded_at, 8)
+    world.holds(*CROWD[:10])
+    world.enrich("handle\nnewcomer\n")
+    world.holds(*CROWD)
+    age(world.db, account.c.checked_at, 31)
+    assert world.enrich().counts.matched == 100
+
+
+def test_items_that_lost_all_their_facts_do_not_overwrite_the_stored_ones(world):
+    world.holds(*CROWD)
+    world.enrich(all_wikidata=True)
+    before = snapshot(world.db)
+    world.holds(entity("Q1000", None, claim("P2002", "extra1")), *CROWD[1:])
+    assert world.enrich(refresh_after="0").counts.failed == 1
+    assert snapshot(world.db) == before
+
+
+def test_rechecks_are_spread_over_the_period_and_cover_everyone(world):
+    world.holds(*CROWD)
+    world.enrich("handle\n" + "".join(f"unlisted{n}\n" for n in range(600)))
+    start, due = now(), []
+    with Store(world.db) as store:
+        for day in range(31):
+            queue.queue_due(store, world.proxy.url, timedelta(days=30), start + timedelta(days=day))
+            due.append(queue.backlog(store).accounts)
+    assert (due[0], due[30]) == (0, 600)
+    assert all(15 <= due[day + 1] - due[day] <= 25 for day in range(30))
+
+
+def test_new_accounts_come_before_rechecks_and_a_limit_bounds_the_run(world):
+    world.holds(*CROWD)
+    world.enrich("handle\nextra1\nextra2\nextra3\n")
+    age(world.db, account.c.checked_at, 31)
+    summary = world.enrich("handle\nextra8\nextra9\n", limit=2)
+    assert (summary.outcome, summary.counts.checked, summary.queued) == ("stopped", 2, 3)
+    assert "pending" not in matches(world.db).values()
+
+
+def test_a_replaced_mapping_is_applied_with_no_download_and_kept(world):
+    def category():
+        return celebrities(world.db)["Q1"]["famous_for"]
+
+    world.holds(entity(SINGER, "singer"), person("Q1", "Voice", "voice", claim("P106", SINGER)))
+    world.enrich("handle\nvoice\n")
+    Path("mine.csv").write_text(default_text().replace("Music", "Art"))
+    counts = world.enrich(categories="mine.csv", contact=None).counts
+    assert (counts.requests, counts.rederived, category()) == (0, 1, "Art")
+    world.enrich(refresh_after="0")
+    assert category() == "Art"
+    world.enrich(categories="default")
+    assert category() == "Music"
+
+
+@given(st.integers(0, 9999), st.sampled_from(["seconds", "minutes", "hours", "days"]))
+def test_a_duration_may_be_abbreviated(number, unit):
+    spellings = (f"{number}{unit[0]}", f"{number} {unit[:-1].upper()}", f" {number} ")
+    assert {duration(each, "--x", unit) for each in spellings} == {timedelta(**{unit: number})}
