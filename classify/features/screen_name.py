@@ -27,7 +27,7 @@ class ScreenName(FeatureGroup):
     name = "screen-name"
     source = Source.NAMES
     needs = "screen names or display names"
-    cost = 0.1
+    cost = 0.2
 
     def __init__(self, min_users: int = 2) -> None:
         self.min_users = min_users

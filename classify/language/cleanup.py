@@ -47,6 +47,11 @@ class CleanUp:
         words = english_words()["word"].to_list()
         return CleanUp(list(dict.fromkeys([*words, *newer, *slang, *names])), slang)
 
+    def sparing(self, lexicon: Lexicon) -> CleanUp:
+        """A copy that takes a lexicon's words, which may be of any language, as rightly spelt."""
+        words = dict.fromkeys([*self._speller.words, *filter(str.isalpha, lexicon.entries)])
+        return CleanUp(list(words), self._slang)
+
     def __call__(self, tokens: Sequence[str] | pl.Series) -> pl.Series:
         """For each token, a list of the lower-case words that it stands for."""
         tokens = pl.Series("words", tokens, dtype=pl.String)

@@ -10,7 +10,7 @@ log = logging.getLogger(__name__)
 
 _LARGEST_FILE = 50_000_000
 _LINES_NAMED = 20
-_CATEGORY = re.compile(r"([0-9]+)\s+([^\t(]*[^\s(]).*")
+_CATEGORY = re.compile(r"0*([0-9]+)\s+([^\t(]*[^\s(]).*")
 # "<of>131/125" is 131 before "of", else 125. "(02 134)125/464" looks at the word before.
 _CONDITION = re.compile(r"(?:<[^<>]*>|\([0-9 ]*\))\s*[0-9]+/?")
 _FIRST_NUMBER = re.compile(r"\s(?=[0-9]+(?:\s|$)|<|\([0-9])")
@@ -67,8 +67,8 @@ def _text(path: Path) -> str:
         raise InputError(f"{path}, line {line}: not UTF-8 text. Save it as UTF-8.") from error
 
 
-def _categories(path: Path, header: list[_Line]) -> dict[int, str]:
-    names: dict[int, str] = {}
+def _categories(path: Path, header: list[_Line]) -> dict[str, str]:
+    names: dict[str, str] = {}
     for line, text in header:
         category = _CATEGORY.fullmatch(text)
         if not category:
@@ -76,7 +76,7 @@ def _categories(path: Path, header: list[_Line]) -> dict[int, str]:
                 f"{path}, line {line}: expected a category's number and name, such as "
                 f"'1 pronoun', but found {text[:60]!r}."
             )
-        number, name = int(category[1]), category[2]
+        number, name = category[1], category[2]
         if number in names or name in names.values():
             raise InputError(f"{path}, line {line}: give {name!r} a number and name of its own.")
         names[number] = name
@@ -85,23 +85,23 @@ def _categories(path: Path, header: list[_Line]) -> dict[int, str]:
 
 def _entry(path: Path, line: int, text: str) -> tuple[str, str]:
     """A line's word or phrase, and the rest."""
-    parts = text.split("\t", 1) if "\t" in text else [text]
-    entry, *rest = _FIRST_NUMBER.split(parts[0], 1) + parts[1:]
+    entry, *rest = text.split("\t", 1) if "\t" in text else _FIRST_NUMBER.split(text, 1)
     if not rest:
         raise InputError(
             f"{path}, line {line}: {text[:60]!r} has no category. "
             "Put a tab and the category's number after the word."
         )
-    return entry.strip().lower(), " ".join(rest)
+    return entry.strip().lower(), rest[0]
 
 
-def _position(path: Path, line: int, code: str, positions: dict[int, int]) -> int:
-    if not code.isdecimal() or int(code) not in positions:
+def _position(path: Path, line: int, code: str, positions: dict[str, int]) -> int:
+    number = code.lstrip("0") or "0"
+    if number not in positions:
         raise InputError(
             f"{path}, line {line}: {code[:60]!r} is not the number of a category. "
             "Correct it, or list it between the % lines."
         )
-    return positions[int(code)]
+    return positions[number]
 
 
 def _warn(path: Path, lines: list[int], what: str) -> None:

@@ -11,11 +11,35 @@ from jellyfish import damerau_levenshtein_distance, metaphone
 
 _TARGETS = 25_000
 """Only this many of the commonest words are offered as corrections."""
+_TARGETS_BY_LENGTH = {4: 600, 5: 2_500, 6: 8_000}
+"""Fewer for a short word, which is one edit from many and as likely slang or foreign as a slip."""
 _SHORTEST_CORRECTED = 4
 _SHORTEST_WITH_TWO_EDITS = 8
-_LONGEST_PART = 20
-_MOST_RUNS = 4
+_EVERYDAY = 1_000
+_DOUBLED = re.compile(r"(.)\1")
+_ENDING = re.compile(r"(?<=....)(?:ed|ing|i?ers?|ies|less)$")
 _RUN = re.compile(r"([a-z])\1{2,}")
+_MOST_RUNS = 4
+
+_BRITISH = {
+    "or": "our",
+    "er": "re",
+    "ered": "red",
+    "iz": "is",
+    "is": "iz",
+    "yz": "ys",
+    "l": "ll",
+    "llment": "lment",
+}
+_OTHER_SPELLING = re.compile(
+    r"(?<=..)(?:or(?=(?:ed|er|al|ing|ite|able|ful|hood)?s?$)|(?<=[tb])er(?:ed)?(?=s?$)"
+    r"|(?:i[sz]|yz)(?=e|ing|ation)|(?<=[ae])l(?=(?:ed|ing|er|or)s?$)|llment)"
+)
+"""The vocabulary is British, with gaps. These find where a word may be spelt another right way."""
+
+_LONGEST_PART = 20
+_LETTER_COST = 3.3
+"""Text stays whole unless its parts are likelier than letters drawn at random."""
 _SHORT_WORDS = frozenset(
     {"a", "i", "am", "an", "as", "at", "be", "by", "do", "go", "he", "hi", "if", "in", "is", "it"}
     | {"me", "my", "no", "of", "oh", "ok", "on", "or", "so", "to", "tv", "uk", "up", "us", "we"}
@@ -36,22 +60,24 @@ class Speller:
             return word
         if word.endswith("in") and f"{word}g" in self._rank:
             return f"{word}g"
-        best, edits = word, 3 if len(word) >= _SHORTEST_WITH_TWO_EDITS else 2
-        for candidate in self._by_sound.get(metaphone(word), ()):
-            if abs(len(candidate) - len(word)) < edits:
-                distance = damerau_levenshtein_distance(word, candidate)
-                if distance < edits:
-                    best, edits = candidate, distance
-        return best
+        most_edits = 2 if len(word) >= _SHORTEST_WITH_TWO_EDITS else 1
+        candidates = [
+            (edits, not _is_slip(word, candidate), self._rank[candidate], candidate)
+            for candidate in self._by_sound.get(_sound(word), ())
+            if (edits := damerau_levenshtein_distance(word, candidate)) <= most_edits
+            and self._may_mean(word, candidate)
+        ]
+        return min(candidates)[-1] if candidates else word
 
     def shorten(self, word: str) -> str:
         """The word that was lengthened for effect: "so" for "sooo", and "good" for "goood"."""
         pieces = _RUN.split(word)
-        if not 0 < len(pieces) // 2 <= _MOST_RUNS or word in self._rank:
+        if not 0 < len(pieces) // 2 <= _MOST_RUNS or word in self._rank or len(set(word)) == 1:
             return word
         choices = [(piece, piece * 2) if i % 2 else (piece,) for i, piece in enumerate(pieces)]
         known = filter(self._rank.__contains__, map("".join, product(*choices)))
-        return min(known, key=self._rank.__getitem__, default=word)
+        # Between everyday words the longer wins: "toooo" is "too".
+        return min(known, key=lambda w: (max(self._rank[w], _EVERYDAY), -len(w)), default=word)
 
     def split(self, text: str) -> list[str]:
         """The likeliest words that spell the text, or the text whole if none do."""
@@ -66,6 +92,8 @@ class Speller:
                 cost = part_costs.get(text[start:end])
                 if cost is not None and so_far + cost < costs[end]:
                     costs[end], starts[end] = so_far + cost, start
+        if costs[-1] > _LETTER_COST * len(text):
+            return [text]
         parts, end = [], len(text)
         while end:
             parts.append(text[starts[end] : end])
@@ -73,13 +101,31 @@ class Speller:
         return parts[::-1]
 
     def _knows(self, word: str) -> bool:
-        return word in self._rank or word.removesuffix("s") in self._rank
+        respelt = _OTHER_SPELLING.sub(lambda part: _BRITISH[part[0]], word)
+        return any(form in self._rank for form in (word, word.removesuffix("s"), respelt))
+
+    def _may_mean(self, word: str, candidate: str) -> bool:
+        if _is_slip(word, candidate):
+            return self._rank[candidate] < _TARGETS_BY_LENGTH.get(len(word) + 2, _TARGETS)
+        # Another ending, or a known word with a regular one, is a coinage: "crypto", "knighting".
+        return (
+            self._rank[candidate] < _TARGETS_BY_LENGTH.get(len(word), _TARGETS)
+            and (word[-1] == candidate[-1] or candidate == f"{word}e")
+            and not self._is_derived(word)
+        )
+
+    def _is_derived(self, word: str) -> bool:
+        stem = _ENDING.sub("", word)
+        return stem != word and any(
+            form in self._rank for form in (stem, f"{stem}e", _single(stem))
+        )
 
     @cached_property
     def _by_sound(self) -> dict[str, list[str]]:
         index = defaultdict(list)
         for word in filter(str.isalpha, self.words[:_TARGETS]):
-            index[metaphone(word)].append(word)
+            if len(word) >= _SHORTEST_CORRECTED:
+                index[_sound(word)].append(word)
         return index
 
     @cached_property
@@ -90,3 +136,17 @@ class Speller:
             for word, rank in self._rank.items()
             if len(word) > 2 or word in _SHORT_WORDS
         }
+
+
+def _sound(word: str) -> str:
+    """Metaphone hears every doubled letter as one, except for c."""
+    return metaphone(word.replace("cc", "c"))
+
+
+def _is_slip(word: str, candidate: str) -> bool:
+    """Whether letters were only swapped, doubled or left single, as in most misspellings."""
+    return sorted(_single(word)) == sorted(_single(candidate))
+
+
+def _single(word: str) -> str:
+    return _DOUBLED.sub(r"\1", word)
