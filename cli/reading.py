@@ -11,6 +11,23 @@ from ..corpus.errors import InputError
 from ..corpus.options import ReadOptions, Table
 from ..corpus.platforms import DEFAULT_PLATFORM, PLATFORMS
 
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        metavar="OURS=THEIRS",
+        help="Name a column, such as text=Message. Can be repeated.",
+    ),
+]
+Encoding = Annotated[
+    str,
+    typer.Option("--encoding", metavar="NAME", help="The files' text encoding, such as cp1252."),
+]
+
+
+def column_names(pairs: list[str] | None) -> dict[str, str]:
+    return _pairs(pairs or [], "--column text=Message")
+
 
 def _read_options(
     platform: Annotated[
@@ -21,15 +38,8 @@ def _read_options(
             f"Default: {DEFAULT_PLATFORM}",
         ),
     ] = None,
-    column: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="OURS=THEIRS", help="Name a column, such as text=Message. Can be repeated."
-        ),
-    ] = None,
-    encoding: Annotated[
-        str, typer.Option(metavar="NAME", help="The files' text encoding, such as cp1252.")
-    ] = ReadOptions.encoding,
+    column: Columns = None,
+    encoding: Encoding = ReadOptions.encoding,
     as_table: Annotated[
         Table | None,
         typer.Option(
@@ -53,7 +63,7 @@ def _read_options(
 ) -> ReadOptions:
     return ReadOptions(
         platform=platform,
-        columns=_pairs(column or [], "--column text=Message"),
+        columns=column_names(column),
         encoding=encoding,
         table=as_table,
         day_first=day_first,

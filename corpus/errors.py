@@ -3,3 +3,7 @@
 
 class InputError(ValueError):
     """Bad input or usage. The message names the place, the cause and the fix."""
+
+
+class NotATableError(InputError):
+    """A file that holds none of a corpus's tables. In a folder, it is passed over."""

@@ -2,7 +2,9 @@
 
 import polars as pl
 
+from .account_rows import distinct
 from .handles import mentions, with_handle_key
+from .platforms import PLATFORMS
 from .tables import Corpus
 
 _FACTS = ("handle", "handle_key", "id", "followers", "verified")
@@ -20,11 +22,8 @@ def followed(corpus: Corpus) -> pl.DataFrame:
         ],
         how="diagonal",
     )
-    return (
-        _completed(with_handle_key(edges), with_handle_key(corpus.accounts))
-        .filter(pl.struct("user", "platform", *_identity()).is_first_distinct())
-        .select("user", "platform", *_FACTS, "stand_in")
-    )
+    completed = _completed(with_handle_key(edges), with_handle_key(corpus.accounts))
+    return distinct(completed, "user").select("user", "platform", *_FACTS, "stand_in")
 
 
 def candidate_accounts(corpus: Corpus) -> pl.DataFrame:
@@ -43,27 +42,9 @@ def candidate_accounts(corpus: Corpus) -> pl.DataFrame:
             how="diagonal",
         )
     )
-    only_an_item = pl.col("id").is_null() & pl.col("handle_key").is_null()
-    return (
-        _completed(rows, rows)
-        .group_by(
-            "platform",
-            *_identity(),
-            pl.when(only_an_item).then("wikidata").alias("_item"),
-            maintain_order=True,
-        )
-        .agg(
-            pl.col("handle", "handle_key", "wikidata").first(ignore_nulls=True),
-            pl.col("followers", "verified").max(),
-            pl.col("from_users").all(),
-        )
-        .select("platform", *_FACTS[:3], "wikidata", *_FACTS[3:], "from_users")
+    return distinct(_completed(rows, rows)).select(
+        "platform", *_FACTS[:3], "wikidata", *_FACTS[3:], "from_users"
     )
-
-
-def _identity() -> tuple[pl.Expr, pl.Expr]:
-    """An account is its id, and only failing that its handle, which can change hands."""
-    return pl.col("id"), pl.when(pl.col("id").is_null()).then("handle_key").alias("_key")
 
 
 def _completed(rows: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
@@ -91,16 +72,16 @@ def _mentioned(corpus: Corpus) -> pl.DataFrame:
     unlisted = corpus.users.join(corpus.follows, on="user", how="anti")
     found = [pl.DataFrame(schema=dict.fromkeys(("user", "platform", "handle"), pl.String))]
     for (platform,), users in unlisted.partition_by("platform", as_dict=True).items():
-        selves = users.lazy().select("user", "platform", "screen_name")
+        if not (pattern := PLATFORMS[str(platform)].mention_pattern):
+            continue
+        own_handle = pl.coalesce("screen_name", "user").str.to_lowercase()
+        selves = users.lazy().select("user", "platform", own_handle=own_handle)
         handle = pl.col("handle").str.to_lowercase()
         found.append(
-            corpus.posts.select("user", "text")
+            mentions(corpus.posts.select("user", "text", "is_repost"), pattern)
             .join(selves, on="user", maintain_order="left")
-            .select("user", "platform", "screen_name", handle=mentions(str(platform)))
-            .explode("handle")
-            # PAN 2015 and other published corpora mask every mention as @username.
-            .filter(handle != "username")
-            .filter(handle.ne_missing(pl.coalesce("screen_name", "user").str.to_lowercase()))
+            # PAN 2015 and other published corpora mask every mention as @username or @user.
+            .filter(~handle.is_in(["username", "user"]), handle != pl.col("own_handle"))
             .select("user", "platform", "handle")
             .unique(maintain_order=True)
             .collect(engine="streaming")

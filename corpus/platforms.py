@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from .errors import InputError
@@ -34,18 +35,90 @@ class Platform:
     """Two handles name the same account when their keys are equal."""
     handle_pattern: re.Pattern[str]
     """What a key can look like."""
+    url_pattern: re.Pattern[str]
+    """A profile's URL from its host on, with a group for the handle, the id or both."""
+    mention_pattern: str | None
+    """The handle at the start of what follows an "@" in a post."""
 
 
+def _url(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:https?://)?(?:www\.|mobile\.|m\.)?(?:{pattern})(?:[/?#&].*)?", re.I)
+
+
+_DOTTED_MENTION = r"^([\w.]*\w)(?:[.-]*$|-)"
 PLATFORMS = {
     platform.name: platform
     for platform in (
-        Platform("x", "P2002", "P6552", _fold, re.compile(r"[a-z0-9_]{1,20}")),
-        Platform("bluesky", "P12361", "P12409", _fold, re.compile(r"[a-z0-9-]+(\.[a-z0-9-]+)+")),
-        Platform("mastodon", "P4033", None, _fold, re.compile(r"[\w.-]+@[\w-]+(\.[\w-]+)+")),
-        Platform("instagram", "P2003", None, _fold, re.compile(r"[a-z0-9_.]{1,30}")),
-        Platform("tiktok", "P7085", None, _fold, re.compile(r"[a-z0-9_.]{1,24}")),
-        Platform("youtube", "P11245", None, _fold_url_encoded, re.compile(r"[^\s/@]{1,30}")),
-        Platform("lastfm", "P3192", None, _fold_artist, re.compile(r".+")),
+        Platform(
+            "x",
+            "P2002",
+            "P6552",
+            _fold,
+            re.compile(r"[a-z0-9_]{1,20}"),
+            _url(
+                r"(?:twitter|x)\.com/(?:(?:i/user/|intent/\w+\?user_id=)(?P<id>\d+)"
+                r"|(?:#!/|intent/\w+\?screen_name=)?"
+                r"(?!(?:i|intent|home|search|hashtag|explore|share)\b)@?(?P<handle>\w+))"
+            ),
+            r"^(\w{1,20})(?:$|[.-])",
+        ),
+        Platform(
+            "bluesky",
+            "P12361",
+            "P12409",
+            _fold,
+            re.compile(r"[a-z0-9-]+(\.[a-z0-9-]+)+"),
+            _url(r"bsky\.app/profile/(?:(?P<id>did:[\w:.%-]+)|@?(?P<handle>[\w.-]+))"),
+            r"^([\w-]+(?:\.[\w-]+)+)\.*$",
+        ),
+        Platform(
+            "mastodon",
+            "P4033",
+            None,
+            _fold,
+            re.compile(r"[\w.-]+@[\w-]+(\.[\w-]+)+"),
+            _url(
+                r"(?!(?:tiktok|youtube|medium|threads|substack)\.(?:com|net)/)"
+                r"(?P<server>[\w-]+(?:\.[\w-]+)+)/(?:@|users/)(?P<handle>[\w.@-]+)"
+            ),
+            r"^([\w.-]+@[\w-]+(?:\.[\w-]+)+)\.*$",
+        ),
+        Platform(
+            "instagram",
+            "P2003",
+            None,
+            _fold,
+            re.compile(r"[a-z0-9_.]{1,30}"),
+            _url(r"instagram\.com/(?!(?:p|reels?|explore|stories)/)(?:_u/)?(?P<handle>[\w.]+)"),
+            _DOTTED_MENTION,
+        ),
+        Platform(
+            "tiktok",
+            "P7085",
+            None,
+            _fold,
+            re.compile(r"[a-z0-9_.]{1,24}"),
+            _url(r"tiktok\.com/@(?P<handle>[\w.]+)"),
+            _DOTTED_MENTION,
+        ),
+        Platform(
+            "youtube",
+            "P11245",
+            None,
+            _fold_url_encoded,
+            re.compile(r"[^\s/@]{1,30}"),
+            _url(r"youtube\.com/@(?P<handle>[^\s/?#]+)"),
+            r"^([\w.-]*\w)[.-]*$",
+        ),
+        Platform(
+            "lastfm",
+            "P3192",
+            None,
+            _fold_artist,
+            re.compile(r".+"),
+            _url(r"last\.fm/(?:\w\w/)?music/(?P<handle>[^/?#]+)"),
+            None,
+        ),
     )
 }
 DEFAULT_PLATFORM = "x"
@@ -58,3 +131,33 @@ def platform_named(name: str) -> Platform:
         return PLATFORMS[_OTHER_NAMES.get(folded, folded)]
     except KeyError:
         raise InputError(f"Unknown platform {name!r}. Use one of {', '.join(PLATFORMS)}.") from None
+
+
+class Address(NamedTuple):
+    """What a typed handle or a pasted URL says of an account."""
+
+    platform: str | None
+    handle: str | None
+    id: str | None = None
+
+
+def parse_address(text: str) -> Address:
+    """Read a handle, an @handle or a profile URL. The platform is None unless the text tells it."""
+    text = text.strip()
+    if "/" in text:
+        for platform in PLATFORMS.values():
+            if match := platform.url_pattern.fullmatch(text):
+                parts = match.groupdict()
+                handle = parts["handle"] and unquote(parts["handle"])
+                if "server" in parts and "@" not in handle:
+                    handle = f"{handle}@{parts['server']}"
+                return Address(platform.name, handle, parts.get("id"))
+    if text.startswith(("did:plc:", "did:web:")):
+        return Address("bluesky", None, text)
+    handle = text.removeprefix("@")
+    if handle.lower().endswith(".bsky.social"):
+        return Address("bluesky", handle)
+    # Without its leading "@", a Mastodon address cannot be told from an e-mail address.
+    if handle != text and PLATFORMS["mastodon"].handle_pattern.fullmatch(handle):
+        return Address("mastodon", handle)
+    return Address(None, handle or None)

@@ -1,21 +1,26 @@
 """Users' files in, a corpus out."""
 
-import io
+import logging
 import os
-import zipfile
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any, Literal
-from xml.etree import ElementTree
 
-import polars as pl
+from .assembly import Assembly
+from .chunks import Chunk
+from .columns import chosen_columns, fold
+from .errors import InputError, NotATableError
+from .files import find_files
+from .formats.dispatch import Reading, readings
+from .formats.frames import read_frame
+from .layout import Setting
+from .options import CorpusSource, ReadOptions, Table
+from .platforms import platform_named
+from .report import Notes, Report
+from .tables import Corpus
 
-from .errors import InputError
-from .options import CorpusSource, ReadOptions
-from .platforms import DEFAULT_PLATFORM, platform_named
-from .tables import ACCOUNTS, FOLLOWS, POSTS, USERS, Corpus
-
-_SCHEMAS = {"users": USERS, "posts": POSTS, "follows": FOLLOWS, "accounts": ACCOUNTS}
+logger = logging.getLogger(__name__)
 
 
 def read_corpus(
@@ -27,71 +32,106 @@ def read_corpus(
     """Read files or frames. ``lone_table`` is what a table that could be either is taken for."""
     if isinstance(source, Corpus):
         return source
-    platform = platform_named((options and options.platform) or DEFAULT_PLATFORM).name
-    found: dict[str, list[pl.DataFrame]] = {n: [s.to_frame()] for n, s in _SCHEMAS.items()}
-    for name, frame in _frames(source):
-        if name not in _SCHEMAS:
-            name = "posts" if "text" in frame else lone_table
-            if "user" in frame and name != "posts":
-                name = "follows" if "handle" in frame or "id" in frame else "users"
-        found[name].append(_typed(frame, name))
-    users, posts, follows, accounts = (pl.concat(f, how="diagonal") for f in found.values())
-    follows = follows.with_columns(pl.col("platform").fill_null(platform))
-    users = pl.concat([users, posts.select("user"), follows.select("user")], how="diagonal")
-    gender = pl.col("gender").str.to_lowercase().replace({"f": "female", "m": "male"})
-    return Corpus(
-        users.unique("user", keep="first", maintain_order=True).with_columns(
-            gender, pl.col("platform").fill_null(platform)
-        ),
-        posts.with_columns(
-            pl.col("is_repost").fill_null(pl.col("text").str.starts_with("RT @"))
-        ).lazy(),
-        follows,
-        accounts.with_columns(pl.col("platform").fill_null(platform)),
+    options, notes = checked(options or ReadOptions()), Notes()
+    with ExitStack() as cleanup:
+        found = find_readings(source, options, notes, cleanup)
+        forced = Table(options.table) if options.table else None
+        setting = Setting(options.columns, forced, Table(lone_table), lone=len(found) == 1)
+        assembly = Assembly(options, setting, notes)
+        headers: dict[str, None] = {}
+        for reading in found:
+            try:
+                for chunk in reading.chunks:
+                    headers |= dict.fromkeys(chunk.cells.columns)
+                    assembly.add(chunk)
+            except NotATableError as error:
+                if reading.named or setting.lone:
+                    raise
+                notes.skip("files that hold no table of a corpus", str(error))
+    _check_chosen(options.columns, list(headers))
+    corpus = assembly.finish()
+    if corpus.users.is_empty() and corpus.accounts.is_empty():
+        causes = "".join(f" Skipped {skipped}." for skipped in corpus.report.skipped)
+        hint = (
+            " If the platform is another, name it with --platform."
+            if "possible on" in causes
+            else ""
+        )
+        raise InputError(f"Found no users or accounts in {_describe(source)}.{causes}{hint}")
+    log(corpus.report)
+    return corpus
+
+
+def checked(options: ReadOptions) -> ReadOptions:
+    """The options under their usual spellings."""
+    try:
+        "".encode(options.encoding)
+    except (LookupError, ValueError):
+        raise InputError(
+            f"Unknown encoding {options.encoding!r}. Usual ones are utf-8, cp1252 and utf-16."
+        ) from None
+    return replace(
+        options,
+        platform=options.platform and platform_named(options.platform).name,
+        columns=chosen_columns(options.columns),
+        table=options.table and _table_called(options.table),
     )
 
 
-def _typed(frame: pl.DataFrame, name: str) -> pl.DataFrame:
-    schema = _SCHEMAS[name]
-    if name == "users" and "user" not in frame:
-        frame = frame.with_columns(user=pl.col("^(handle|screen_name)$"))
-    for column in frame.columns:
-        text, dtype = pl.col(column).cast(pl.String), schema.get(column, pl.String)
-        if dtype == pl.Boolean:
-            text = text.str.to_lowercase().is_in(["true", "1"])
-        elif dtype == pl.Datetime:
-            text = text.str.to_datetime(time_zone="UTC")
-        frame = frame.with_columns(text.cast(dtype))
-    return frame if name == "users" else frame.select(c for c in schema if c in frame)
-
-
-def _frames(source: Any, name: str = "") -> list[tuple[str, pl.DataFrame]]:
-    if isinstance(source, pl.DataFrame):
-        return [(name, source)]
+def find_readings(
+    source: Any, options: ReadOptions, notes: Notes, cleanup: ExitStack
+) -> list[Reading]:
     if isinstance(source, Mapping):
-        return [(key, frame) for key, each in source.items() for _, frame in _frames(each)]
-    if not isinstance(source, str | os.PathLike):
-        return [pair for each in source for pair in _frames(each)]
-    path = Path(source)
-    if not path.exists():
-        raise InputError(f"{path} does not exist.")
-    if path.suffix == ".zip":
-        with zipfile.ZipFile(path) as archive:
-            files = {Path(n): archive.read(n) for n in archive.namelist()}
-    else:
-        files = {p: p.read_bytes() for p in sorted(path.rglob("*")) or [path] if p.is_file()}
-    frames, authors, texts = [], [], []
-    for file, data in files.items():
-        if file.suffix == ".csv":
-            frames.append((file.stem, pl.read_csv(io.BytesIO(data), infer_schema=False)))
-        elif file.name == "truth.txt":
-            rows = [line.split(":::")[:3] for line in data.decode().split()]
-            columns = ["user", "gender", "age_group"][: len(rows[0])]
-            frames.append(("users", pl.DataFrame(rows, columns, orient="row")))
-        elif file.suffix == ".xml":
-            for document in ElementTree.fromstring(data).iter("document"):
-                authors.append(file.stem)
-                texts.append((document.text or "").strip().replace("&amp;", "&"))
-    if texts:
-        frames.append(("posts", pl.DataFrame({"user": authors, "text": texts})))
-    return frames
+        return [
+            replace(reading, chunks=_as_table(reading.chunks, _table_called(name)))
+            for name, each in source.items()
+            for reading in find_readings(each, options, notes, cleanup)
+        ]
+    sources = source if isinstance(source, Sequence) and not isinstance(source, str) else [source]
+    paths = [each for each in sources if isinstance(each, str | os.PathLike)]
+    files = {file.name: file for path in paths for file in find_files(path, cleanup)}
+    frames = [each for each in sources if not isinstance(each, str | os.PathLike)]
+    return [
+        *readings(list(files.values()), options, notes),
+        *(Reading(read_frame(frame), named=True) for frame in frames),
+    ]
+
+
+def log(report: Report) -> None:
+    for sentence in report.assumed:
+        logger.info(sentence)
+    for skipped in report.skipped:
+        # What has no place to look at, such as a repeat, is no fault in the files.
+        logger.log(logging.WARNING if skipped.first else logging.INFO, "Skipped %s", skipped)
+
+
+def _table_called(name: str) -> Table:
+    if name not in tuple(Table):
+        raise InputError(f"There is no table called {name!r}. Use one of {', '.join(Table)}.")
+    return Table(name)
+
+
+def _as_table(chunks: Iterator[Chunk], table: Table) -> Iterator[Chunk]:
+    for chunk in chunks:
+        origin = chunk.origin
+        if not (origin.native and origin.table):
+            name = f"the {table} frame" if origin.format == "data frame" else origin.name
+            origin = replace(origin, table=table, name=name)
+        yield replace(chunk, origin=origin)
+
+
+def _check_chosen(chosen: Mapping[str, str], headers: list[str]) -> None:
+    for ours, theirs in chosen.items():
+        if fold(theirs) not in map(fold, headers):
+            raise InputError(
+                f"--column {ours}={theirs}: no file has a column called {theirs!r}. "
+                f"There are {', '.join(map(repr, headers[:40]))}."
+            )
+
+
+def _describe(source: Any) -> str:
+    if isinstance(source, str | os.PathLike):
+        return "standard input" if source == "-" else os.fspath(source)
+    if isinstance(source, Sequence) and source:
+        return ", ".join(map(_describe, source))
+    return "the given data"

@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from .grouping import runs_of_users, in_user_order
+from .report import Report
+
 USERS = pl.Schema(
     {
         "user": pl.String,
@@ -55,18 +58,17 @@ class Corpus:
     posts: pl.LazyFrame = field(default_factory=lambda: POSTS.to_frame().lazy())
     follows: pl.DataFrame = field(default_factory=FOLLOWS.to_frame)
     accounts: pl.DataFrame = field(default_factory=ACCOUNTS.to_frame)
+    report: Report = field(default_factory=Report)
+    """How the files were understood, and what was skipped."""
 
     def batches(self, posts: int = 50_000) -> Iterator[Corpus]:
         """Runs of whole users, in order, each with about this many posts, held in memory."""
-        counts = self.posts.group_by("user").len().collect()
-        sizes = self.users.join(counts, on="user", how="left", maintain_order="left")["len"]
-        for users in self.users.with_columns(
-            _batch=(sizes.fill_null(1).cum_sum() - 1) // posts
-        ).partition_by("_batch", include_key=False):
-            theirs = pl.col("user").is_in(users["user"].implode())
+        follows, ranks = in_user_order(self.follows, pl.Enum(self.users["user"]))
+        for run, their_posts in runs_of_users(self.posts, self.users["user"], posts):
+            first, end = ranks.search_sorted(pl.Series([run.start, run.stop]))
             yield Corpus(
-                users,
-                self.posts.filter(theirs).collect().lazy(),
-                self.follows.filter(theirs),
+                self.users[run.start : run.stop],
+                their_posts.lazy(),
+                follows[first:end],
                 self.accounts,
             )

@@ -1,0 +1,52 @@
+"""Checking and merging the rows of follows and accounts, once their platform is known."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from .cells import without
+from .chunks import LINE, Origin
+from .handles import impossible_handles
+from .report import Notes
+
+ORIGIN = "_origin"
+"""A row's position in the list of origins."""
+
+
+def checked(rows: pl.DataFrame, origins: Sequence[Origin], notes: Notes) -> pl.DataFrame:
+    """Every row, less the handles and ids that its platform cannot have."""
+    wrong_ids = (rows["platform"] == "x") & ~rows["id"].str.contains(r"^[0-9]+$")
+    for column, wrong in (("handle", impossible_handles(rows)), ("id", wrong_ids)):
+        for (platform,), bad in rows.filter(wrong).group_by("platform", maintain_order=True):
+            first = f"{origins[bad[ORIGIN][0]].place(bad[LINE][0])}: {bad[column][0][:80]!r}"
+            notes.skip(f"{column}s that are not possible on {platform}", first, bad.height)
+        rows = rows.with_columns(without(rows[column], wrong))
+    return rows
+
+
+def names_an_account() -> pl.Expr:
+    return pl.any_horizontal(pl.col("handle", "id", "wikidata").is_not_null())
+
+
+def distinct(rows: pl.DataFrame, *within: str) -> pl.DataFrame:
+    """A row an account, with the first value that its rows give for each column.
+
+    An account is its id, and only failing that its ``handle_key``: a handle can change hands.
+    """
+    fallbacks = [name for name in ("handle_key", "wikidata") if name in rows.columns]
+    keys = [
+        *within,
+        "platform",
+        "id",
+        pl.when(pl.col("id").is_null()).then(pl.coalesce(fallbacks)).alias("_key"),
+    ]
+    if rows.select(pl.struct(keys).hash().n_unique()).item() == rows.height:
+        return rows
+    return (
+        rows.group_by(keys, maintain_order=True)
+        .agg(
+            pl.exclude(*within, "platform", "id", "followers", "verified").first(ignore_nulls=True),
+            pl.col("followers", "verified").max(),
+        )
+        .select(rows.columns)
+    )

@@ -1,0 +1,202 @@
+"""Chunks from any number of files, gathered into one corpus."""
+
+from dataclasses import dataclass, field, replace
+
+import polars as pl
+
+from . import account_rows, people
+from .account_rows import ORIGIN
+from .chunks import LINE, Chunk, Origin
+from .conversion import Conversion
+from .dates import DateReader
+from .file_names import Owners
+from .formats.pan import FORMAT as PAN
+from .handles import with_handle_key
+from .layout import Layout, Setting, layout_of
+from .options import ReadOptions, Table
+from .platforms import DEFAULT_PLATFORM
+from .post_collector import PostCollector
+from .report import Notes, TableRead
+from .tables import ACCOUNTS, FOLLOWS, Corpus
+
+_PROFILE = {
+    "handle",
+    "name",
+    "bio",
+    "pronouns",
+    "followers",
+    "following",
+    "is_bot",
+    "gender",
+    "platform",
+}
+_ACCOUNT_ROWS = pl.Schema({**FOLLOWS, **ACCOUNTS, LINE: pl.Int64, ORIGIN: pl.Int32})
+_MOST_LABELS_BESIDE_POSTS = 12
+
+
+@dataclass
+class _Source:
+    """What holds from one chunk of a file to the next."""
+
+    number: int
+    header: list[str]
+    layout: Layout
+    dates: DateReader
+    labels: list[str] = field(default_factory=list)
+
+
+class Assembly:
+    def __init__(self, options: ReadOptions, setting: Setting, notes: Notes) -> None:
+        self._options, self._setting, self._notes = options, setting, notes
+        self._origins: list[Origin] = []
+        self._sources: dict[Origin, _Source] = {}
+        self._owners = Owners()
+        self._listed, self._active = people.Profiles(), people.Profiles()
+        self._posts = PostCollector()
+        self._follows, self._accounts = [_ACCOUNT_ROWS.to_frame()], [_ACCOUNT_ROWS.to_frame()]
+
+    def add(self, chunk: Chunk) -> None:
+        source = self._source(chunk)
+        layout = source.layout
+        conversion = Conversion(chunk, layout, self._options, self._notes)
+        match layout.table:
+            case Table.USERS:
+                users = self._or_owner(conversion.user("user", "id", "handle"), chunk)
+                self._listed.add(conversion.profiles(users, source.labels))
+            case Table.POSTS:
+                self._add_posts(conversion, source)
+            case Table.FOLLOWS:
+                users = self._or_owner(
+                    conversion.user("user") if "user" in layout.columns else None, chunk
+                )
+                self._follows.append(self._account_rows(conversion, source).with_columns(users))
+                self._active.add(users.unique(maintain_order=True).to_frame())
+            case Table.ACCOUNTS:
+                self._accounts.append(self._account_rows(conversion, source))
+        origin = chunk.origin
+        columns = {} if origin.native else layout.columns
+        used = {*layout.columns.values(), *source.labels}
+        unused = () if origin.native else tuple(name for name in source.header if name not in used)
+        self._notes.read(
+            TableRead(
+                origin.name, origin.format, layout.table.value, len(chunk.lines), columns, unused
+            )
+        )
+
+    def finish(self) -> Corpus:
+        users = people.merged(
+            pl.concat([self._listed.collect(), self._active.collect()], how="diagonal")
+        )
+        aliases = people.aliases(users)
+        follows = pl.concat(self._follows, how="diagonal")
+        if aliases:
+            users = people.merged(users.with_columns(pl.col("user").replace(aliases)))
+            follows = follows.with_columns(pl.col("user").replace(aliases))
+        users, follows, accounts = self._with_platforms(
+            users, follows, pl.concat(self._accounts, how="diagonal")
+        )
+        return Corpus(
+            people.without_disputed_labels(users, self._notes),
+            self._posts.finish(users["user"], aliases, self._notes),
+            self._distinct(follows, Table.FOLLOWS, "user").select(FOLLOWS.names()),
+            self._distinct(accounts, Table.ACCOUNTS).select(ACCOUNTS.names()),
+            self._notes.report(),
+        )
+
+    def _source(self, chunk: Chunk) -> _Source:
+        header = chunk.cells.columns
+        known = self._sources.get(chunk.origin)
+        if known and known.header == header:
+            return known
+        # JSON records can bring new keys at any point, but they stay the same table.
+        origin = replace(chunk.origin, table=known.layout.table) if known else chunk.origin
+        layout = layout_of(replace(chunk, origin=origin), self._setting)
+        dates = known.dates if known else DateReader(self._options.day_first)
+        source = _Source(len(self._origins), header, layout, dates, _labels(chunk, layout))
+        self._origins.append(chunk.origin)
+        self._sources[chunk.origin] = source
+        return source
+
+    def _add_posts(self, conversion: Conversion, source: _Source) -> None:
+        chunk = conversion.chunk
+        users = self._or_owner(conversion.user("user", "author_id", "handle"), chunk)
+        posts = conversion.posts(users, source.dates)
+        positions = chunk.lines if chunk.origin.format == PAN else None
+        self._posts.add(posts, conversion.superseded_ids(posts["id"]), positions)
+        # A column that never changes within a user describes the user.
+        source.labels = [name for name in source.labels if _is_constant(chunk.cells[name], users)]
+        profile = [name for ours, name in source.layout.columns.items() if ours in _PROFILE]
+        cells = [chunk.cells[name].alias(f"{n}") for n, name in enumerate(profile + source.labels)]
+        new = (
+            pl.DataFrame([users, *cells])
+            .select(pl.struct(pl.all()).is_first_distinct())
+            .to_series()
+        )
+        authors = replace(conversion, chunk=chunk.filter(new))
+        self._active.add(authors.profiles(users.filter(new), source.labels))
+
+    def _or_owner(self, users: pl.Series | None, chunk: Chunk) -> pl.Series:
+        if users is not None and not users.has_nulls():
+            return users
+        self._notes.assume("Where a file names no user, its name or its folder's stands in.")
+        owner = pl.repeat(self._owners.of(chunk.origin.path), len(chunk.lines), eager=True)
+        return (owner if users is None else users.fill_null(owner)).alias("user")
+
+    def _account_rows(self, conversion: Conversion, source: _Source) -> pl.DataFrame:
+        return conversion.accounts().with_columns(pl.lit(source.number, pl.Int32).alias(ORIGIN))
+
+    def _with_platforms(
+        self, users: pl.DataFrame, follows: pl.DataFrame, accounts: pl.DataFrame
+    ) -> list[pl.DataFrame]:
+        """Users and their follows share a platform, unless either says otherwise."""
+        tables = [_platform_from(follows, users), _platform_from(users, follows), accounts]
+        told = pl.concat(table["platform"] for table in tables).unique().drop_nulls()
+        # A list with a few URLs in it says nothing of its bare handles; another table does.
+        told_elsewhere = (
+            len(told) == 1 and accounts["platform"].count() == 0 and tables[0]["platform"].count()
+        )
+        default = self._options.platform or (told[0] if told_elsewhere else DEFAULT_PLATFORM)
+        if not self._options.platform and any(table["platform"].has_nulls() for table in tables):
+            self._notes.assume(f"Assumed that the platform is {default}. --platform names another.")
+        return [table.with_columns(pl.col("platform").fill_null(default)) for table in tables]
+
+    def _distinct(self, rows: pl.DataFrame, table: Table, *within: str) -> pl.DataFrame:
+        if rows.is_empty():
+            return rows
+        blank = rows.filter(~account_rows.names_an_account())
+        if blank.height:
+            first = self._origins[blank[ORIGIN][0]].place(blank[LINE][0])
+            self._notes.skip("rows that name no account", first, blank.height)
+        rows = account_rows.checked(rows, self._origins, self._notes)
+        rows = rows.filter(account_rows.names_an_account())
+        distinct = account_rows.distinct(with_handle_key(rows), *within)
+        if table is Table.FOLLOWS:
+            self._notes.skip("repeated follows", count=rows.height - distinct.height)
+        return distinct
+
+
+def _labels(chunk: Chunk, layout: Layout) -> list[str]:
+    """The file's own columns that may describe its users."""
+    from_a_platform = chunk.origin.native and chunk.origin.format != PAN
+    if from_a_platform or layout.table not in (Table.USERS, Table.POSTS):
+        return []
+    # polars would take "*" and "^…" for patterns.
+    names = [
+        name
+        for name in chunk.cells.columns
+        if name not in layout.columns.values() and not name.startswith(("_", "^", "*"))
+    ]
+    is_an_export = layout.table is Table.POSTS and len(names) > _MOST_LABELS_BESIDE_POSTS
+    return [] if is_an_export else names
+
+
+def _is_constant(cells: pl.Series, users: pl.Series) -> bool:
+    pairs = pl.DataFrame({"user": users, "cell": cells}).drop_nulls()
+    return pairs.n_unique() == pairs["user"].n_unique()
+
+
+def _platform_from(other: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
+    """Fill the rows' platform where all their user's rows in the other table agree on one."""
+    told = other.select("user", told="platform").unique().filter(pl.col("user").is_unique())
+    joined = rows.join(told, on="user", how="left", maintain_order="left")
+    return joined.with_columns(pl.coalesce("platform", "told")).drop("told")

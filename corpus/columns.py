@@ -1,0 +1,92 @@
+"""Recognising columns by the names that other tools and people give them."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from importlib.resources import files
+
+from .errors import InputError
+
+Names = Mapping[str, Sequence[str]]
+"""For each of our columns, the folded names that it goes by, the most trusted first."""
+
+
+@lru_cache(maxsize=4096)
+def fold(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def _load() -> dict[str, Names]:
+    text = files(__package__).joinpath("data/columns.toml").read_text(encoding="utf-8")
+    return {
+        section: {ours: [fold(name) for name in theirs] for ours, theirs in names.items()}
+        for section, names in tomllib.loads(text).items()
+    }
+
+
+def _author_names(profile: Names) -> Names:
+    """On a post's row, a bare id or URL is the post's."""
+    of_the_post = {"id", "idstr", "url", "link", "note", "wikidata"}
+    names = {
+        f"author_{ours}" if ours == "id" else ours: [
+            prefix + name
+            for name in theirs
+            for prefix in ("user", "author", "account", "")
+            if name not in ("url", "link") and (prefix or name not in of_the_post)
+        ]
+        for ours, theirs in profile.items()
+    }
+    names["name"] = [*names["name"], "username"]
+    return names
+
+
+_SECTIONS = _load()
+PROFILE = _SECTIONS["profile"]
+USERS: Names = {**_SECTIONS["users"], **PROFILE}
+POSTS: Names = {**_SECTIONS["posts"], **_author_names(PROFILE)}
+FOLLOW_EDGES = _SECTIONS["follows"]
+_KNOWN = {
+    name for names in (USERS, POSTS, FOLLOW_EDGES) for each in names.values() for name in each
+}
+_OURS = [
+    *("user", "platform", "screen_name", "name", "bio", "pronouns", "followers", "following"),
+    *("is_bot", "gender", "text", "id", "created_at", "is_repost", "handle", "verified"),
+    "wikidata",
+]
+
+
+def chosen_columns(columns: Mapping[str, str]) -> dict[str, str]:
+    """The user's own pairs, checked, with one name for a handle."""
+    for ours in columns:
+        if ours not in _OURS:
+            raise InputError(
+                f"--column {ours}={columns[ours]}: our name comes first, and is one of "
+                f"{', '.join(_OURS)}."
+            )
+    return {"handle" if ours == "screen_name" else ours: name for ours, name in columns.items()}
+
+
+def count_known(header: Iterable[str | None], chosen: Mapping[str, str]) -> int:
+    """How much a row looks like a header."""
+    names = {fold(name[:100]) for name in header if name and not name.startswith("@")}
+    return len(names & _KNOWN | names & {fold(name) for name in chosen.values()})
+
+
+def match(header: Iterable[str], names: Names, chosen: Mapping[str, str]) -> dict[str, str]:
+    """Our name, then the file's. A column serves once, and the user's choice comes first."""
+    free: dict[str, list[str]] = {}
+    # Of "username" and "user_name", the first is the handle and the second the display name.
+    for name in sorted(header, key=lambda name: len(name.strip())):
+        free.setdefault(fold(name), []).append(name)
+    found = {
+        ours: free[fold(theirs)][0]
+        for ours, theirs in chosen.items()
+        if ours in names and fold(theirs) in free
+    }
+    for name in found.values():
+        free.pop(fold(name), None)
+    for ours, spellings in names.items():
+        if ours not in found and (spelling := next(filter(free.get, spellings), None)):
+            found[ours] = free[spelling].pop(0)
+    return found

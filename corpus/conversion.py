@@ -1,0 +1,194 @@
+"""Raw cells into typed rows of the four tables."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import polars as pl
+
+from . import cells
+from .chunks import LINE, Chunk
+from .columns import fold
+from .dates import DateReader
+from .errors import InputError
+from .handles import addresses
+from .layout import Layout
+from .options import ReadOptions
+from .report import Notes
+from .tables import USERS
+
+_X_ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">"}
+_DAMAGED = "has lost digits in a spreadsheet. Export it again, with the column formatted as text."
+
+
+@dataclass(frozen=True)
+class Conversion:
+    """One chunk's way into a table. A platform that the rows do not tell is left null."""
+
+    chunk: Chunk
+    layout: Layout
+    options: ReadOptions
+    notes: Notes
+
+    def accounts(self) -> pl.DataFrame:
+        """Also the followed side of follows."""
+        address = self._address()
+        ids = self._ids("id")
+        if "account" in self.layout.columns:
+            either = cells.stripped(self._raw("account"))
+            if either.str.contains(r"(?i)^[\d.,e+]*\d$").all():
+                ids = self._ids("account")
+            else:
+                address = addresses(either)
+        ids = ids.fill_null(address["id"])
+        return pl.DataFrame(
+            {
+                "platform": self._platform(address, ids),
+                "handle": address["handle"],
+                "id": ids,
+                "followers": self._typed("followers", cells.counts, pl.Int64),
+                "verified": cells.earned_badges(
+                    self._typed("verified", cells.flags, pl.Boolean), self._raw("verified_type")
+                ),
+                "wikidata": self._typed("wikidata", cells.items, pl.String),
+                LINE: self.chunk.lines,
+            }
+        )
+
+    def user(self, *sources: str) -> pl.Series:
+        """Each row's user, from the first of these columns that gives one."""
+        users = self._raw(None)
+        present = [ours for ours in sources if ours in self.layout.columns]
+        for ours in present:
+            if not users.has_nulls():
+                break
+            if ours == "handle":
+                address = self._address()
+                users = users.fill_null(address["handle"]).fill_null(address["id"])
+                continue
+            read = cells.stripped if ours == "user" else cells.given
+            ids, damaged = cells.exact_ids(read(self._raw(ours)))
+            if "handle" not in present:
+                self.chunk.refuse(damaged, self._raw(ours), _DAMAGED)
+            self._note_damage(damaged, ours)
+            users = users.fill_null(ids.str.strip_prefix("@"))
+        if users.has_nulls() and not self.chunk.origin.native:
+            place = self.chunk.origin.place(self.chunk.lines[users.is_null().arg_true()[0]])
+            column = self.layout.columns[present[0]]
+            raise InputError(f"{place}: column {column!r} is empty, so the row has no user.")
+        return users.alias("user")
+
+    def profiles(self, users: pl.Series, labels: list[str]) -> pl.DataFrame:
+        """The users table's columns, and these of the file's own."""
+        address = self._address()
+        genders = self._typed(
+            "gender",
+            lambda raw, chunk: cells.genders(raw, chunk, self.options.gender_codes),
+            pl.String,
+        )
+        known = {
+            "user": users,
+            "platform": self._platform(address, users),
+            "screen_name": address["handle"],
+            **{ours: cells.stripped(self._raw(ours)) for ours in ("name", "bio", "pronouns")},
+            "followers": self._typed("followers", cells.counts, pl.Int64),
+            "following": self._typed("following", cells.counts, pl.Int64),
+            "is_bot": self._typed("is_bot", cells.flags, pl.Boolean),
+            "gender": genders,
+        }
+        known["bio"] = self._unescaped(known["bio"])
+        others = {name: cells.given(self.chunk.cells[name]) for name in labels if name not in USERS}
+        return pl.DataFrame(known | others)
+
+    def posts(self, users: pl.Series, dates: DateReader) -> pl.DataFrame:
+        text = pl.col("text")
+        says_so = text.str.starts_with("RT @")
+        is_repost = pl.coalesce("flag", pl.col("reposted").is_not_null() | says_so)
+        return pl.DataFrame(
+            {
+                "user": users,
+                "text": self._unescaped(self._text()).str.strip_chars().fill_null(""),
+                "id": self._ids("id"),
+                "created_at": self._typed("created_at", dates.read, pl.Datetime("us", "UTC")),
+                "flag": self._typed("is_repost", cells.flags, pl.Boolean),
+                "reposted": cells.given(self._raw("reposted_id")),
+                "author": cells.given(self._raw("reposted_author")),
+            }
+        ).select(
+            "user",
+            pl.when(pl.col("author").is_not_null() & ~says_so)
+            .then(pl.format("RT @{}: {}", "author", text))
+            .otherwise(text)
+            .alias("text"),
+            "id",
+            "created_at",
+            is_repost=is_repost | pl.col("author").is_not_null(),
+        )
+
+    def superseded_ids(self, ids: pl.Series) -> pl.Series:
+        """The earlier versions of edited posts. X's ids grow with time."""
+        versions = self._raw("versions")
+        edited = pl.DataFrame({"id": ids, "version": versions}).filter(versions.str.contains(","))
+        number = pl.col("version", "id").cast(pl.UInt64, strict=False).name.suffix("_number")
+        return (
+            edited.with_columns(pl.col("version").str.extract_all(r"\d+"))
+            .explode("version")
+            .with_columns(number)
+            .filter(pl.col("version_number") < pl.col("id_number"))["version"]
+        )
+
+    def _raw(self, ours: str | None) -> pl.Series:
+        if ours in self.layout.columns:
+            return self.chunk.cells[self.layout.columns[ours]].cast(pl.String)
+        return pl.Series(dtype=pl.String).clear(len(self.chunk.lines))
+
+    def _typed(
+        self,
+        ours: str,
+        read: Callable[[pl.Series, Chunk], pl.Series],
+        dtype: pl.DataType | type[pl.DataType],
+    ) -> pl.Series:
+        if ours in self.layout.columns:
+            return read(self.chunk.cells[self.layout.columns[ours]], self.chunk)
+        return pl.Series(dtype=dtype).clear(len(self.chunk.lines))
+
+    def _text(self) -> pl.Series:
+        texts = self._raw("text")
+        names = {fold(name): name for name in self.chunk.cells.columns}
+        # Only long posts have a full text, in a table flattened from X's JSON.
+        for shorter in ("fulltext", "text"):
+            if shorter in names and "text" not in self.options.columns:
+                texts = texts.fill_null(self.chunk.cells[names[shorter]].cast(pl.String))
+        if "twarcversion" in names:
+            texts = texts.str.replace_all("\\n", "\n", literal=True)
+        return texts
+
+    def _unescaped(self, texts: pl.Series) -> pl.Series:
+        if self.chunk.origin.platform not in (None, "x"):
+            return texts
+        return texts.str.replace_many(_X_ENTITIES)
+
+    def _address(self) -> pl.DataFrame:
+        return addresses(cells.unguarded(cells.stripped(self._raw("handle"))))
+
+    def _ids(self, ours: str) -> pl.Series:
+        if ours not in self.layout.columns:
+            return self._raw(None)
+        ids, damaged = cells.exact_ids(cells.given(self._raw(ours)))
+        self._note_damage(damaged, ours)
+        return ids
+
+    def _note_damage(self, damaged: pl.Series, ours: str) -> None:
+        if damaged.any():
+            first = self.chunk.first(damaged, self._raw(ours))
+            self.notes.skip("ids that a spreadsheet damaged", first, int(damaged.sum()))
+
+    def _platform(self, address: pl.DataFrame, ids: pl.Series) -> pl.Series:
+        is_mastodon = fold(self.layout.columns.get("handle", "")) in ("acct", "accountaddress")
+        by_format = self.chunk.origin.platform or ("mastodon" if is_mastodon else None)
+        told = pl.coalesce(
+            address["platform"],
+            self._typed("platform", cells.platforms, pl.String),
+            pl.when(ids.str.starts_with("did:")).then(pl.lit("bluesky")),
+            pl.lit(by_format, pl.String),
+        )
+        return pl.select(told).to_series()

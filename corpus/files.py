@@ -1,0 +1,187 @@
+"""Finding the files behind a path: in folders, in zips, gzipped, or on a pipe."""
+
+import os
+import shutil
+import sys
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from pathlib import Path, PurePath
+from typing import IO, Any
+
+from isal import igzip, isal_zlib
+
+from . import limits
+from .errors import InputError
+
+PIECE_BYTES = 8 << 20
+_DATA_SUFFIXES = {
+    *(".csv", ".tsv", ".tab", ".txt", ".xlsx", ".parquet", ".pq"),
+    *(".json", ".jsonl", ".ndjson", ".js", ".xml", ".zip"),
+}
+_PAPERWORK = ("readme", "license", "licence", "blocked_", "muted_")
+# zipfile raises RuntimeError for a password, and ValueError for a damaged name or offset.
+_UNREADABLE = (
+    *(OSError, EOFError, RuntimeError, ValueError),
+    *(zipfile.BadZipFile, zlib.error, isal_zlib.error),
+)
+
+
+@dataclass(frozen=True)
+class InputFile:
+    name: str
+    """As messages give it."""
+    path: PurePath
+    """In full, through any zip, without ".gz"."""
+    packed_bytes: int
+    open: Callable[[], IO[bytes]] = field(repr=False)
+    named: bool = False
+    """The user named this very file, not a folder or zip that holds it."""
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
+
+    def pieces(self, size: int = PIECE_BYTES) -> Iterator[bytes]:
+        """The content, unpacked if it is gzipped."""
+        with _reading(self.name), self.open() as raw:
+            peekable: Any = raw
+            stream = igzip.open(raw) if peekable.peek(2)[:2] == b"\x1f\x8b" else raw
+            total = 0
+            while piece := stream.read(size):
+                total += len(piece)
+                limits.check_unpacked_size(self.name, total, self.packed_bytes)
+                yield piece
+
+    def start(self, size: int) -> bytes:
+        return next(self.pieces(size), b"")
+
+    @contextmanager
+    def on_disk(self) -> Iterator[Path]:
+        """A plain file with the content, for libraries that seek."""
+        path = Path(self.path)
+        if self.name.endswith(path.name) and path.is_file():
+            yield path
+            return
+        with tempfile.TemporaryDirectory(prefix="entourage-") as folder:
+            copy = Path(folder, f"copy{self.suffix}")
+            with copy.open("wb") as stream:
+                stream.writelines(self.pieces())
+            yield copy
+
+
+def find_files(source: str | os.PathLike[str], cleanup: ExitStack) -> list[InputFile]:
+    """The data files at a path, in a steady order. They can be read until ``cleanup`` closes."""
+    name = os.fspath(source)
+    with _reading(name):
+        path = Path(name).expanduser()
+        if name == "-":
+            files = [_piped("standard input", sys.stdin.buffer, cleanup)]
+        elif not name or not path.exists():
+            raise InputError(f"{name} does not exist.")
+        elif path.is_dir():
+            files = [_plain(str(each), each) for each in _walk(path)]
+        elif path.is_file():
+            files = [_plain(name, path, named=True)]
+        else:
+            files = [_piped(name, cleanup.enter_context(path.open("rb")), cleanup)]
+    # A folder may hold more zips than a process may have open.
+    open_zip = lru_cache(maxsize=limits.ZIP_DEPTH + 1)(_open_zip)
+    cleanup.callback(open_zip.cache_clear)
+    return [member for file in files for member in _unzipped(file, open_zip, depth=0)]
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except _UNREADABLE as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read {name}: {cause}") from error
+
+
+def _without_gz(path: PurePath) -> PurePath:
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+
+
+def _is_hidden(name: str) -> bool:
+    """Or is Excel's lock file, macOS's metadata, or an X archive's attachments."""
+    return name.startswith((".", "~$", "__MACOSX")) or name.endswith(
+        ("tweets_media", "messages_media")
+    )
+
+
+def _is_data(name: str) -> bool:
+    name = name.lower().removesuffix(".gz")
+    return name[name.rfind(".") :] in _DATA_SUFFIXES and not name.startswith(_PAPERWORK)
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        if _is_hidden(path.name):
+            continue
+        if path.is_dir():
+            if not folder.resolve().is_relative_to(path.resolve()):
+                yield from _walk(path)
+        elif _is_data(path.name):
+            yield path
+
+
+def _plain(name: str, path: Path, *, named: bool = False) -> InputFile:
+    full = _without_gz(PurePath(os.path.abspath(path)))  # noqa: PTH100 A link keeps its own name.
+    return InputFile(name, full, path.stat().st_size, partial(path.open, "rb"), named)
+
+
+def _piped(name: str, stream: IO[bytes], cleanup: ExitStack) -> InputFile:
+    """Telling a file's format takes a look at its start, and a pipe can be read only once."""
+    copy = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="entourage-")), "stdin")
+    with copy.open("wb") as file:
+        shutil.copyfileobj(stream, file)
+    return _plain(name, copy, named=True)
+
+
+def _open_zip(file: InputFile) -> zipfile.ZipFile:
+    stream = file.open()
+    if isinstance(stream, zipfile.ZipExtFile):
+        return zipfile.ZipFile(stream)
+    stream.close()
+    # Opened by name, a zip closes its file when it is dropped from the cache.
+    return zipfile.ZipFile(stream.name)
+
+
+def _unzipped(
+    file: InputFile, open_zip: Callable[[InputFile], zipfile.ZipFile], depth: int
+) -> Iterator[InputFile]:
+    if not (file.start(4) == b"PK\x03\x04" if file.named else file.suffix == ".zip"):
+        yield file
+        return
+    if depth == limits.ZIP_DEPTH:
+        raise InputError(f"{file.name}: zips may be nested only {depth} deep. Unpack it first.")
+    with _reading(file.name):
+        members = sorted(open_zip(file).infolist(), key=lambda member: member.filename)
+    if any(member.filename == "xl/workbook.xml" for member in members):
+        yield file
+        return
+    members = [member for member in members if _is_wanted(member.filename.split("/"))]
+    limits.check_unpacked_size(
+        file.name, sum(each.file_size for each in members), file.packed_bytes
+    )
+    for member in members:
+        inside = member.filename.lstrip("/")
+        inner = InputFile(
+            f"{file.name}/{inside}",
+            _without_gz(file.path / inside),
+            min(member.compress_size, file.packed_bytes),
+            lambda member=member: open_zip(file).open(member),
+        )
+        yield from _unzipped(inner, open_zip, depth + 1)
+
+
+def _is_wanted(parts: list[str]) -> bool:
+    return _is_data(parts[-1]) and not any(_is_hidden(part) for part in parts if part != ".")

@@ -1,0 +1,79 @@
+"""Bluesky's API replies, and events from its Jetstream."""
+
+from typing import Any
+
+from ..options import Table
+from .rows import Listing, Post, Profile, Record, Row, dig, records
+
+MARKERS = {"did", "record", "post", "subject", "value"}
+"""A record with none of these keys is not Bluesky's."""
+
+
+def rows(record: Record) -> list[Row] | None:
+    """None if the record is not Bluesky's."""
+    if dig(record, "author", "did") and "record" in record:
+        return [_post(record, None)]
+    if dig(record, "post", "author", "did"):
+        return [_post(record["post"], record.get("reason"))]
+    if dig(record, "subject", "did"):
+        if "follows" not in record:
+            return [
+                Listing(_profile(each), Table.USERS) for each in records(record.get("followers"))
+            ]
+        owner = _profile(record["subject"])
+        follows = [
+            Listing(_profile(each), Table.FOLLOWS, owner.id) for each in records(record["follows"])
+        ]
+        return [Listing(owner, Table.USERS, owner.id), *follows]
+    if "did" in record and "kind" in record:
+        commit = record.get("commit") or {}
+        uri = f"at://{record['did']}/{commit.get('collection')}/{commit.get('rkey')}"
+        return _stored(uri, commit.get("record"))
+    if dig(record, "value", "$type"):
+        return _stored(record["uri"], record["value"])
+    is_profile = "did" in record and "handle" in record and not record.keys() & {"text", "user"}
+    return [Listing(_profile(record))] if is_profile else None
+
+
+def _post(view: Record, reason: Any) -> Post:
+    author, text = _profile(view["author"]), dig(view, "record", "text")
+    if by := dig(reason, "by"):
+        return Post(
+            _profile(by), text, view.get("uri"), reason.get("indexedAt"), True, author.handle
+        )
+    return Post(author, text, view.get("uri"), _when(view["record"], view.get("indexedAt")))
+
+
+def _when(record: Any, indexed: Any = None) -> Any:
+    """The author's own app sets createdAt, to any year at all."""
+    last_year = str(indexed or 2100)[:4]
+    times = (dig(record, "createdAt"), indexed)
+    return next((time for time in times if "1990" < str(time)[:4] <= last_year), None)
+
+
+def _stored(uri: str, value: Any) -> list[Row]:
+    """A record as its author's repository holds it, which names accounts only by DID."""
+    did = uri.split("/")[2]
+    match dig(value, "$type"):
+        case "app.bsky.feed.post":
+            return [Post(Profile(did), value.get("text"), uri, _when(value))]
+        case "app.bsky.feed.repost":
+            return [Post(Profile(did), "", uri, _when(value), is_repost=True)]
+        case "app.bsky.graph.follow":
+            return [Listing(Profile(value.get("subject")), Table.FOLLOWS, did)]
+    return []
+
+
+def _profile(actor: Record) -> Profile:
+    handle, badge = actor.get("handle"), dig(actor, "verification", "verifiedStatus")
+    return Profile(
+        actor.get("did"),
+        None if handle == "handle.invalid" else handle,
+        actor.get("displayName") or actor.get("display_name"),
+        actor.get("description"),
+        actor.get("followersCount", actor.get("followers")),
+        actor.get("followsCount", actor.get("follows")),
+        verified=badge and badge == "valid",
+        pronouns=actor.get("pronouns"),
+        is_bot=any(label.get("val") == "bot" for label in records(actor.get("labels"))),
+    )

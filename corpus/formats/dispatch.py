@@ -1,0 +1,108 @@
+"""Giving each file to its format's reader. The content decides, more than the extension."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from ..chunks import Chunk, Origin
+from ..errors import InputError
+from ..files import InputFile
+from ..options import ReadOptions, Table
+from ..report import Notes
+from ..text import utf8_pieces
+from . import json_values, pan
+from .delimited import read_delimited
+from .frames import read_parquet
+from .json_records import JsonReader
+from .workbooks import read_workbook
+from .x_archive import archive_part, read_archive
+
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file. Save it as .xlsx or CSV",
+    b"BZh9": "packed with bzip2. Unpack it, or use gzip or zip",
+    b"\xfd7zX": "packed with xz. Unpack it, or use gzip or zip",
+    b"\x28\xb5\x2f\xfd": "packed with Zstandard. Unpack it, or use gzip or zip",
+    b"%PDF": "a PDF. Save its table as CSV",
+}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A file, or files that belong together, not yet read."""
+
+    chunks: Iterator[Chunk]
+    named: bool
+    """The user asked for this very file, so it must hold a table."""
+
+
+def readings(files: Sequence[InputFile], options: ReadOptions, notes: Notes) -> list[Reading]:
+    archives: dict[PurePath, list[InputFile]] = defaultdict(list)
+    authors: dict[PurePath, list[InputFile]] = defaultdict(list)
+    others = []
+    for file in files:
+        if file.suffix == ".xml":
+            authors[file.path.parent].append(file)
+        elif file.suffix == ".js" and archive_part(file.path):
+            archives[file.path.parent].append(file)
+        elif file.suffix == ".js" and file.named:
+            raise InputError(
+                f"{file.name} is not one of the files that are read from an X archive. "
+                "Name the archive's zip or folder."
+            )
+        elif file.suffix != ".js":
+            others.append(file)
+    roots = {folder.parent if folder.name == "data" else folder for folder in archives}
+    return [
+        *(
+            Reading(_read_file(file, options, notes), file.named)
+            for file in others
+            if file.named or not _is_an_attachment(file.path, roots)
+        ),
+        *(Reading(read_archive(group, options), named=True) for group in archives.values()),
+        *(Reading(_read_authors(group), group[0].named) for group in authors.values()),
+    ]
+
+
+def _is_an_attachment(path: PurePath, archives: set[PurePath]) -> bool:
+    """In one of an X archive's own folders of media and page assets."""
+    return bool(archives) and any(
+        (folder.name == "assets" or folder.name.endswith("_media"))
+        and not archives.isdisjoint(folder.parents[:2])
+        for folder in path.parents
+    )
+
+
+def _read_authors(files: list[InputFile]) -> Iterator[Chunk]:
+    first = files[0]
+    name = first.name if len(files) == 1 else first.name.removesuffix(first.path.name) + "*.xml"
+    origin = Origin(name, first.path, pan.FORMAT, "document", Table.POSTS, native=True)
+    return pan.read_authors(files, origin)
+
+
+def _read_file(file: InputFile, options: ReadOptions, notes: Notes) -> Iterator[Chunk]:
+    magic = file.start(4)
+    if magic in _OTHER_FORMATS:
+        raise InputError(f"{file.name} is {_OTHER_FORMATS[magic]}.")
+    if magic == b"PAR1":
+        yield from read_parquet(file)
+    elif magic == b"PK\x03\x04":
+        yield from read_workbook(file, options)
+    else:
+        yield from _read_text(file, options, notes)
+
+
+def _read_text(file: InputFile, options: ReadOptions, notes: Notes) -> Iterator[Chunk]:
+    start = next(utf8_pieces(file, options.encoding))
+    if start[257:262] == b"ustar":
+        raise InputError(f"{file.name} is a tar archive. Unpack it, or use zip.")
+    is_json = file.suffix in (".json", ".jsonl", ".ndjson") or (
+        file.suffix not in (".csv", ".tsv") and start[:1000].lstrip().startswith((b"{", b"["))
+    )
+    if not is_json:
+        is_truth = pan.is_truth(start)
+        return pan.read_truth(file, options.encoding) if is_truth else read_delimited(file, options)
+    by_line = json_values.has_a_value_a_line(start, file.suffix)
+    values = json_values.line_values if by_line else json_values.document_values
+    origin = Origin(file.name, file.path, "JSON Lines" if by_line else "JSON")
+    return JsonReader(origin, options, notes).read(values(file, options.encoding))

@@ -1,0 +1,58 @@
+"""Finding a table's header below any title, and the rows of data below it."""
+
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from ..chunks import Chunk, Origin
+from ..columns import count_known, fold
+from ..errors import InputError
+
+TOP_ROWS = 30
+"""How far down a header is looked for."""
+Row = Sequence[str | None]
+
+
+def filled(row: Row) -> list[str]:
+    return [cell.strip() for cell in row if cell and cell.strip()]
+
+
+def find_header(rows: Sequence[Row], chosen: Mapping[str, str]) -> int | None:
+    """The position of the row with the most known names. None for a list with no header."""
+    width = max((len(filled(row)) for row in rows), default=0)
+    # A title can be a known name too, but it is narrower than its table.
+    scores = [(count_known(row, chosen), len(filled(row))) for row in rows]
+    best = max(range(len(rows)), key=lambda n: (scores[n][0] > 0, sum(scores[n])), default=None)
+    if best is None or scores[best][0] == 0:
+        return None
+    if width > 1 or count_known(rows[best], {}) == 0:
+        return best
+    # In a list, "twitter" or "name" can be one of the handles.
+    above = [cell for row in rows[:best] for cell in filled(row)]
+    only_titles = all(" " in cell or cell.startswith("#") for cell in above)
+    return best if only_titles and fold(filled(rows[best])[0]) != "twitter" else None
+
+
+def column_names(header: Row, origin: Origin) -> list[str]:
+    """Blank and repeated names are replaced, unless a repeat makes a column ambiguous."""
+    names: dict[str, None] = {}
+    for position, cell in enumerate(header, start=1):
+        name = (cell or "").strip()
+        if name in names and fold(name) in ("user", "handle", "text", "gender", "followers"):
+            raise InputError(f"{origin.name} has two columns called {name!r}. Rename one.")
+        while not name or name in names:
+            name = f"_{name}{position}"
+        names[name] = None
+    return list(names)
+
+
+def data_rows(chunk: Chunk) -> Chunk:
+    """Without empty rows, ruled lines, and the header again where files were joined."""
+    first = chunk.cells.to_series().cast(pl.String)
+    suspect = first.str.contains(r"^[\s=-]*$").fill_null(True) | (first == first.name)
+    if not suspect.any():
+        return chunk
+    texts = [column.cast(pl.String).str.strip_chars().fill_null("") for column in chunk.cells]
+    empty = pl.all_horizontal(text.str.contains(r"^(?:[=-]{3,})?$") for text in texts)
+    header = pl.all_horizontal((text == text.name) | text.name.startswith("_") for text in texts)
+    return chunk.filter(pl.select(~(empty | header)).to_series())

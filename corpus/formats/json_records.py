@@ -1,0 +1,198 @@
+"""JSON values into chunks: a platform's records by its reader, and any others as a table."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import polars as pl
+
+from .. import limits
+from ..chunks import Chunk, Origin, text_column
+from ..columns import count_known
+from ..errors import InputError
+from ..options import ReadOptions, Table
+from ..report import Notes
+from . import bluesky, mastodon, x
+from .json_values import BROKEN, too_deep
+from .lists import read_list
+from .rows import Listing, Post, Record, Row, to_cells
+
+_READERS = {"bluesky": bluesky.rows, "mastodon": mastodon.rows, "x": x.rows}
+_FORMATS = {"x": "X API", "bluesky": "Bluesky API", "mastodon": "Mastodon API"}
+_ENVELOPES = {
+    *("data", "results", "records", "items", "rows", "statuses", "tweets"),
+    *("feed", "profiles", "actors", *Table),
+}
+_NOTICES = {
+    *("error", "errors", "title", "detail", "type", "status", "message", "code", "meta"),
+    *("__twarc", "delete", "limit", "warning", "disconnect", "scrub_geo", "status_withheld"),
+}
+_MARKERS = x.MARKERS | bluesky.MARKERS | mastodon.MARKERS | _ENVELOPES | _NOTICES
+_CHUNK_ROWS = 50_000
+_CHUNK_NESTED_ROWS = 2_000
+
+
+class Batches:
+    """Rows on their way to chunks, kept apart by platform and table."""
+
+    def __init__(self, origin: Origin) -> None:
+        self._origin = origin
+        self._rows: dict[tuple[str, Table | None], list[tuple[int, Row]]] = defaultdict(list)
+        self.size = 0
+
+    def add(self, platform: str, line: int, rows: Sequence[Row]) -> None:
+        for row in rows:
+            table = Table.POSTS if isinstance(row, Post) else row.table
+            self._rows[platform, table].append((line, row))
+        self.size += len(rows)
+
+    def flush(self, format_: str | None = None) -> Iterator[Chunk]:
+        for (platform, table), numbered_rows in self._rows.items():
+            lines, rows = zip(*numbered_rows, strict=True)
+            origin = replace(
+                self._origin,
+                format=format_ or _FORMATS[platform],
+                table=table,
+                platform=platform,
+                native=True,
+            )
+            yield Chunk(origin, to_cells(rows), pl.Series(lines))
+        self._rows.clear()
+        self.size = 0
+
+
+class JsonReader:
+    def __init__(self, origin: Origin, options: ReadOptions, notes: Notes) -> None:
+        self._origin, self._options, self._notes = origin, options, notes
+        # A record that someone has added a label to is read as a table, to keep the label.
+        self._own_keys = {"gender", "sex", *options.columns.values()}
+        self._native = Batches(origin)
+        self._plain: dict[Table | None, tuple[list[int], list[Any]]] = defaultdict(lambda: ([], []))
+        self._entries: list[tuple[int, Any]] = []
+        self._names: dict[Table | None, dict[str, None]] = defaultdict(dict)
+        self._has_native = False
+        self._broken: list[int] = []
+
+    def read(self, values: Iterable[tuple[int, Any]]) -> Iterator[Chunk]:
+        lines, flat = self._plain[None]
+        total = 0
+        for line, value in values:
+            total += 1
+            if type(value) is dict and _MARKERS.isdisjoint(value):
+                lines.append(line)
+                flat.append(value)
+            else:
+                self._add(line, value, None, depth=0)
+            if total % 100 == 0 and self._is_full():
+                yield from self._flush()
+        if len(self._broken) * 2 > total:
+            raise InputError(f"{self._origin.place(self._broken[0])}: this is not valid JSON.")
+        yield from self._flush()
+        if self._broken:
+            self._notes.skip("broken lines", self._origin.place(self._broken[0]), len(self._broken))
+
+    def _is_full(self) -> bool:
+        waiting = max((records for _, records in self._plain.values()), key=len)
+        most = _CHUNK_NESTED_ROWS if waiting and len(waiting[0]) > 20 else _CHUNK_ROWS
+        return len(waiting) >= most or self._native.size >= _CHUNK_ROWS
+
+    def _add(self, line: int, value: Any, table: Table | None, depth: int) -> None:
+        if depth > limits.NESTING:
+            raise too_deep(self._origin.place(line))
+        if value is BROKEN:
+            self._broken.append(line)
+        elif isinstance(value, list):
+            for each in value:
+                self._add(line, each, table, depth + 1)
+        elif not isinstance(value, dict):
+            self._entries.append((line, value))
+        elif value.keys() <= _NOTICES:
+            if value.keys() - {"meta", "__twarc"}:
+                self._notes.skip("error and notice lines", self._origin.place(line))
+        elif not self._add_native(line, value):
+            inside = _contents(value)
+            for key, records in inside.items():
+                named = Table(key) if len(inside) > 1 and key in tuple(Table) else table
+                self._add(line, records, named, depth + 1)
+            if not inside:
+                self._plain[table][0].append(line)
+                self._plain[table][1].append(value)
+
+    def _add_native(self, line: int, record: Record) -> bool:
+        if not self._own_keys.isdisjoint(record):
+            return False
+        for platform, reader in _READERS.items():
+            try:
+                rows = reader(record)
+            except (AttributeError, LookupError, TypeError, ValueError):
+                # It has the platform's keys, but not the shapes that they should hold.
+                self._broken.append(line)
+                return True
+            if rows is not None:
+                if self._options.table not in (None, Table.FOLLOWS):
+                    rows = [row for row in rows if not _is_the_owner(row)]
+                self._native.add(platform, line, rows)
+                self._has_native = True
+                return True
+        return False
+
+    def _flush(self) -> Iterator[Chunk]:
+        yield from self._native.flush()
+        for table, (lines, records) in self._plain.items():
+            if records:
+                yield from self._table(table, lines, records)
+            lines.clear()
+            records.clear()
+        if self._entries and (self._has_native or self._names):
+            self._broken += [line for line, _ in self._entries]
+        elif self._entries:
+            lines, entries = zip(*self._entries, strict=True)
+            part = (text_column("entry", entries), pl.Series(lines))
+            yield from read_list(self._origin, [part], self._options)
+        self._entries.clear()
+
+    def _table(self, table: Table | None, lines: list[int], records: list[Any]) -> Iterator[Chunk]:
+        columns = {each.name: each for each in self._columns(records, "", lines[0], depth=0)}
+        if self._has_native and count_known(columns, self._options.columns) < 2:
+            self._notes.skip("records of an unknown kind", self._origin.place(lines[0]), len(lines))
+            return
+        # A key that only earlier records had must keep its meaning.
+        names = self._names[table]
+        names.update(dict.fromkeys(columns))
+        absent = pl.Series(dtype=pl.String).clear(len(records))
+        if names:
+            cells = pl.DataFrame({name: columns.get(name, absent) for name in names})
+            chunk = Chunk(replace(self._origin, table=table), cells, pl.Series(lines))
+            yield chunk.filter(cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series())
+
+    def _columns(
+        self, records: list[Any], prefix: str, line: int, depth: int
+    ) -> Iterator[pl.Series]:
+        """Nested objects become columns such as user.name."""
+        if depth > limits.NESTING:
+            raise too_deep(self._origin.place(line))
+        for key in dict.fromkeys(chain.from_iterable(records)):
+            name = (prefix + key).encode(errors="replace").decode()
+            values = [record.get(key) for record in records]
+            if dict in (types := set(map(type, values))):
+                inner = [value if type(value) is dict else {} for value in values]
+                yield from self._columns(inner, f"{name}.", line, depth + 1)
+                if types <= {dict, type(None)}:
+                    continue
+                values = [None if type(value) is dict else value for value in values]
+            yield text_column(name, values)
+
+
+def _contents(record: Record) -> dict[str, list[Any]]:
+    """The lists that a reply wraps, by key. A record about one user or post wraps none."""
+    if record.keys() & {"user", "id", "handle", "screen_name", "username", "text"}:
+        return {}
+    return {
+        key: value for key, value in record.items() if key in _ENVELOPES and type(value) is list
+    }
+
+
+def _is_the_owner(row: Row) -> bool:
+    return isinstance(row, Listing) and row.owner is not None and row.owner == row.profile.id

@@ -1,0 +1,147 @@
+"""The values in a file of JSON or JSON Lines, one at a time and in bounded memory."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+
+from .. import limits
+from ..errors import InputError
+from ..files import InputFile
+from ..text import line_blocks, utf8_pieces, wrong_encoding
+
+BROKEN = object()
+"""Stands for a line that is not JSON."""
+_SPACE = re.compile(r"\s*")
+_ASSIGNMENT = re.compile(r"\s*window\.[\w.]+\s*=")
+_DECODER = json.JSONDecoder(strict=False)
+
+
+def has_a_value_a_line(start: bytes, suffix: str) -> bool:
+    """``start`` is the file's first piece. A capture can begin with a broken line."""
+    lines = [line.rstrip() for line in start.lstrip().split(b"\n", 20)[:20]]
+    if lines[0] in (b"[", b"{") or lines[0].startswith(b"window."):
+        return False
+    if suffix in (".jsonl", ".ndjson"):
+        return not lines[0].startswith(b"[{") or _parsed(lines[0]) is not BROKEN
+    whole = (line[:1] == b"{" and _parsed(line) is not BROKEN for line in lines)
+    return not lines[0].startswith(b"[") and any(whole)
+
+
+def line_values(file: InputFile, encoding: str) -> Iterator[tuple[int, Any]]:
+    for first, block in line_blocks(file, encoding):
+        for number, line in enumerate(block.split(b"\n"), first):
+            try:
+                yield number, orjson.loads(line)
+            except orjson.JSONDecodeError as error:
+                if not line.strip():
+                    continue
+                if "depth" in error.msg or "recursion" in error.msg:
+                    raise too_deep(f"{file.name}, line {number}") from None
+                value = _parsed(line)
+                if value is BROKEN and _parsed(line.decode("latin-1")) is not BROKEN:
+                    raise wrong_encoding(f"{file.name}, line {number}", encoding) from None
+                yield number, value
+
+
+def too_deep(place: str) -> InputError:
+    return InputError(f"{place}: the JSON is nested past the limit of {limits.NESTING} levels.")
+
+
+def _parsed(line: bytes | str) -> Any:
+    """More lenient than orjson: Python and pandas write NaN, and half surrogate pairs."""
+    try:
+        return _DECODER.decode(line if isinstance(line, str) else line.decode("utf-8-sig"))
+    except (ValueError, RecursionError):
+        return BROKEN
+
+
+def document_values(file: InputFile, encoding: str) -> Iterator[tuple[int, Any]]:
+    """Each top-level value, or each element of one that is an array."""
+    scanner = _Scanner(file, encoding)
+    scanner.pass_assignment()
+    while scanner.peek():
+        if not scanner.take("["):
+            yield scanner.value()
+            continue
+        while not scanner.take("]"):
+            yield scanner.value()
+            if not scanner.take(",") and scanner.peek() != "]":
+                raise scanner.error('expected "," or "]"')
+        scanner.take(";")
+
+
+class _Scanner:
+    """A window that slides over the text."""
+
+    def __init__(self, file: InputFile, encoding: str) -> None:
+        self._name, self._encoding = file.name, encoding
+        self._pieces = codecs.iterdecode(utf8_pieces(file, encoding), "utf-8")
+        self._text, self._position, self._line = "", 0, 1
+
+    def peek(self) -> str:
+        """The next character that is not space, or "" at the end."""
+        while True:
+            self._pass(_SPACE)
+            if self._position < len(self._text) or not self._read_more():
+                return self._text[self._position : self._position + 1]
+
+    def take(self, character: str) -> bool:
+        found = self.peek() == character
+        self._position += found
+        return found
+
+    def pass_assignment(self) -> None:
+        """X's archive holds JSON after "window.YTD.name =" in a script."""
+        self.peek()
+        self._pass(_ASSIGNMENT)
+
+    def value(self) -> tuple[int, Any]:
+        self.peek()
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._text, self._position)
+            except RecursionError:
+                raise too_deep(f"{self._name}, line {self._line}") from None
+            except json.JSONDecodeError as error:
+                is_cut = len(self._text) - error.pos < 16 or error.msg.startswith("Unterminated")
+                if is_cut and self._read_more():
+                    continue
+                self._move_to(error.pos)
+                raise self.error(error.msg) from None
+            except ValueError:
+                raise self.error("a number is too long") from None
+            # A number at the window's edge may go on.
+            if end < len(self._text) or not self._read_more():
+                line = self._line
+                self._move_to(end)
+                return line, value
+
+    def error(self, cause: str) -> InputError:
+        cause = cause if self.peek() else "the file ends too soon"
+        return InputError(f"{self._name}, line {self._line}: this is not valid JSON ({cause}).")
+
+    def _pass(self, pattern: re.Pattern[str]) -> None:
+        if match := pattern.match(self._text, self._position):
+            self._move_to(match.end())
+
+    def _move_to(self, position: int) -> None:
+        self._line += self._text.count("\n", self._position, position)
+        self._position = position
+
+    def _read_more(self) -> bool:
+        """At least double what is left, so that a long value is not parsed many times over."""
+        rest = self._text[self._position :]
+        limits.check_record_size(f"{self._name}, line {self._line}", len(rest))
+        more = ""
+        try:
+            while len(more) <= len(rest) and (piece := next(self._pieces, "")):
+                more += piece
+        except UnicodeError:
+            raise wrong_encoding(self._name, self._encoding) from None
+        if more:
+            self._text, self._position = rest + more, 0
+        return bool(more)

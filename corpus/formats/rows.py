@@ -1,0 +1,85 @@
+"""What the platforms' readers make of a JSON record. Values stay as JSON gave them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from ..chunks import text_column
+from ..options import Table
+
+Record = dict[str, Any]
+
+
+class Profile(NamedTuple):
+    id: Any = None
+    handle: Any = None
+    name: Any = None
+    bio: Any = None
+    followers: Any = None
+    following_count: Any = None
+    verified: Any = None
+    verified_type: Any = None
+    pronouns: Any = None
+    is_bot: Any = None
+
+
+class Post(NamedTuple):
+    author: Profile
+    text: Any
+    id: Any
+    created_at: Any
+    is_repost: bool = False
+    reposted_author: Any = None
+    versions: Any = None
+    """The ids of all the versions of an edited post."""
+
+
+class Listing(NamedTuple):
+    """An account as a member of a table. With no table, the command decides."""
+
+    profile: Profile
+    table: Table | None = None
+    owner: Any = None
+    """Who follows it."""
+
+
+Row = Post | Listing
+
+
+def dig(value: Any, *keys: str) -> Any:
+    for key in keys:
+        if not isinstance(value, dict):
+            return None
+        value = value.get(key)
+    return value
+
+
+def records(value: Any) -> list[Record]:
+    """The objects in a list, or a lone object as a list."""
+    values = value if isinstance(value, list) else [value]
+    return [each for each in values if isinstance(each, dict)]
+
+
+def counted(author: Profile, others: Sequence[Profile]) -> list[Row]:
+    """The reposted or mentioned accounts whose follower count a post brings along."""
+    return [
+        Listing(other, Table.ACCOUNTS)
+        for other in others
+        if other.followers is not None and other.handle != author.handle
+    ]
+
+
+def to_cells(rows: Sequence[Row]) -> pl.DataFrame:
+    """Rows of one type, under column names that need no further mapping."""
+    profiles, *rest = zip(*rows, strict=True)
+    is_post = isinstance(rows[0], Post)
+    names = [f"author_{name}" if is_post else name for name in Profile._fields]
+    columns = zip(
+        [*names, *rows[0]._fields[1:]], [*zip(*profiles, strict=True), *rest], strict=True
+    )
+    return pl.DataFrame(_text_columns(columns))
+
+
+def _text_columns(columns: Iterator[tuple[str, Sequence[Any]]]) -> list[pl.Series]:
+    return [text_column(name, values) for name, values in columns if name != "table"]

@@ -1,0 +1,211 @@
+"""Telling which table some rows are, and what each of their columns holds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import polars as pl
+
+from . import columns
+from .chunks import Chunk
+from .columns import fold, match
+from .errors import InputError, NotATableError
+from .file_names import names_an_audience, table_named
+from .options import Table
+
+_ACCOUNT_COLUMNS = ("handle", "id", "platform", "followers", "verified", "verified_type")
+_ACCOUNT = {ours: columns.PROFILE[ours] for ours in _ACCOUNT_COLUMNS}
+_AUTHOR = {"user": [*columns.PROFILE["id"], *columns.PROFILE["handle"]]}
+
+
+@dataclass(frozen=True)
+class Layout:
+    table: Table
+    columns: Mapping[str, str]
+    """Our name for a column, then the file's."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What bears on a table's layout, other than the table."""
+
+    chosen: Mapping[str, str]
+    forced: Table | None
+    either: Table
+    """What a table that could be users or accounts is."""
+    lone: bool
+
+
+def layout_of(chunk: Chunk, setting: Setting) -> Layout:
+    header = chunk.cells.columns
+    chosen = {} if chunk.origin.native else setting.chosen
+    table = _table(chunk, setting, chosen)
+    match table:
+        case Table.POSTS:
+            found = match(header, columns.POSTS, chosen)
+        case Table.FOLLOWS:
+            found = _follow_columns(chunk, chosen)
+        case Table.USERS:
+            found = match(header, columns.USERS, chosen)
+        case Table.ACCOUNTS:
+            handles = [*columns.PROFILE["handle"], "user"]
+            names = {**_ACCOUNT, "handle": handles, "wikidata": columns.PROFILE["wikidata"]}
+            found = match(header, names, chosen)
+    is_a_list = table is Table.ACCOUNTS and setting.lone and {"handle", "id"} <= found.keys()
+    if is_a_list and "id" not in chosen and _numbers_the_rows(chunk.cells[found["id"]]):
+        del found["id"]
+    layout = Layout(table, _without_false_friends(found, chunk.cells, chosen))
+    _check(layout, chunk)
+    return layout
+
+
+def _table(chunk: Chunk, setting: Setting, chosen: Mapping[str, str]) -> Table:
+    origin, header = chunk.origin, chunk.cells.columns
+    named = table_named(origin.path)
+    by_its_own_name = not setting.lone and origin.path.stem.lower() in tuple(Table)
+    if origin.table in (Table.POSTS, Table.USERS, Table.ACCOUNTS):
+        return origin.table
+    if setting.forced and not by_its_own_name:
+        return setting.forced
+    if _has_posts(chunk, named, chosen):
+        return Table.POSTS
+    if _follow_columns(chunk, chosen).keys() > {"user"} and _has_edges(chunk, named, chosen):
+        return Table.FOLLOWS
+    if names_an_audience(origin.path) and (origin.table or origin.path.stem.lower() == "followers"):
+        return Table.USERS
+    if Table.FOLLOWS in (origin.table, named) or "showboosts" in map(fold, header):
+        return Table.FOLLOWS
+    return _users_or_accounts(match(header, columns.USERS, chosen), named, setting)
+
+
+def _has_posts(chunk: Chunk, named: Table | None, chosen: Mapping[str, str]) -> bool:
+    stem = chunk.origin.path.stem.lower()
+    if chunk.origin.native or chunk.origin.table or stem in ("accounts", "follows"):
+        return False
+    return "text" in match(chunk.cells.columns, columns.POSTS, chosen) or (
+        named is Table.POSTS and stem in ("posts", "tweets")
+    )
+
+
+def _has_edges(chunk: Chunk, named: Table | None, chosen: Mapping[str, str]) -> bool:
+    """Whether a user and an account on one row are two parties, and not one person twice."""
+    found = _follow_columns(chunk, chosen)
+    account = found.get("account") or found.get("handle") or found.get("id")
+    if account is None or chunk.origin.path.stem.lower() in ("users", "accounts"):
+        return False
+    if fold(account) not in _AUTHOR["user"] and account not in chosen.values():
+        return True
+    described = match(chunk.cells.columns, columns.PROFILE, chosen).keys() & {
+        "gender",
+        "bio",
+        "name",
+    }
+    as_documented = fold(account) in ("handle", "id") and fold(found["user"]) == "user"
+    return _repeats(chunk.cells, found["user"], account) or (
+        (as_documented or {"user", "handle"} <= chosen.keys())
+        and not described
+        and named is not Table.USERS
+    )
+
+
+def _repeats(cells: pl.DataFrame, user: str, account: str) -> bool:
+    pairs = pl.DataFrame({"user": cells[user], "account": cells[account]}).drop_nulls()
+    return pairs.height > 0 and pairs.n_unique() >= 1.5 * pairs["user"].n_unique()
+
+
+def _follow_columns(chunk: Chunk, chosen: Mapping[str, str]) -> dict[str, str]:
+    header = chunk.cells.columns
+    edge = match(header, columns.FOLLOW_EDGES, chosen)
+    rest = [name for name in header if name not in edge.values()]
+    # In a list of profiles, "following" is a count or a flag.
+    if "account" in edge and fold(edge["account"]) in columns.PROFILE["following"]:
+        others = match(rest, columns.PROFILE, {}).keys()
+        if len(others) + ("user" in edge) > 1 or not _could_be_accounts(chunk, edge):
+            del edge["account"]
+    if "user" not in edge and (author := match(rest, _AUTHOR, {})):
+        user = author["user"]
+        beside = match([name for name in rest if name != user], _ACCOUNT, {})
+        account = beside.get("handle") or beside.get("id")
+        in_follows = chunk.origin.path.stem.lower() == "follows" and fold(user) == "userid"
+        if edge or (account and (in_follows or _repeats(chunk.cells, user, account))):
+            edge["user"] = user
+            rest.remove(user)
+    found = match(rest, _ACCOUNT, chosen)
+    if edge.keys() - {"user"} - chosen.keys():
+        found = {ours: name for ours, name in found.items() if ours not in ("handle", "id")}
+    return found | edge
+
+
+def _could_be_accounts(chunk: Chunk, edge: Mapping[str, str]) -> bool:
+    values = chunk.cells[edge["account"]].cast(pl.String)
+    is_count = values.str.contains(r"(?i)^\s*([\d.,]+[km]?|true|false|n/?a|)\s*$").all()
+    return not is_count or table_named(chunk.origin.path) is Table.FOLLOWS
+
+
+def _users_or_accounts(found: Mapping[str, str], named: Table | None, setting: Setting) -> Table:
+    if not found.keys() & {"user", "handle", "id"} and "wikidata" in found:
+        return Table.ACCOUNTS
+    if not setting.lone:
+        if named in (Table.USERS, Table.ACCOUNTS):
+            return named
+        if "wikidata" in found:
+            return Table.ACCOUNTS
+    # Labelled people are the subjects of a study, and must not reach the store as accounts.
+    keyed = "user" in found and len(found.keys() & {"handle", "id", "gender"}) > 0
+    labelled = "gender" in found and (named is Table.USERS or not setting.lone)
+    return Table.USERS if keyed or labelled else setting.either
+
+
+def _numbers_the_rows(ids: pl.Series) -> bool:
+    """Taken for a platform's ids, 1, 2, 3 would make every handle seem somebody else's."""
+    numbers = ids.cast(pl.String).cast(pl.Int64, strict=False)
+    if len(numbers) < 5 or numbers.has_nulls():
+        return False
+    return numbers[0] in (0, 1) and (numbers.diff() == 1).all()
+
+
+def _without_false_friends(
+    found: dict[str, str], cells: pl.DataFrame, chosen: Mapping[str, str]
+) -> dict[str, str]:
+    """Drop the columns whose values show that a known name means something else here."""
+
+    def all_match(ours: str, pattern: str) -> bool:
+        values = cells[found[ours]].cast(pl.String).drop_nulls()
+        return ours not in chosen and len(values) > 0 and values.str.contains(pattern).all()
+
+    # X's API has a flag called "following", for whether the caller follows the account.
+    if "following" in found and all_match("following", r"(?i)^(true|false|)$"):
+        del found["following"]
+    # Beside an id, a bare "url" is a profile's home page.
+    if "id" in found and fold(found.get("handle", "")) in ("url", "link"):
+        if not all_match("handle", r"(?i)(twitter|x)\.com/|bsky\.app/|/@"):
+            del found["handle"]
+    return found
+
+
+def _check(layout: Layout, chunk: Chunk) -> None:
+    found, origin = layout.columns.keys(), chunk.origin
+    listed = f"Its columns are {', '.join(map(repr, chunk.cells.columns[:30]))}."
+    if layout.table is Table.POSTS:
+        if "text" not in found:
+            raise InputError(
+                f"{origin.name} has no column of text. {listed} Use --column text=NAME."
+            )
+        if not (found & {"user", "author_id", "handle"} or origin.native):
+            raise InputError(
+                f"{origin.name} has no column for the author. {listed} Use --column user=NAME."
+            )
+    elif not found & {"handle", "id", "account", "wikidata"}:
+        if layout.table is Table.USERS and "user" in found:
+            return
+        profile = match(chunk.cells.columns, columns.PROFILE, {})
+        ours = "user" if layout.table is Table.USERS else "handle"
+        problem = (
+            f"{origin.name} has no column of handles or ids. {listed} Use --column {ours}=NAME."
+        )
+        if "name" in profile:
+            problem += (
+                " Display names alone are never matched, because many people share one: add a "
+                "column called wikidata with each one's item, such as Q42."
+            )
+        is_ours = origin.path.stem.lower() in tuple(Table) or "gender" in profile
+        raise (InputError if is_ours else NotATableError)(problem)

@@ -1,0 +1,29 @@
+"""How large and how deep input may be. docs/input-formats.md states these."""
+
+from .errors import InputError
+
+RECORD_BYTES = 128 << 20
+"""One line, table row, JSON value or XML file."""
+NESTING = 100
+"""Levels of JSON or XML."""
+ZIP_DEPTH = 2
+"""A zip of donated zips."""
+UNPACKED_BYTES = 256 << 20
+PACKING_RATIO = 500
+"""Real text shrinks 3 to 50 times. Only what also unpacks past `UNPACKED_BYTES` is refused."""
+
+
+def check_unpacked_size(name: str, unpacked: int, packed: int) -> None:
+    if unpacked > max(UNPACKED_BYTES, PACKING_RATIO * packed):
+        raise InputError(
+            f"{name} unpacks to more than {PACKING_RATIO} times its size, which is past the "
+            "limit. If you trust it, unpack it yourself."
+        )
+
+
+def check_record_size(place: str, size: int) -> None:
+    if size > RECORD_BYTES:
+        raise InputError(
+            f"{place}: a line or record is longer than the limit of {RECORD_BYTES >> 20} MiB. "
+            "Save the data with one record a line."
+        )

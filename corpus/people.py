@@ -1,0 +1,70 @@
+"""One row a user, from rows that many files and tables give."""
+
+import polars as pl
+
+from .report import Notes
+from .tables import USERS
+
+_DISPUTED = "\0"
+
+
+class Profiles:
+    """Rows about users, merged often enough that memory follows users and not posts."""
+
+    def __init__(self) -> None:
+        self._frames = [USERS.to_frame()]
+        self._rows = 0
+
+    def add(self, rows: pl.DataFrame) -> None:
+        self._frames.append(rows)
+        self._rows += rows.height
+        if self._rows > max(200_000, self._frames[0].height):
+            self._frames, self._rows = [self.collect()], 0
+
+    def collect(self) -> pl.DataFrame:
+        return merged(pl.concat(self._frames, how="diagonal"))
+
+
+def merged(rows: pl.DataFrame) -> pl.DataFrame:
+    """A row a user, with the first value given for each column."""
+    if rows["user"].n_unique() == rows.height:
+        return rows
+    gender = pl.col("gender")
+    agreed = pl.when(gender.min() != gender.max()).then(pl.lit(_DISPUTED)).otherwise(gender.min())
+    return (
+        rows.group_by("user", maintain_order=True)
+        .agg(pl.exclude("gender").first(ignore_nulls=True), gender=agreed)
+        .select(rows.columns)
+    )
+
+
+def without_disputed_labels(users: pl.DataFrame, notes: Notes) -> pl.DataFrame:
+    disputed = users.filter(pl.col("gender") == _DISPUTED)["user"]
+    if len(disputed):
+        notes.skip("labels of users who have two genders", f"user {disputed[0]!r}", len(disputed))
+    return users.with_columns(pl.col("gender").replace(_DISPUTED, None))
+
+
+def aliases(users: pl.DataFrame) -> dict[str, str]:
+    """Users that are another user under a handle, as when labels name "ada" and posts an id.
+
+    Each maps to the one that came first.
+    """
+    user, screen_name = pl.col("user"), pl.col("screen_name")
+    if users["screen_name"].null_count() == users.height:
+        return {}
+    handle = pl.coalesce(screen_name, user).str.to_lowercase()
+    by_handle = (user.str.to_lowercase() == pl.col("handle")) & user.str.contains(r"\D")
+    namesakes = (
+        users.select(user, screen_name, "platform", handle=handle)
+        .filter(pl.col("handle").is_duplicated())
+        .filter(screen_name.is_not_null() | by_handle)
+        .filter(
+            screen_name.is_not_null().any().over("handle"),
+            # Two ids with one handle are two people, as is one handle on two platforms.
+            (~by_handle).sum().over("handle") <= 1,
+            pl.col("platform").drop_nulls().n_unique().over("handle") <= 1,
+        )
+        .select(user, first=user.first().over("handle"))
+    )
+    return dict(namesakes.filter(user != pl.col("first")).iter_rows())
