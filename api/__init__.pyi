@@ -16,6 +16,8 @@ from ..export.reports import check_report_path as check_report_path
 from .annotation import annotate as annotate
 from .enrichment import enrich as enrich
 from .explanations import item_url as item_url
+from .inspection import Inspection as Inspection
+from .inspection import inspect as inspect
 from .inspection import read as read
 from .monitoring import status as status
 from .profiles import Account as Account

@@ -23,7 +23,7 @@ def read_account_list(
     Repeats stay. A row that names no usable account has no handle, id or wikidata.
     """
     options, notes = checked(options or ReadOptions()), Notes()
-    setting = Setting(options.columns, Table.ACCOUNTS, Table.ACCOUNTS, lone=True)
+    setting = Setting(options.columns, Table.ACCOUNTS, (Table.ACCOUNTS,), lone=True)
     originals, accounts = [], []
     with ExitStack() as cleanup:
         for reading in find_readings(source, options, notes, cleanup):

@@ -1,6 +1,6 @@
 """Chunks from any number of files, gathered into one corpus."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -11,7 +11,7 @@ from .conversion import Conversion
 from .dates import DateReader
 from .file_names import Owners
 from .formats.pan import FORMAT as PAN
-from .handles import with_handle_key
+from .handles import impossible_handles, with_handle_key
 from .layout import Layout, Setting, layout_of
 from .options import ReadOptions, Table
 from .platforms import DEFAULT_PLATFORM
@@ -42,7 +42,19 @@ class _Source:
     header: list[str]
     layout: Layout
     dates: DateReader
-    labels: list[str] = field(default_factory=list)
+    labels: list[str]
+
+    def describe(self, chunk: Chunk) -> TableRead:
+        origin, used = chunk.origin, {*self.layout.columns.values(), *self.labels}
+        return TableRead(
+            origin.name,
+            origin.format,
+            self.layout.table.value,
+            len(chunk.lines),
+            {} if origin.native else self.layout.columns,
+            tuple(self.labels),
+            () if origin.native else tuple(name for name in self.header if name not in used),
+        )
 
 
 class Assembly:
@@ -61,8 +73,7 @@ class Assembly:
         conversion = Conversion(chunk, layout, self._options, self._notes)
         match layout.table:
             case Table.USERS:
-                users = self._or_owner(conversion.user("user", "id", "handle"), chunk)
-                self._listed.add(conversion.profiles(users, source.labels))
+                self._add_users(conversion, source)
             case Table.POSTS:
                 self._add_posts(conversion, source)
             case Table.FOLLOWS:
@@ -73,15 +84,7 @@ class Assembly:
                 self._active.add(users.unique(maintain_order=True).to_frame())
             case Table.ACCOUNTS:
                 self._accounts.append(self._account_rows(conversion, source))
-        origin = chunk.origin
-        columns = {} if origin.native else layout.columns
-        used = {*layout.columns.values(), *source.labels}
-        unused = () if origin.native else tuple(name for name in source.header if name not in used)
-        self._notes.read(
-            TableRead(
-                origin.name, origin.format, layout.table.value, len(chunk.lines), columns, unused
-            )
-        )
+        self._notes.read(source.describe(chunk))
 
     def finish(self) -> Corpus:
         users = people.merged(
@@ -116,6 +119,26 @@ class Assembly:
         self._origins.append(chunk.origin)
         self._sources[chunk.origin] = source
         return source
+
+    def _add_users(self, conversion: Conversion, source: _Source) -> None:
+        chunk, users = conversion.chunk, conversion.user("user", "id", "handle")
+        if not source.layout.undecided:
+            self._listed.add(conversion.profiles(self._or_owner(users, chunk), source.labels))
+            return
+        profiles = conversion.profiles(users, source.labels)
+        wrong = users.is_null()
+        if chunk.origin.format == "list":
+            platform = pl.col("platform").fill_null(self._options.platform or DEFAULT_PLATFORM)
+            wrong |= impossible_handles(profiles.select(platform, handle="screen_name"))
+        self._listed.add(profiles.filter(~wrong))
+        if Table.ACCOUNTS in self._setting.either:
+            self._notes.assume("A list of profiles is accounts for enrich, and users elsewhere.")
+            self.add(replace(chunk, origin=replace(chunk.origin, table=Table.ACCOUNTS)))
+        elif wrong.any():
+            first = chunk.first(wrong, users.fill_null(""))
+            self._notes.skip(
+                "rows with no handle possible on their platform", first, int(wrong.sum())
+            )
 
     def _add_posts(self, conversion: Conversion, source: _Source) -> None:
         chunk = conversion.chunk

@@ -8,48 +8,18 @@ from .chunks import Chunk
 from .errors import InputError
 from .platforms import platform_named
 
-_MISSING = [
-    "",
-    "na",
-    "n/a",
-    "#n/a",
-    "<na>",
-    "nan",
-    "nat",
-    "null",
-    "none",
-    "\\n",
-    "-",
-    "–",
-    "—",
-    "?",
-]
-_TRUE = [
-    "true",
-    "t",
-    "yes",
-    "y",
-    "1",
-    "1.0",
-    "x",
-    "✓",
-    "✔",
-    "wahr",
-    "vrai",
-    "verdadero",
-    "ja",
-    "oui",
-    "sí",
-]
-_FALSE = ["false", "f", "no", "n", "0", "0.0", "falsch", "faux", "falso", "nein", "non"]
-_FLAGS = dict.fromkeys(_TRUE, True) | dict.fromkeys(_FALSE, False)
+_MISSING = ["na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n", "-", "–", "—", "?"]
+_TRUE = "true|t|yes|y|1|1.0|x|✓|✔|wahr|vrai|verdadero|ja|oui|sí"
+_FALSE = "false|f|no|n|0|0.0|falsch|faux|falso|nein|non"
+_FLAGS = dict.fromkeys(_TRUE.split("|"), True) | dict.fromkeys(_FALSE.split("|"), False)
 _SCALES = {"": 1.0, "k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "b": 1e9, "billion": 1e9}
 _GENDER_WORDS = {
     "female": "f|w|female|females|woman|women|girl|fem|feminine|cis woman|cis female|trans woman"
     "|trans female|femme|mujer|femenino|feminino|weiblich|frau",
     "male": "m|male|males|man|men|boy|masc|masculine|cis man|cis male|trans man|trans male|homme"
     "|hombre|masculino|männlich|mann",
-    "non-binary": "nb|non-binary|nonbinary|non binary|non_binary|enby|genderqueer|genderfluid|agender",
+    "non-binary": "nb|non-binary|nonbinary|non binary|non_binary|enby|genderqueer|genderfluid"
+    "|agender",
     None: "u|unk|unknown|unsure|unclear|unspecified|undisclosed|not given|not specified|missing"
     "|prefer not to say|prefer not to answer",
 }

@@ -18,7 +18,7 @@ def fold(name: str) -> str:
 
 
 def _load() -> dict[str, Names]:
-    text = files(__package__).joinpath("data/columns.toml").read_text(encoding="utf-8")
+    text = files("entourage.corpus").joinpath("data/columns.toml").read_text(encoding="utf-8")
     return {
         section: {ours: [fold(name) for name in theirs] for ours, theirs in names.items()}
         for section, names in tomllib.loads(text).items()

@@ -56,7 +56,7 @@ class Conversion:
 
     def user(self, *sources: str) -> pl.Series:
         """Each row's user, from the first of these columns that gives one."""
-        users = self._raw(None)
+        users = self._nulls()
         present = [ours for ours in sources if ours in self.layout.columns]
         for ours in present:
             if not users.has_nulls():
@@ -71,7 +71,8 @@ class Conversion:
                 self.chunk.refuse(damaged, self._raw(ours), _DAMAGED)
             self._note_damage(damaged, ours)
             users = users.fill_null(ids.str.strip_prefix("@"))
-        if users.has_nulls() and not self.chunk.origin.native:
+        may_lack_one = self.chunk.origin.native or self.layout.undecided
+        if users.has_nulls() and not may_lack_one:
             place = self.chunk.origin.place(self.chunk.lines[users.is_null().arg_true()[0]])
             column = self.layout.columns[present[0]]
             raise InputError(f"{place}: column {column!r} is empty, so the row has no user.")
@@ -136,10 +137,13 @@ class Conversion:
             .filter(pl.col("version_number") < pl.col("id_number"))["version"]
         )
 
-    def _raw(self, ours: str | None) -> pl.Series:
+    def _nulls(self, dtype: pl.DataType | type[pl.DataType] = pl.String) -> pl.Series:
+        return pl.Series(dtype=dtype).clear(len(self.chunk.lines))
+
+    def _raw(self, ours: str) -> pl.Series:
         if ours in self.layout.columns:
             return self.chunk.cells[self.layout.columns[ours]].cast(pl.String)
-        return pl.Series(dtype=pl.String).clear(len(self.chunk.lines))
+        return self._nulls()
 
     def _typed(
         self,
@@ -149,7 +153,7 @@ class Conversion:
     ) -> pl.Series:
         if ours in self.layout.columns:
             return read(self.chunk.cells[self.layout.columns[ours]], self.chunk)
-        return pl.Series(dtype=dtype).clear(len(self.chunk.lines))
+        return self._nulls(dtype)
 
     def _text(self) -> pl.Series:
         texts = self._raw("text")
@@ -172,7 +176,7 @@ class Conversion:
 
     def _ids(self, ours: str) -> pl.Series:
         if ours not in self.layout.columns:
-            return self._raw(None)
+            return self._nulls()
         ids, damaged = cells.exact_ids(cells.given(self._raw(ours)))
         self._note_damage(damaged, ours)
         return ids

@@ -25,7 +25,7 @@ _DATA_SUFFIXES = {
 }
 _PAPERWORK = ("readme", "license", "licence", "blocked_", "muted_")
 # zipfile raises RuntimeError for a password, and ValueError for a damaged name or offset.
-_UNREADABLE = (
+_UNREADABLE: Any = (
     *(OSError, EOFError, RuntimeError, ValueError),
     *(zipfile.BadZipFile, zlib.error, isal_zlib.error),
 )
@@ -49,8 +49,9 @@ class InputFile:
     def pieces(self, size: int = PIECE_BYTES) -> Iterator[bytes]:
         """The content, unpacked if it is gzipped."""
         with _reading(self.name), self.open() as raw:
-            peekable: Any = raw
-            stream = igzip.open(raw) if peekable.peek(2)[:2] == b"\x1f\x8b" else raw
+            stream: Any = raw
+            if stream.peek(2)[:2] == b"\x1f\x8b":
+                stream = igzip.open(raw)
             total = 0
             while piece := stream.read(size):
                 total += len(piece)
@@ -64,7 +65,8 @@ class InputFile:
     def on_disk(self) -> Iterator[Path]:
         """A plain file with the content, for libraries that seek."""
         path = Path(self.path)
-        if self.name.endswith(path.name) and path.is_file():
+        is_gzipped = not self.name.endswith(path.name)
+        if path.is_file() and not is_gzipped:
             yield path
             return
         with tempfile.TemporaryDirectory(prefix="entourage-") as folder:

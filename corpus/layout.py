@@ -14,6 +14,7 @@ from .options import Table
 
 _ACCOUNT_COLUMNS = ("handle", "id", "platform", "followers", "verified", "verified_type")
 _ACCOUNT = {ours: columns.PROFILE[ours] for ours in _ACCOUNT_COLUMNS}
+_PROFILE_URL = r"(?i)(twitter|x|instagram)\.com/|bsky\.app/|last\.fm/|/@"
 _AUTHOR = {"user": [*columns.PROFILE["id"], *columns.PROFILE["handle"]]}
 
 
@@ -22,6 +23,8 @@ class Layout:
     table: Table
     columns: Mapping[str, str]
     """Our name for a column, then the file's."""
+    undecided: bool = False
+    """It could be users or accounts, and the command decided."""
 
 
 @dataclass(frozen=True)
@@ -30,15 +33,16 @@ class Setting:
 
     chosen: Mapping[str, str]
     forced: Table | None
-    either: Table
-    """What a table that could be users or accounts is."""
+    either: tuple[Table, ...]
+    """What a table that could be users or accounts is read as."""
     lone: bool
 
 
 def layout_of(chunk: Chunk, setting: Setting) -> Layout:
     header = chunk.cells.columns
     chosen = {} if chunk.origin.native else setting.chosen
-    table = _table(chunk, setting, chosen)
+    told = _table(chunk, setting, chosen)
+    table = told or setting.either[0]
     match table:
         case Table.POSTS:
             found = match(header, columns.POSTS, chosen)
@@ -53,12 +57,12 @@ def layout_of(chunk: Chunk, setting: Setting) -> Layout:
     is_a_list = table is Table.ACCOUNTS and setting.lone and {"handle", "id"} <= found.keys()
     if is_a_list and "id" not in chosen and _numbers_the_rows(chunk.cells[found["id"]]):
         del found["id"]
-    layout = Layout(table, _without_false_friends(found, chunk.cells, chosen))
+    layout = Layout(table, _without_false_friends(found, chunk.cells, chosen), told is None)
     _check(layout, chunk)
     return layout
 
 
-def _table(chunk: Chunk, setting: Setting, chosen: Mapping[str, str]) -> Table:
+def _table(chunk: Chunk, setting: Setting, chosen: Mapping[str, str]) -> Table | None:
     origin, header = chunk.origin, chunk.cells.columns
     named = table_named(origin.path)
     by_its_own_name = not setting.lone and origin.path.stem.lower() in tuple(Table)
@@ -141,7 +145,9 @@ def _could_be_accounts(chunk: Chunk, edge: Mapping[str, str]) -> bool:
     return not is_count or table_named(chunk.origin.path) is Table.FOLLOWS
 
 
-def _users_or_accounts(found: Mapping[str, str], named: Table | None, setting: Setting) -> Table:
+def _users_or_accounts(
+    found: Mapping[str, str], named: Table | None, setting: Setting
+) -> Table | None:
     if not found.keys() & {"user", "handle", "id"} and "wikidata" in found:
         return Table.ACCOUNTS
     if not setting.lone:
@@ -152,7 +158,7 @@ def _users_or_accounts(found: Mapping[str, str], named: Table | None, setting: S
     # Labelled people are the subjects of a study, and must not reach the store as accounts.
     keyed = "user" in found and len(found.keys() & {"handle", "id", "gender"}) > 0
     labelled = "gender" in found and (named is Table.USERS or not setting.lone)
-    return Table.USERS if keyed or labelled else setting.either
+    return Table.USERS if keyed or labelled else None
 
 
 def _numbers_the_rows(ids: pl.Series) -> bool:
@@ -176,9 +182,9 @@ def _without_false_friends(
     if "following" in found and all_match("following", r"(?i)^(true|false|)$"):
         del found["following"]
     # Beside an id, a bare "url" is a profile's home page.
-    if "id" in found and fold(found.get("handle", "")) in ("url", "link"):
-        if not all_match("handle", r"(?i)(twitter|x)\.com/|bsky\.app/|/@"):
-            del found["handle"]
+    is_a_url = "id" in found and fold(found.get("handle", "")) in ("url", "link")
+    if is_a_url and "handle" not in chosen and not all_match("handle", _PROFILE_URL):
+        del found["handle"]
     return found
 
 

@@ -27,7 +27,7 @@ def read_corpus(
     source: CorpusSource,
     options: ReadOptions | None = None,
     *,
-    lone_table: Literal["users", "accounts"] = "users",
+    lone_table: Literal["users", "accounts", "both"] = "users",
 ) -> Corpus:
     """Read files or frames. ``lone_table`` is what a table that could be either is taken for."""
     if isinstance(source, Corpus):
@@ -36,7 +36,8 @@ def read_corpus(
     with ExitStack() as cleanup:
         found = find_readings(source, options, notes, cleanup)
         forced = Table(options.table) if options.table else None
-        setting = Setting(options.columns, forced, Table(lone_table), lone=len(found) == 1)
+        either = (Table.USERS, Table.ACCOUNTS) if lone_table == "both" else (Table(lone_table),)
+        setting = Setting(options.columns, forced, either, lone=len(found) == 1)
         assembly = Assembly(options, setting, notes)
         headers: dict[str, None] = {}
         for reading in found:

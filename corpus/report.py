@@ -14,6 +14,8 @@ class TableRead:
     rows: int
     columns: Mapping[str, str]
     """Our name for a column, then the file's. Empty for a platform's own format."""
+    labels: tuple[str, ...]
+    """The file's own columns that are kept with its users."""
     unused_columns: tuple[str, ...]
 
 

@@ -52,7 +52,7 @@ def read_truth(file: InputFile, encoding: str) -> Iterator[Chunk]:
 def _truth_columns(row: list[str]) -> list[str]:
     if len(row) == 3 and row[1] in ("bot", "human"):
         return ["user", "kind", "gender"]
-    has_age = len(row) > 2 and row[2][:2].isdigit() or row[2:3] == ["XX"]
+    has_age = (len(row) > 2 and row[2][:2].isdigit()) or row[2:3] == ["XX"]
     names = ["user", "gender", "age_group" if has_age else "variety", *_TRAITS]
     return [*names, *(f"field_{n + 1}" for n in range(len(names), len(row)))][: len(row)]
 
