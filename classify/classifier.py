@@ -15,7 +15,7 @@ from ..corpus.errors import InputError
 from .evidence import Evidence
 from .features.base import FeatureGroup
 from .features.joined import Joined
-from .features.registry import groups_named, with_data
+from .features.registry import groups_named
 from .folds import author_groups
 from .lessons import Lessons
 from .options import Preset, chosen
@@ -80,8 +80,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     @property
     def groups(self) -> list[FeatureGroup]:
         """The fitted groups."""
-        outer = [svm.group for svm in self.svms_]
-        return [g for each in outer for g in (each.groups_ if isinstance(each, Joined) else [each])]
+        return [part for svm in self.svms_ for part in svm.group.parts]
 
     def _groups(self, X: Evidence) -> list[FeatureGroup]:
         preset = chosen(Preset, self.preset, "preset")
@@ -92,7 +91,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
                 each if isinstance(each, FeatureGroup) else groups_named([each], preset)[0]
                 for each in self.features
             ]
-        groups = with_data(asked, X)
+        groups = [group for group in asked if group.has_data(X)]
         if not groups:
             raise InputError("No feature group has data for these users.")
         return [Joined(groups)] if preset == Preset.PAPER else groups

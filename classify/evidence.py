@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from .neighbourhood import Neighbourhood
+from .settings import Settings
 from .text import Text
 
 
@@ -24,6 +25,7 @@ class Evidence:
     neighbourhood: Neighbourhood
     celebrity_profiles: pl.DataFrame
     """`key` and `profile`: the lexicon shares of the popular accounts that post in the corpus."""
+    settings: Settings
 
     def __len__(self) -> int:
         return self.users.height
@@ -44,6 +46,16 @@ class Evidence:
 
     def with_last_posts(self, posts: int) -> Evidence:
         return replace(self, text=self.text.take(np.arange(len(self)), posts))
+
+    def without_own_names(self) -> Evidence:
+        """With users' own names struck from their posts, where they sign or introduce them."""
+        handle = pl.col("screen_name").str.to_lowercase()
+        parts = pl.concat_str("name", "screen_name", separator=" ", ignore_nulls=True)
+        words = parts.str.extract_all(r"\p{Lu}?\p{Ll}{3,}|\p{Lu}\p{Ll}{2}|\p{Lu}{3,}")
+        names = self.users.select(word=pl.concat_list(words, handle, "@" + handle))
+        names = names.with_row_index().explode("word")
+        text = self.text.without(names["index"].to_numpy(), names["word"].str.to_lowercase())
+        return replace(self, text=text)
 
     def thinned(self, rows: np.ndarray, random: np.random.Generator) -> Evidence:
         """These users as if less were known: from one post or follow up, evenly on a log scale."""

@@ -8,6 +8,7 @@ from scipy.sparse.csgraph import connected_components
 from .evidence import Evidence
 
 _SHARED_POSTS = 0.2
+_MOST_OF_A_CLASS = 0.8
 # Comparing each holder of a text with the next few chains a whole network of copies in linear time.
 _HOLDERS_COMPARED = 8
 
@@ -22,10 +23,15 @@ def author_groups(X: Evidence, given: np.ndarray | None = None) -> np.ndarray:
     return connected_components(links, directed=False)[1]
 
 
+def can_split(labels: np.ndarray, groups: np.ndarray) -> bool:
+    """False if one group holds nearly all of a class, which then cannot be taught and tested."""
+    counts = _class_counts(labels, groups)[1]
+    return bool((counts.max(axis=0) <= _MOST_OF_A_CLASS * counts.sum(axis=0)).all())
+
+
 def assign_folds(labels: np.ndarray, groups: np.ndarray, folds: int, seed: int) -> np.ndarray:
     """Each user's fold. Largest first, a group goes where its classes are scarcest."""
-    _, members = np.unique(groups, return_inverse=True)
-    counts = coo_array((np.ones(len(labels)), (members, labels))).toarray()
+    members, counts = _class_counts(labels, groups)
     shuffled = np.random.default_rng(seed).permutation(len(counts))
     loads = np.zeros((folds, counts.shape[1]))
     assigned = np.empty(len(counts), np.int64)
@@ -34,6 +40,12 @@ def assign_folds(labels: np.ndarray, groups: np.ndarray, folds: int, seed: int) 
         assigned[group] = np.argmin(loads @ (counts[group] + 1e-6))
         loads[assigned[group]] += counts[group]
     return assigned[members]
+
+
+def _class_counts(labels: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each user's group, numbered from zero, and groups × classes."""
+    members, classes = (np.unique(each, return_inverse=True)[1] for each in (groups, labels))
+    return members, coo_array((np.ones(len(labels)), (members, classes))).toarray()
 
 
 def _copiers(X: Evidence) -> tuple[np.ndarray, np.ndarray]:

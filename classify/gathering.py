@@ -11,7 +11,6 @@ import polars as pl
 
 from ..corpus.handles import with_handle_key
 from ..corpus.neighbours import followed
-from ..corpus.popularity import MIN_FOLLOWERS
 from ..corpus.tables import Corpus
 from ..db.store import Store
 from .accounts import ACCOUNT_COLUMNS, AccountFacts, as_accounts
@@ -19,19 +18,11 @@ from .evidence import Evidence
 from .features.lexicon import lexicon_shares
 from .matrices import positions
 from .neighbourhood import Neighbourhood
+from .settings import Settings
 from .text import Language, Text
 
 BATCH_POSTS = 50_000
 NO_PROFILES = pl.DataFrame(schema={"key": pl.String, "profile": pl.List(pl.Float64)})
-
-
-@dataclass(frozen=True)
-class Settings:
-    """What must be the same when a model predicts as when it was trained."""
-
-    language: Language
-    last_posts: int | None = None
-    min_followers: int = MIN_FOLLOWERS
 
 
 @dataclass(frozen=True)
@@ -42,10 +33,13 @@ class Batch:
     posts: pl.DataFrame
     neighbourhood: Neighbourhood
     celebrity_profiles: pl.DataFrame
+    settings: Settings
 
     def evidence(self, language: Language) -> Evidence:
         text = _text(self.users, self.posts, language)
-        return Evidence(self.users, text, self.neighbourhood, self.celebrity_profiles)
+        return Evidence(
+            self.users, text, self.neighbourhood, self.celebrity_profiles, self.settings
+        )
 
 
 class Gatherer:
@@ -58,21 +52,29 @@ class Gatherer:
         self.corpus = replace(corpus, users=corpus.users.with_columns(stored_kind=kinds))
         self.settings = settings
 
-    def everything(self) -> Evidence:
+    def everything(self, language: Language) -> Evidence:
         texts, edges = [], []
         for part in self._parts(self.corpus):
-            texts.append(_text(part.users, part.posts.collect(), self.settings.language))
+            texts.append(_text(part.users, part.posts.collect(), language))
             edges.append(followed(part))
         users = self.corpus.users
         neighbourhood = Neighbourhood.read(users["user"], pl.concat(edges), self.facts)
-        return Evidence(users, Text.concat(texts), neighbourhood, self.celebrity_profiles())
+        return Evidence(
+            users,
+            Text.concat(texts),
+            neighbourhood,
+            self.celebrity_profiles(language),
+            self.settings,
+        )
 
     def batches(self, celebrity_profiles: pl.DataFrame = NO_PROFILES) -> Iterator[Batch]:
         for part in self._parts(self.corpus):
             neighbourhood = Neighbourhood.read(part.users["user"], followed(part), self.facts)
-            yield Batch(part.users, part.posts.collect(), neighbourhood, celebrity_profiles)
+            yield Batch(
+                part.users, part.posts.collect(), neighbourhood, celebrity_profiles, self.settings
+            )
 
-    def celebrity_profiles(self) -> pl.DataFrame:
+    def celebrity_profiles(self, language: Language) -> pl.DataFrame:
         """The lexicon shares of the corpus's popular users, under each key that may name them."""
         keys = self._popular_users()
         if keys.is_empty():
@@ -81,7 +83,7 @@ class Gatherer:
         celebrities = Corpus(self.corpus.users.filter(theirs), self.corpus.posts.filter(theirs))
         found = [NO_PROFILES]
         for part in self._parts(celebrities):
-            text = _text(part.users, part.posts.collect(), self.settings.language)
+            text = _text(part.users, part.posts.collect(), language)
             shares = pl.Series(
                 lexicon_shares(text, clean_up=True), dtype=NO_PROFILES["profile"].dtype
             )

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .evidence import Evidence
-from .folds import assign_folds
+from .folds import assign_folds, can_split
 
 INNER_FOLDS = 5
 BLOCK_TOKENS = 10_000_000
@@ -37,6 +37,8 @@ class Lessons:
 
     @staticmethod
     def plan(X: Evidence, labels: np.ndarray, groups: np.ndarray, seed: int) -> Lessons:
+        if not can_split(labels, groups):
+            groups = np.arange(len(X))
         blocks = 1 + max(len(X.text.tokens) // BLOCK_TOKENS, len(X) // BLOCK_USERS)
         everyone = Sample(X, labels, assign_folds(labels, groups, blocks, seed))
         rows = np.flatnonzero(everyone.folds == 0)

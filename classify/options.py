@@ -7,7 +7,9 @@ from typing import TypeVar
 from ..corpus.errors import InputError
 
 GENDER = "gender"
+UNKNOWN = "unknown"
 FOLDS = 10
+MOST_COLUMNS = 200
 PAPER_LAST_POSTS = 1000
 
 _Choice = TypeVar("_Choice", bound=StrEnum)
@@ -21,6 +23,17 @@ class Preset(StrEnum):
 class LabelSource(StrEnum):
     NAMES = "names"
     PRONOUNS = "pronouns"
+
+
+class Basis(StrEnum):
+    """What a prediction rests on."""
+
+    DECLARED = "declared pronouns"
+    MODEL = "model"
+    NAMES = "names"
+    NO_EVIDENCE = "no evidence"
+    BOT = "bot"
+    NOT_A_PERSON = "not a person"
 
 
 def listed(names: str | Iterable[str]) -> list[str]:

@@ -28,3 +28,13 @@ class Notices(list[str]):
         if notice not in self:
             self.append(notice)
             _log.log(level, notice)
+
+    def warn(self, notice: str) -> None:
+        self.add(notice, logging.WARNING)
+
+    def of_stand_ins(self, users: int) -> None:
+        if users:
+            self.add(
+                f"{users:,} users have no follow list, so the accounts that they mention or "
+                "repost stand in for it."
+            )

@@ -57,7 +57,7 @@ class Scaling:
 
 @dataclass(frozen=True)
 class GroupSVM:
-    """The mean of SVMs that each left out one fold, so their errors there are a fair guide to its."""
+    """The mean of SVMs that each left out one fold. Their errors there are a guide to its own."""
 
     group: FeatureGroup
     scaling: Scaling | None

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +14,8 @@ from scipy.sparse import csr_array
 from .language.cleanup import CleanUp
 from .language.lexicon import Lexicon
 from .language.tokens import TOKEN_PATTERN
-from .matrices import encode, incidence, ranges
+from .matrices import ABSENT, encode, incidence, positions, ranges
+from .names.declared import without_pronouns
 
 LINK = "http://link"
 """Stands for every link: shortened addresses are random, and would swamp the vocabulary."""
@@ -24,6 +26,12 @@ LINE_BREAK = "¶"
 class Language:
     lexicon: Lexicon
     clean_up: CleanUp
+
+    @staticmethod
+    def english(lexicon: str | os.PathLike[str] | None = None) -> Language:
+        """With the project's own lexicon, or the one in a LIWC `.dic` file."""
+        words = Lexicon.read(os.fspath(lexicon)) if lexicon else Lexicon.default()
+        return Language(words, CleanUp.default())
 
 
 @dataclass(frozen=True)
@@ -79,7 +87,7 @@ class Text:
     def read(posts: pl.DataFrame, post_counts: np.ndarray, language: Language) -> Text:
         own = pl.when(~pl.col("is_repost")).then(pl.col("text").str.strip_chars())
         texts = posts.select(own.fill_null("")).to_series()
-        tokens, sizes, distinct = _tokenise(texts)
+        tokens, sizes, distinct = _tokenise(without_pronouns(texts))
         described = posts.select(
             "created_at", "is_repost", characters=texts.str.len_chars(), digest=texts.hash()
         ).with_columns(size=sizes)
@@ -108,6 +116,17 @@ class Text:
         sizes = self.posts["size"].to_numpy()
         tokens = ranges(np.cumsum(sizes)[posts] - sizes[posts], sizes[posts])
         return Text(self.vocabulary, counts, self.posts[posts], self.tokens[tokens])
+
+    def without(self, users: np.ndarray, words: pl.Series) -> Text:
+        """With each of these lower-case words struck from the posts of the user beside it."""
+        places, known = self.vocabulary.lower_case
+        found = positions(words, known)
+        struck = (users.astype(np.int64) * len(known) + found)[found != ABSENT]
+        written = self.token_authors.astype(np.int64) * len(known) + places[self.tokens]
+        kept = ~pl.Series(written).is_in(pl.Series(struck).implode()).to_numpy()
+        posts = np.repeat(np.arange(len(self.posts)), self.posts["size"].to_numpy())
+        sizes = np.bincount(posts[kept], minlength=len(self.posts))
+        return replace(self, posts=self.posts.with_columns(size=sizes), tokens=self.tokens[kept])
 
     @cached_property
     def authors(self) -> np.ndarray:

@@ -1,3 +1,179 @@
+"""The commands that learn from a corpus: train, evaluate and features."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from .. import api
+from ..classify.options import FOLDS, GENDER, MOST_COLUMNS, Preset
+from ..corpus.options import ReadOptions
+from ..corpus.popularity import MIN_FOLLOWERS
+from .model_options import (
+    AsOf,
+    CorpusPaths,
+    Features,
+    GroupBy,
+    LabelsFrom,
+    LastPosts,
+    LexiconFile,
+    Output,
+    PresetChoice,
+    PriorShares,
+    Report,
+    Seed,
+    Target,
+)
+from .options import Db, Json, MinFollowers
+from .output import print_json, print_text
+from .reading import with_reading_options
+from .summaries import print_evaluation
+
 app = typer.Typer()
+_log = logging.getLogger(__name__)
+
+
+@app.command()
+@with_reading_options
+def train(
+    corpus: CorpusPaths,
+    model: Annotated[Path, typer.Option(metavar="FILE", help="Where to save the model.")],
+    reading: ReadOptions,
+    features: Features = None,
+    preset: PresetChoice = Preset.DEFAULT,
+    target: Target = GENDER,
+    labels_from: LabelsFrom = "",
+    group_by: GroupBy = None,
+    lexicon: LexiconFile = None,
+    last_posts: LastPosts = None,
+    as_of: AsOf = None,
+    min_followers: MinFollowers = MIN_FOLLOWERS,
+    seed: Seed = 0,
+    db: Db = None,
+) -> None:
+    """Fit a classifier to a corpus's labelled users, and save it.
+
+    Example: entourage train corpus --model gender.model
+    """
+    trained = api.train(
+        corpus,
+        model,
+        features=features,
+        preset=preset,
+        target=target,
+        labels_from=labels_from,
+        group_by=group_by,
+        lexicon=lexicon,
+        last_posts=last_posts,
+        as_of=as_of,
+        min_followers=min_followers,
+        seed=seed,
+        db=db,
+        reading=reading,
+    ).provenance
+    users = ", ".join(f"{count:,} {label}" for label, count in trained.class_counts.items())
+    print_text(f"Saved {model}, trained on {users} with {', '.join(trained.groups)}.")
+
+
+@app.command()
+@with_reading_options
+def evaluate(
+    corpus: CorpusPaths,
+    reading: ReadOptions,
+    test: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CORPUS", help="Score this corpus, in place of cross-validating."),
+    ] = None,
+    folds: Annotated[int, typer.Option(min=2, help="Folds of cross-validation.")] = FOLDS,
+    ablation: Annotated[
+        bool, typer.Option("--ablation", help="Add the papers' tables, and each group's worth.")
+    ] = False,
+    by: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Add error rates for each value.")
+    ] = None,
+    prior: PriorShares = None,
+    features: Features = None,
+    preset: PresetChoice = Preset.DEFAULT,
+    target: Target = GENDER,
+    labels_from: LabelsFrom = "",
+    group_by: GroupBy = None,
+    lexicon: LexiconFile = None,
+    last_posts: LastPosts = None,
+    as_of: AsOf = None,
+    min_followers: MinFollowers = MIN_FOLLOWERS,
+    seed: Seed = 0,
+    report: Report = None,
+    json: Json = False,
+    db: Db = None,
+) -> None:
+    """Measure a classifier on users that it was not trained on.
+
+    Example: entourage evaluate corpus --preset paper --ablation
+    """
+    if report:
+        api.check_report_path(report)
+    result = api.evaluate(
+        corpus,
+        test=test or None,
+        folds=folds,
+        ablation=ablation,
+        by=by,
+        prior=prior,
+        features=features,
+        preset=preset,
+        target=target,
+        labels_from=labels_from,
+        group_by=group_by,
+        lexicon=lexicon,
+        last_posts=last_posts,
+        as_of=as_of,
+        min_followers=min_followers,
+        seed=seed,
+        db=db,
+        reading=reading,
+    )
+    if json:
+        print_json(result.to_dict())
+    else:
+        print_evaluation(result)
+    if report:
+        api.write_report(result, report)
+
+
+@app.command()
+@with_reading_options
+def features(
+    corpus: CorpusPaths,
+    reading: ReadOptions,
+    output: Output = "-",
+    features: Features = None,
+    most_columns: Annotated[
+        int,
+        typer.Option(min=1, help="How many terms a group such as ngrams gives, commonest first."),
+    ] = MOST_COLUMNS,
+    preset: PresetChoice = Preset.DEFAULT,
+    lexicon: LexiconFile = None,
+    last_posts: LastPosts = None,
+    as_of: AsOf = None,
+    min_followers: MinFollowers = MIN_FOLLOWERS,
+    db: Db = None,
+) -> None:
+    """Write each user's named features, for a model of your own.
+
+    Example: entourage features corpus --features lexicon,famous-for --output features.csv
+    """
+    rows = api.write_features(
+        corpus,
+        output,
+        features=features,
+        most_columns=most_columns,
+        preset=preset,
+        lexicon=lexicon,
+        last_posts=last_posts,
+        as_of=as_of,
+        min_followers=min_followers,
+        db=db,
+        reading=reading,
+    )
+    _log.info(f"Wrote the features of {rows:,} users.")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, ClassVar, Self
 
@@ -55,6 +56,11 @@ class FeatureGroup(TransformerMixin, BaseEstimator, ABC):
     @abstractmethod
     def amount(self, X: Evidence) -> np.ndarray:
         """How much each user's row rests on, such as words or accounts. Zero means no evidence."""
+
+    @property
+    def parts(self) -> Sequence[FeatureGroup]:
+        """The registered groups that this one consists of."""
+        return [self]
 
     def has_data(self, X: Evidence) -> bool:
         """Whether there is anything to learn from. It can be asked before `fit`."""

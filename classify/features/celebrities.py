@@ -14,7 +14,7 @@ class CelebrityShares(FeatureGroup):
     """Each value's share of the followed celebrities who have one."""
 
     source = Source.FOLLOWS
-    needs = "followed or mentioned accounts that `entourage enrich` has put in the store"
+    needs = "followed accounts in the store (see `entourage enrich`)"
     needs_store = True
 
     @abstractmethod

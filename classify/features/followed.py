@@ -16,7 +16,7 @@ _MAY_BE_POPULAR = pl.col("popular").fill_null(True)
 
 
 class Followed(FeatureGroup):
-    """An account needs `min_users` followers in the training set, and must not be known as small."""
+    """Those that `min_users` training users follow, unless known not to be popular."""
 
     name = "followed"
     source = Source.FOLLOWS

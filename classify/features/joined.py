@@ -22,6 +22,10 @@ class Joined(FeatureGroup):
         self.groups_ = [clone(group).fit(X, y) for group in self.groups]
         return self
 
+    @property
+    def parts(self) -> Sequence[FeatureGroup]:
+        return self.groups_
+
     def transform(self, X: Evidence) -> np.ndarray:
         return np.hstack([group.transform(X) for group in self.groups_])
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from ...corpus.errors import InputError
-from ..evidence import Evidence
 from ..options import Preset, listed
 from .base import FeatureGroup
 from .behaviour import Behaviour
@@ -48,8 +47,3 @@ def groups_named(names: str | Iterable[str] | None, preset: Preset) -> list[Feat
         if preset == Preset.PAPER and isinstance(group, CelebrityGender):
             group.set_params(counted=True)
     return groups
-
-
-def with_data(groups: Iterable[FeatureGroup], X: Evidence) -> list[FeatureGroup]:
-    """The groups that have evidence of at least one of these users."""
-    return [group for group in groups if group.has_data(X)]

@@ -1,0 +1,56 @@
+"""Whether an audience is enough like the training users for their error rates to hold."""
+
+import numpy as np
+
+from ..classifier import Classifier
+from ..features.base import Source
+from ..reference import mean_and_spread
+
+_TOLERATED_SPREADS = 0.35
+"""How far the audience's mean may lie outside the classes' means, in standard deviations."""
+_TOLERATED_ANYWAY = np.array([0.1, 0.2, 1e-6])
+"""For each trait: a tenth of the users, a fifth of the amount, and rounding."""
+_STANDARD_ERRORS = 3
+
+_EVIDENCE = {
+    Source.POSTS: "words of their own",
+    Source.FOLLOWS: "known accounts followed",
+    Source.NAMES: "names",
+    Source.ACTIVITY: "posts, follows or counts",
+}
+_UNLIKE = {
+    Source.POSTS: "Their posts are unlike the training users', in language, topic or platform.",
+    Source.FOLLOWS: "The accounts that they follow are unlike the training users'.",
+    Source.NAMES: "Their names are unlike the training users'.",
+    Source.ACTIVITY: "What they post or follow is unlike the training users'.",
+}
+
+
+def difference(traits: np.ndarray, classifier: Classifier) -> str | None:
+    """The plainest difference, in a sentence. A different mix of classes is none."""
+    reference = classifier.reference_
+    observed = mean_and_spread(traits)[0]
+    least, most = np.fmin.reduce(reference.trait_means), np.fmax.reduce(reference.trait_means)
+    users = np.isfinite(traits).sum(axis=0).clip(1)
+    chance = _STANDARD_ERRORS * np.sqrt(1 / users + 1 / reference.users.sum())
+    tolerated = np.maximum(_TOLERATED_SPREADS * reference.trait_spreads, _TOLERATED_ANYWAY)
+    beyond = np.maximum(least - observed, observed - most)
+    excess = np.nan_to_num(beyond / (tolerated + chance * reference.trait_spreads))
+    for trait in range(excess.shape[1]):
+        svm = excess[:, trait].argmax()
+        if excess[svm, trait] > 1:
+            expected = (least[svm, trait] + most[svm, trait]) / 2
+            source = classifier.svms_[svm].group.source
+            return _sentences(source, observed[svm, trait], expected)[trait]
+    return None
+
+
+def _sentences(source: Source, observed: float, expected: float) -> tuple[str, str, str]:
+    """What a difference in each trait would mean."""
+    return (
+        f"{observed:.0%} of these users have {_EVIDENCE[source]}, against {expected:.0%} of the "
+        "training users.",
+        f"A typical user has {np.exp(observed):,.0f} {_EVIDENCE[source]}, against "
+        f"{np.exp(expected):,.0f} in training.",
+        _UNLIKE[source],
+    )

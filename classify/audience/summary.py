@@ -1,0 +1,134 @@
+"""From every user's scores to an audience's make-up, whole and by a column."""
+
+from dataclasses import asdict
+
+import numpy as np
+import polars as pl
+
+from ...corpus.errors import InputError
+from ..labels import column_named
+from ..options import Basis
+from ..provenance import Notices
+from ..scoring import Scorer, Scores
+from .estimation import FEWEST_ANSWERS, Estimator, Finding, Method
+from .results import Audience, Counts, Share
+
+SMALLEST_CELL = 10
+_OTHER = "(other)"
+_BREAKDOWN = pl.Schema(
+    {
+        "value": pl.String,
+        "users": pl.Int64,
+        "class": pl.String,
+        **dict.fromkeys(("estimate", "low", "high"), pl.Float64),
+        "note": pl.String,
+    }
+)
+
+
+def known_answers(
+    users: pl.DataFrame, survey: pl.DataFrame | None, target: str, notices: Notices
+) -> pl.Series:
+    """Each user's answer in the validation sample, or null."""
+    if survey is None:
+        return pl.repeat(None, len(users), dtype=pl.String, eager=True)
+    given = survey.select("user", answer=column_named(survey, target, "--validation")).drop_nulls()
+    answers = users.select("user").join(given, on="user", how="left", maintain_order="left")
+    found = answers["answer"].count()
+    if found < FEWEST_ANSWERS:
+        raise InputError(
+            f"--validation gives the {target} of {found} of the corpus's users, and needs at least "
+            f"{FEWEST_ANSWERS}. Its `user` column must hold the same ids as the corpus's."
+        )
+    if found < len(given):
+        strangers = len(given) - found
+        notices.warn(f"{strangers:,} validation users are not in the corpus.")
+    return answers["answer"]
+
+
+def summarise(
+    scorer: Scorer,
+    scores: Scores,
+    answers: pl.Series,
+    values: pl.Series | None,
+    followed: pl.DataFrame,
+    corpus: str,
+    notices: Notices,
+) -> Audience:
+    counts = Counts(
+        read=len(scores.users),
+        left_out=int(scores.having(Basis.BOT, Basis.NOT_A_PERSON).sum()),
+        declared=int(scores.having(Basis.DECLARED).sum()),
+        modelled=int(scores.having(Basis.MODEL, Basis.NAMES).sum()),
+        unknown=int(scores.having(Basis.NO_EVIDENCE).sum()),
+    )
+    rows = np.flatnonzero(~scores.having(Basis.BOT, Basis.NOT_A_PERSON))
+    people, answers = scores[rows], answers.gather(rows)
+    met = {*people.users["declared"].drop_nulls(), *answers.drop_nulls()}
+    estimator = Estimator(scorer, [*scorer.classes, *sorted(met - {*scorer.classes})])
+    whole = estimator(people, answers)
+    breakdown = None
+    if values is not None:
+        breakdown = _breakdown(estimator, people, answers, values.gather(rows), whole)
+    _add_cautions(whole, counts, met - {*scorer.classes}, notices)
+    return Audience(
+        corpus=corpus,
+        target=scorer.target,
+        shares=whole.shares,
+        counts=counts,
+        withheld=whole.withheld,
+        validated=whole.method == Method.VALIDATED,
+        validation_users=answers.count(),
+        method=whole.method.value,
+        training=scorer.model.provenance if scorer.model else None,
+        by=None if values is None else values.name,
+        breakdown=breakdown,
+        followed=followed,
+        notices=tuple(notices),
+    )
+
+
+def _breakdown(
+    estimator: Estimator, people: Scores, answers: pl.Series, values: pl.Series, whole: Finding
+) -> pl.DataFrame:
+    informed = ~people.having(Basis.NO_EVIDENCE) | answers.is_not_null().to_numpy()
+    members = pl.DataFrame({"value": values.fill_null("(blank)"), "informed": informed})
+    large = pl.col("informed").sum().over("value") >= SMALLEST_CELL
+    cells = (
+        members.with_row_index("rows")
+        .with_columns(value=pl.when(large).then("value").otherwise(pl.lit(_OTHER)))
+        .group_by("value")
+        .agg("rows", pl.col("informed").sum())
+        .sort(pl.col("value") == _OTHER, -pl.col("rows").list.len().cast(pl.Int64), "value")
+    )
+    # A small cell can hide a difference from the training users that the whole group shows.
+    doubt = estimator(people, answers.clear(len(answers))).withheld
+    table = []
+    for value, rows, informed_people in cells.iter_rows():
+        if informed_people < SMALLEST_CELL:
+            users, note = None, f"Hidden: fewer than {SMALLEST_CELL} people."
+            shares = dict.fromkeys(estimator.classes, Share(None))
+        else:
+            cell = estimator(people[np.array(rows)], answers.gather(rows), doubt)
+            users, note, shares = len(rows), cell.withheld, cell.shares
+            if whole.method == Method.VALIDATED != cell.method:
+                note = (
+                    f"Unvalidated: fewer than {FEWEST_ANSWERS} known answers. {note or ''}".strip()
+                )
+        table += [(value, users, name, *asdict(s).values(), note) for name, s in shares.items()]
+    return pl.DataFrame(table, _BREAKDOWN, orient="row")
+
+
+def _add_cautions(whole: Finding, counts: Counts, unmodelled: set[str], notices: Notices) -> None:
+    if whole.method == Method.VALIDATED:
+        notices.add("The interval holds only if the validation users were drawn at random.")
+        return
+    notices.add(
+        "Unvalidated: nothing checks this estimate against the group itself. "
+        "Give a random sample of known answers with --validation."
+    )
+    if counts.unknown:
+        notices.add(f"The shares leave out {counts.unknown:,} users with no evidence.")
+    if unmodelled and counts.modelled:
+        names = ", ".join(sorted(unmodelled))
+        notices.add(f"The share of {names} counts only those who declare it, so it is a minimum.")

@@ -1,0 +1,130 @@
+"""Figures and tables from held-out probabilities and the true labels."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from sklearn.metrics import roc_auc_score
+
+from ..intervals import wilson
+
+_CONFIDENCE_BANDS = 10
+_THRESHOLDS = (0, 0.4, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.99)
+_FEWEST_IN_A_CELL = 10
+
+
+@dataclass(frozen=True)
+class Outcome:
+    classes: list[str]
+    truth: np.ndarray
+    """Places among the classes."""
+    probabilities: np.ndarray
+
+    @cached_property
+    def predicted(self) -> np.ndarray:
+        return self.probabilities.argmax(axis=1)
+
+    @cached_property
+    def right(self) -> np.ndarray:
+        return self.predicted == self.truth
+
+    @cached_property
+    def class_sizes(self) -> np.ndarray:
+        return np.bincount(self.truth, minlength=len(self.classes))
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.right.mean())
+
+    @property
+    def balanced_accuracy(self) -> float:
+        return float(np.average(self.right, weights=1 / self.class_sizes[self.truth]))
+
+    @property
+    def majority_accuracy(self) -> float:
+        return float(self.class_sizes.max() / len(self.truth))
+
+    @property
+    def roc_auc(self) -> float | None:
+        present = np.flatnonzero(self.class_sizes)
+        if len(present) < 2:
+            return None
+        areas = [roc_auc_score(self.truth == c, self.probabilities[:, c]) for c in present]
+        return float(np.mean(areas))
+
+    def accuracy_interval(self, groups: np.ndarray) -> tuple[float, float]:
+        """Users of one group tend to be right or wrong together, so they count as fewer."""
+        deviations = self.right - self.accuracy
+        together = np.square(np.bincount(groups, deviations)).sum()
+        apart = np.square(deviations).sum()
+        return wilson(self.accuracy, len(groups) * (apart / together if together > apart else 1))
+
+    def confusion(self) -> pl.DataFrame:
+        size = len(self.classes)
+        return pl.DataFrame(
+            {
+                "true": np.repeat(self.classes, size),
+                "predicted": self.classes * size,
+                "users": np.bincount(self.truth * size + self.predicted, minlength=size**2),
+            }
+        )
+
+    def per_class(self) -> pl.DataFrame:
+        hits = pl.Series(np.bincount(self.truth, self.right, len(self.classes)))
+        named = pl.Series(np.bincount(self.predicted, minlength=len(self.classes)))
+        table = pl.DataFrame({"class": self.classes, "users": self.class_sizes})
+        return table.with_columns(precision=hits / named, recall=hits / table["users"]).fill_nan(
+            None
+        )
+
+    def calibration(self, shares: np.ndarray) -> tuple[pl.DataFrame, float]:
+        """The curve and its mean gap, with classes weighted to the shares that were assumed."""
+        weight = pl.col("weight")
+        bands = (
+            self._confidences()
+            .with_columns(weight=shares[self.truth] / self.class_sizes[self.truth])
+            .group_by(band=(pl.col("confidence") * 2 * _CONFIDENCE_BANDS - 1e-9).floor())
+            .agg(
+                (pl.col("confidence", "accuracy") * weight).sum() / weight.sum(),
+                weight.sum(),
+                users=pl.len(),
+            )
+            .sort("band")
+        )
+        gap = np.average((bands["confidence"] - bands["accuracy"]).abs(), weights=bands["weight"])
+        return bands.select("confidence", "accuracy", "users"), float(gap)
+
+    def coverage(self) -> pl.DataFrame:
+        confidence = self.probabilities.max(axis=1)
+        rows = [
+            (least, float(kept.mean()), float(self.right[kept].mean()))
+            for least in _THRESHOLDS
+            if (least == 0 or least > 1 / len(self.classes)) and (kept := confidence >= least).any()
+        ]
+        schema = dict.fromkeys(("min_confidence", "coverage", "accuracy"), pl.Float64)
+        return pl.DataFrame(rows, schema, orient="row")
+
+    def errors(self, values: pl.Series) -> pl.DataFrame:
+        """By value, and by value and class. Cells of a few people are left out."""
+        users = self.labels().with_columns(value=values.fill_null("(blank)"), wrong=~self.right)
+        cells = pl.concat(
+            users.with_columns(label.alias("class"))
+            for label in (pl.lit(None, pl.String), pl.col("true"))
+        )
+        return (
+            cells.group_by("value", "class")
+            .agg(users=pl.len(), error_rate=pl.col("wrong").mean())
+            .filter(pl.col("users") >= _FEWEST_IN_A_CELL)
+            .sort(-pl.col("users").cast(pl.Int64).max().over("value"), "value", "class")
+        )
+
+    def labels(self) -> pl.DataFrame:
+        names = pl.Series(self.classes)
+        chances = {f"p_{n}": p for n, p in zip(self.classes, self.probabilities.T, strict=True)}
+        return pl.DataFrame(
+            {"true": names.gather(self.truth), "predicted": names.gather(self.predicted), **chances}
+        )
+
+    def _confidences(self) -> pl.DataFrame:
+        return pl.DataFrame({"confidence": self.probabilities.max(axis=1), "accuracy": self.right})

@@ -1,0 +1,85 @@
+"""Who is trained on and who is scored: folds of one corpus, or a second corpus."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...corpus.errors import InputError
+from ..evidence import Evidence
+from ..folds import assign_folds, author_groups, can_split
+from ..labels import read_labels
+from ..options import LabelSource
+from ..provenance import Notices
+from ..training import Labelled, Training
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Splits:
+    procedure: str
+    taught: Labelled
+    scored: Labelled
+    authors: np.ndarray
+    """A number for each scored user, equal for those who are not independent."""
+    folds: np.ndarray | None = None
+
+    def __iter__(self) -> Iterator[tuple[Labelled, np.ndarray]]:
+        """The users to train on, and the rows of those to score."""
+        if self.folds is None:
+            yield self.taught, np.arange(len(self.authors))
+            return
+        count = self.folds.max() + 1
+        for fold in range(count):
+            _log.info(f"Fold {fold + 1} of {count}")
+            held_out = self.folds == fold
+            yield self.taught[np.flatnonzero(~held_out)], np.flatnonzero(held_out)
+
+
+def cross_validation(training: Training, folds: int, notices: Notices) -> Splits:
+    users = training.users
+    if folds < 2:
+        raise InputError("--folds must be at least 2.")
+    given = np.arange(len(users.labels)) if users.groups is None else users.groups
+    if not can_split(users.labels, given):
+        raise InputError(
+            "--group-by puts nearly all of a class in one group, so that class cannot be both "
+            "trained on and scored. Use a column with more values."
+        )
+    authors = author_groups(users.evidence, given)
+    if not can_split(users.labels, authors):
+        authors = np.unique(given, return_inverse=True)[1]
+        notices.warn(
+            "Most users of a class share their posts with each other, so copies could not be kept "
+            "in one fold. These figures will flatter the model."
+        )
+    sizes = np.bincount(authors)
+    if len(sizes) < len(authors):
+        cause = "their posts" if users.groups is None else "a --group-by value or their posts"
+        together = sizes[sizes > 1].sum()
+        notices.add(f"{together:,} users share {cause} with others, and were kept in their fold.")
+    assigned = assign_folds(users.labels, authors, min(folds, len(sizes)), training.recipe.seed)
+    procedure = f"{assigned.max() + 1}-fold cross-validation"
+    return Splits(procedure, users, users, authors, assigned)
+
+
+def held_out_corpus(training: Training, X: Evidence, name: str, notices: Notices) -> Splits:
+    recipe = training.recipe
+    labels, origin = read_labels(X.users, recipe.target, recipe.label_sources)
+    rows = labels.is_not_null().arg_true().to_numpy()
+    if not len(rows):
+        raise InputError(f"--test: no user of {name} has a label in {origin}.")
+    if LabelSource.NAMES in recipe.label_sources:
+        X = X.without_own_names()
+    scored = Labelled(X, labels.to_numpy())[rows]
+    seen = scored.evidence.users.join(training.users.evidence.users, on="user", how="semi")
+    if len(seen):
+        notices.warn(
+            f"{len(seen):,} test users have the id of a training user. If they are the same "
+            "people, these figures flatter the model."
+        )
+    return Splits(f"a test on {name}", training.users, scored, author_groups(scored.evidence))

@@ -1,0 +1,72 @@
+"""Running one function over many batches, here or on a Dask cluster, with results in order."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from operator import call
+from typing import Any, TypeVar
+
+import polars as pl
+
+from ..corpus.errors import InputError
+
+_Batch = TypeVar("_Batch")
+_Result = TypeVar("_Result")
+
+_MOST_THREADS = 4
+"""Each holds a batch in memory. Polars spreads the work within a batch over all the cores."""
+_CLUSTER_WAIT_SECONDS = 30
+
+
+def run_batches(
+    work: Callable[[_Batch], _Result], batches: Iterable[_Batch], scheduler: str | None = None
+) -> Iterator[_Result]:
+    if scheduler:
+        yield from _on_cluster(work, batches, scheduler)
+        return
+    threads = min(pl.thread_pool_size(), _MOST_THREADS)
+    with ThreadPoolExecutor(threads) as pool:
+        yield from _in_order(partial(pool.submit, work), batches, threads)
+
+
+def _on_cluster(
+    work: Callable[[_Batch], _Result], batches: Iterable[_Batch], scheduler: str
+) -> Iterator[_Result]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            '--scheduler needs an extra. In the checkout, run: pip install ".[dask]"'
+        ) from None
+    try:
+        client = Client(scheduler, timeout=_CLUSTER_WAIT_SECONDS, set_as_default=False)
+    except ValueError as error:
+        raise InputError(f"--scheduler: {error}. Write it like tcp://HOST:8786") from error
+    with client:
+        client.wait_for_workers(1, timeout=_CLUSTER_WAIT_SECONDS)
+        # As a task's result, the model is sent once, and is made again if its worker is lost.
+        shared = client.submit(partial(_itself, work), pure=False)
+
+        def submit(batch: _Batch) -> Any:
+            return client.submit(call, shared, client.submit(partial(_itself, batch), pure=False))
+
+        threads: Any = client.nthreads()
+        yield from _in_order(submit, batches, 2 * sum(threads.values()))
+
+
+def _itself(value: _Result) -> _Result:
+    return value
+
+
+def _in_order(
+    submit: Callable[[_Batch], Any], batches: Iterable[_Batch], ahead: int
+) -> Iterator[Any]:
+    """Only so many batches are read ahead, which is what bounds the memory."""
+    running = deque()
+    for batch in batches:
+        running.append(submit(batch))
+        if len(running) > ahead:
+            yield running.popleft().result()
+    while running:
+        yield running.popleft().result()
