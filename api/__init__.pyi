@@ -1,3 +1,10 @@
+from ..classify.audience.results import Audience as Audience
+from ..classify.classifier import Classifier as Classifier
+from ..classify.evaluation.results import Evaluation as Evaluation
+from ..classify.evidence import Evidence as Evidence
+from ..classify.features.registry import GROUPS as GROUPS
+from ..classify.model import Model as Model
+from ..classify.model_file import read_model as read_model
 from ..corpus.errors import InputError as InputError
 from ..corpus.options import ReadOptions as ReadOptions
 from ..corpus.platforms import PLATFORMS as PLATFORMS
@@ -16,10 +23,16 @@ from ..export.reports import check_report_path as check_report_path
 from .annotation import annotate as annotate
 from .enrichment import enrich as enrich
 from .explanations import item_url as item_url
+from .gathering import evidence as evidence
+from .gathering import features as features
+from .gathering import write_features as write_features
 from .inspection import Inspection as Inspection
 from .inspection import inspect as inspect
 from .inspection import read as read
 from .monitoring import status as status
+from .prediction import audience as audience
+from .prediction import predict as predict
+from .prediction import write_predictions as write_predictions
 from .profiles import Account as Account
 from .profiles import Profile as Profile
 from .profiles import profile as profile
@@ -33,3 +46,6 @@ from .queries import count_rows as count_rows
 from .queries import export_celebrities as export_celebrities
 from .queries import look_up as look_up
 from .reports import write_report as write_report
+from .training import evaluate as evaluate
+from .training import save_model as save_model
+from .training import train as train

@@ -9,7 +9,16 @@ from ..corpus.errors import InputError
 from ..db.errors import StoreError
 from ..enrich.errors import EnrichError
 from ..export.errors import ExportError
-from . import celebrities, classification, corrections, demo, enrichment, inspection, monitoring
+from . import (
+    celebrities,
+    classification,
+    corrections,
+    demo,
+    enrichment,
+    inspection,
+    monitoring,
+    prediction,
+)
 from .options import Db
 from .output import printable, start_logging
 
@@ -21,7 +30,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (demo, inspection, enrichment, monitoring, celebrities, corrections, classification):
+for module in (
+    demo,
+    inspection,
+    enrichment,
+    monitoring,
+    celebrities,
+    corrections,
+    classification,
+    prediction,
+):
     app.add_typer(module.app)
 
 
