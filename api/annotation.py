@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ..corpus.account_lists import read_account_list
+from ..corpus.account_list import read_account_list
 from ..corpus.options import ReadOptions, TableSource
 from ..corpus.popularity import MIN_FOLLOWERS, is_popular
 from ..db import lookup

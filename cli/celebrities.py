@@ -12,12 +12,12 @@ from ..corpus.platforms import PLATFORMS
 from ..corpus.popularity import MIN_FOLLOWERS
 from ..db.selection import DIMENSIONS, FACETS, SORTS, Filters
 from . import listings
+from .listings import PRINTED_ROWS
 from .options import Db, Json
 from .output import print_json
+from .reading import Columns, Encoding, column_names
 
 app = typer.Typer()
-
-_PRINTED_ROWS = 50
 
 
 def _one_of(*names: str, values: Any, note: str = "") -> Any:
@@ -68,7 +68,7 @@ def celebrities(
     ] = None,
     limit: Annotated[
         int | None,
-        typer.Option(min=0, help=f"At most this many rows. A printed table has {_PRINTED_ROWS}."),
+        typer.Option(min=0, help=f"At most this many rows. A printed table has {PRINTED_ROWS}."),
     ] = None,
     count_by: Annotated[
         list[str] | None, _one_of(values=DIMENSIONS, note=". Two make a cross-table")
@@ -79,6 +79,8 @@ def celebrities(
             "--for", metavar="FILE", help="Return this account list with the attributes added."
         ),
     ] = None,
+    column: Columns = None,
+    encoding: Encoding = ReadOptions.encoding,
     output: Annotated[
         str | None,
         typer.Option(
@@ -118,7 +120,7 @@ def celebrities(
         raise InputError("Give --output or --json, not both. For a file of JSON, name it .jsonl.")
     if for_file:
         _refuse_filters(filters, sort, limit, count_by)
-        reading = ReadOptions(",".join(platform or ()) or None)
+        reading = ReadOptions(",".join(platform or ()) or None, column_names(column), encoding)
         threshold = MIN_FOLLOWERS if min_followers is None else min_followers
         listings.check_output(output)
         annotated = api.annotate(for_file, min_followers=threshold, reading=reading, db=db)
@@ -140,7 +142,7 @@ def _list(
     elif json:
         listings.print_json_rows(api.celebrity_batches(sort=sort, limit=limit, db=db, **filters))
     else:
-        limit = _PRINTED_ROWS if limit is None else limit
+        limit = PRINTED_ROWS if limit is None else limit
         listings.print_page(api.browse(sort=sort, limit=limit, db=db, **filters))
 
 

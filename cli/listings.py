@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+PRINTED_ROWS = 50
+_PREVIEWED = "status name kind age_bucket gender famous_for"
 _LISTED = "name handles followers kind birth_year age_bucket gender famous_for wikidata"
 _REVIEWED = "doubt handles name followers stated_gender he_count she_count wikidata candidates"
 
@@ -58,11 +60,21 @@ def log_written(rows: int, output: str) -> None:
 
 
 def put_annotated(annotated: pl.DataFrame, output: str | None, *, json: bool) -> None:
-    """With no file named it is CSV, since the list is the analyst's own and wanted back whole."""
+    """A terminal gets a preview. A pipe gets CSV, since an own list is wanted back whole."""
+    from ..export.workbook import with_numbers
+
     if json:
         print(annotated.write_json())
+    elif output:
+        _write(with_numbers(annotated) if output.lower().endswith(".xlsx") else annotated, output)
+    elif sys.stdout.isatty():
+        first, *others = annotated.columns
+        ours = [name for name in others if name.removeprefix("entourage_") in _PREVIEWED.split()]
+        preview = annotated[:PRINTED_ROWS, [first, *ours]]
+        print_table(preview.columns, preview.rows())
+        logger.warning(f"For all {annotated.height:,} rows and every column, use --output.")
     else:
-        _write(annotated, output or "-")
+        _write(annotated, "-")
 
 
 def put_counts(counts: api.Rows, output: str | None, *, json: bool) -> None:

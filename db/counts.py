@@ -35,7 +35,8 @@ def count_by(store: Store, selection: Selection, dimensions: Sequence[str]) -> R
 
 def doubts(store: Store, selection: Selection) -> int:
     with store.connect() as connection:
-        return connection.scalars(select(func.count()).select_from(doubtful(selection))).one()
+        cases = doubtful(connection, selection)
+        return connection.scalars(select(func.count()).select_from(cases)).one()
 
 
 def total_and_facets(store: Store, selection: Selection) -> tuple[int, FacetCounts]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import (
     ColumnElement,
+    Connection,
     Select,
     Subquery,
     Text,
@@ -22,6 +23,7 @@ from .attributes import Status
 from .conditions import celebrity_conditions, is_at, within
 from .schema import account, celebrity, correction
 from .selection import Selection, address_of
+from .statements import is_among
 from .with_handles import celebrities_with_handles, qualified_handle
 
 
@@ -30,15 +32,19 @@ class Doubt(StrEnum):
     PRONOUNS = "pronouns disagree"
 
 
-def doubtful(selection: Selection) -> Subquery:
+def doubtful(connection: Connection, selection: Selection) -> Subquery:
     """The columns of a listing, then `doubt` and `candidates`. A correction settles a case."""
     corrected = exists().where(
         correction.c.item == celebrity.c.item, correction.c.attribute == "gender"
     )
+    # Fetched first: PostgreSQL expects two columns to differ in most rows, and would join them all.
+    disagreeing = connection.scalars(
+        select(celebrity.c.item).where(celebrity.c.stated_gender != celebrity.c.pronoun_gender)
+    ).all()
     people = celebrities_with_handles.add_columns(
         literal(Doubt.PRONOUNS.value).label("doubt"), cast(null(), Text).label("candidates")
     ).where(
-        celebrity.c.stated_gender != celebrity.c.pronoun_gender,
+        is_among(connection, celebrity.c.item, disagreeing),
         ~corrected,
         *celebrity_conditions(selection),
     )

@@ -3,7 +3,7 @@
 from collections.abc import Generator
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy import ColumnElement, Connection, Select, func, select
 
 from .conditions import attribute, celebrity_conditions
 from .review import doubtful
@@ -19,8 +19,8 @@ _ROWS_A_BATCH = 10_000
 def list_celebrities(
     store: Store, selection: Selection, order: Order, limit: int | None, offset: int
 ) -> Rows:
-    query = _listing(selection, order, limit, offset)
     with store.connect() as connection:
+        query = _listing(connection, selection, order, limit, offset)
         return Rows(column_types(query), connection.execute(query).all())
 
 
@@ -28,9 +28,9 @@ def stream_celebrities(
     store: Store, selection: Selection, order: Order, limit: int | None
 ) -> Generator[Rows, None, None]:
     """Batches of one consistent reading. The first is empty, so that there always is one."""
-    query = _listing(selection, order, limit, 0)
-    columns = column_types(query)
     with store.connect() as connection:
+        query = _listing(connection, selection, order, limit, 0)
+        columns = column_types(query)
         result = connection.execution_options(yield_per=_ROWS_A_BATCH).execute(query)
         yield Rows(columns, [])
         for batch in result.partitions():
@@ -38,12 +38,12 @@ def stream_celebrities(
 
 
 def _listing(
-    selection: Selection, order: Order, limit: int | None, offset: int
+    connection: Connection, selection: Selection, order: Order, limit: int | None, offset: int
 ) -> Select[*tuple[Any, ...]]:
     if order.column == "age_bucket":
         order = Order("birth_year", not order.descending)
     if selection.needs_review:
-        cases = doubtful(selection)
+        cases = doubtful(connection, selection)
         key = func.lower(cases.c.name) if order.column == "name" else cases.c[order.column]
         ordering = _directed(key, order), cases.c.handles, cases.c.wikidata
         return select(cases).order_by(*ordering).limit(limit).offset(offset)

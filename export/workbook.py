@@ -17,6 +17,8 @@ MAX_ROWS = 1_048_575
 _MAX_COLUMNS = 16_384
 _MAX_CHARACTERS = 32_767
 _FIRST_ROUNDED_INTEGER = 10**15
+# No leading zero, and too short to be shown with an exponent: either would spoil an id.
+_PLAIN_NUMBER = r"^-?(0|[1-9][0-9]{0,10})(\.[0-9]+)?$"
 _OTHER_FORMATS = "Write .csv or .parquet instead."
 
 
@@ -45,6 +47,16 @@ def write_workbook(frames: Iterable[pl.DataFrame], path: Path) -> None:
             for row in frame.fill_nan(None).iter_rows():
                 written += 1
                 sheet.write_row(written, 0, row)
+
+
+def with_numbers(frame: pl.DataFrame) -> pl.DataFrame:
+    """Columns of text as numbers that a spreadsheet can add up, where no cell loses anything."""
+    plain = [
+        column.name
+        for column in frame.select(pl.col(pl.String))
+        if column.str.contains(_PLAIN_NUMBER).all()
+    ]
+    return frame.cast(dict.fromkeys(plain, pl.Float64))
 
 
 def _check_size(rows: int, columns: int) -> None:

@@ -73,6 +73,21 @@ def test_an_own_list_comes_back_as_csv(celebrities):
     assert outcome.out.splitlines()[1].startswith("robin,'=1+1,matched,Q5,")
 
 
+def test_an_own_list_is_previewed_on_a_terminal(celebrities, monkeypatch):
+    Path("list.csv").write_text("handle,note\nrobin,hello\n")
+    monkeypatch.setattr(type(sys.stdout), "isatty", lambda _: True, raising=False)
+    outcome = celebrities("--for", "list.csv")
+    assert "non-binary" in outcome.out
+    assert "hello" not in outcome.out
+    assert "use --output" in outcome.err
+
+
+def test_own_numbers_stay_numbers_in_a_workbook_and_codes_stay_text(celebrities):
+    Path("list.csv").write_text("handle,spend,code,ref\nrobin,1.5,007,123456789012\nb,2,8,1\n")
+    celebrities("--for", "list.csv", "--output", "out.xlsx")
+    assert pl.read_excel("out.xlsx").row(0)[:4] == ("robin", 1.5, "007", "123456789012")
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
