@@ -15,63 +15,68 @@ from .search import find_terms
 _DOUBLED = "|".join(letter * 2 for letter in ascii_lowercase)
 _TRIPLED = "|".join(letter * 3 for letter in ascii_lowercase)
 _HABITS = {
-    "repeated letters": f"(?i-u:{_TRIPLED})",
-    "doubled last letter": rf"(?i-u:{_DOUBLED})(?:\P{{L}}|$)",
-    "no capitals": r"^\P{Lu}*$",
-    "all capitals": r"^\P{Ll}*\p{Lu}\P{Ll}*$",
-    "inner capital": r"\p{Ll}\p{Lu}",
+    "repeated_letters": f"(?i-u:{_TRIPLED})",
+    "doubled_last_letter": rf"(?i-u:{_DOUBLED})(?:\P{{L}}|$)",
+    "no_capitals": r"^\P{Lu}*$",
+    "all_capitals": r"^\P{Ll}*\p{Lu}\P{Ll}*$",
+    "inner_capital": r"\p{Ll}\p{Lu}",
     "initials": r"^\p{Lu}{2,3}\p{Ll}",
     "digits": r"[0-9]",
-    "ends in a year": r"[^0-9](?:19|20)?[0-9]{2}$",
-    "digit for a letter": r"\p{L}[0-9]\p{L}",
-    "underscore at an end": r"^_|_$",
-    "repeated marks": r"__|\.\.|…|!!",
+    "ends_in_year": r"[^0-9](?:19|20)?[0-9]{2}$",
+    "digit_for_letter": r"\p{L}[0-9]\p{L}",
+    "outer_underscore": r"^_|_$",
+    "repeated_marks": r"__|\.\.|…|!!",
     "kisses": r"(?i:^x[xo_]|[xo_]x$|xo$)",
     "emoticon": EMOTICON,
     "emoji": EMOJI,
 }
-_FIELDS = {"screen_name": "screen name", "name": "display name"}
-_LEANS = ("first name in screen name", "all names in screen name", "display name's first name")
-_SHAPES = ("starts like a name", "ends like a name")
-_AFFIX = 4
-_HABIT = 0.3
+_HABIT_WEIGHT = 0.3
+_AFFIXES = {"starts_like_name": 0, "ends_like_name": -4}
+_AFFIX_LETTERS = 4
+_AFFIX_DOUBT = 100
+"""Pulls towards zero the lean of an affix that only a few rare names have."""
+_FIELDS = ("screen_name", "name")
 
-CUES = (*_LEANS, *(f"{field} {cue}" for field in _FIELDS.values() for cue in (*_SHAPES, *_HABITS)))
+CUES = (
+    *("screen_name.first_name", "screen_name.all_names", "name.first_name"),
+    *(f"{field}.{cue}" for field in _FIELDS for cue in (*_AFFIXES, *_HABITS)),
+)
 
 
 def name_cues(names: pl.DataFrame) -> np.ndarray:
-    """Users by `CUES`. A name's cue runs from -1 for a man's to 1 for a woman's; none is 0."""
+    """Users by `CUES`. A name's cue leans from -1 for a man's to 1 for a woman's; none is 0."""
     terms = find_terms(names["screen_name"])
-    lean = (2 * pl.col("p_female") - 1) * pl.col("meant") * pl.col("as_name")
+    lean = _lean(pl.col("p_female")) * pl.col("meant") * pl.col("as_name")
     leans = terms.select(lean.fill_null(0)).to_series()
     cues = [
-        2 * from_screen_names(terms, len(names)) - 1,
-        pl.Series(np.bincount(terms["row"], leans, len(names))).clip(-1, 1),
-        2 * from_display_names(names) - 1,
+        _lean(pl.lit(from_screen_names(terms, len(names)))),
+        pl.lit(pl.Series(np.bincount(terms["row"], leans, len(names)))).clip(-1, 1),
+        _lean(pl.lit(from_display_names(names))),
     ]
     for field in _FIELDS:
-        word = (
-            pieces(pl.col(field))
-            .list.eval(pl.element().filter(pl.element().str.len_chars() > 2))
-            .list.first()
-        )
-        cues += [_affix_lean(word, start) for start in (0, -_AFFIX)]
-        cues += [pl.col(field).str.contains(habit) * _HABIT for habit in _HABITS.values()]
+        first_word = pieces(pl.col(field)).list.join(" ").str.extract(r"\S{3,}", 0)
+        words = names.select(first_word).to_series()
+        cues += [pl.lit(_affix_leans(words, start)) for start in _AFFIXES.values()]
+        cues += [pl.col(field).str.contains(habit) * _HABIT_WEIGHT for habit in _HABITS.values()]
     columns = names.select(**dict(zip(CUES, cues, strict=True)))
     return columns.cast(pl.Float32).fill_null(0).to_numpy()
 
 
-def _affix_lean(word: pl.Expr, start: int) -> pl.Expr:
-    table = _affixes(start)
-    return word.str.slice(start, _AFFIX).replace_strict(table["affix"], table["lean"], default=0.0)
+def _lean(p_female: pl.Expr) -> pl.Expr:
+    return 2 * p_female - 1
+
+
+def _affix_leans(words: pl.Series, start: int) -> pl.Series:
+    listed = _listed_affixes(start)
+    affixes = words.str.slice(start, _AFFIX_LETTERS)
+    return affixes.replace_strict(listed["affix"], listed["lean"], default=0.0)
 
 
 @cache
-def _affixes(start: int) -> pl.DataFrame:
+def _listed_affixes(start: int) -> pl.DataFrame:
     """How the listed names that start or end alike lean, which speaks for pet names too."""
     weight = pl.col("people").sqrt()
-    return (
-        first_names()
-        .group_by(affix=pl.col("name").str.slice(start, _AFFIX))
-        .agg(lean=(weight * (2 * pl.col("p_female") - 1)).sum() / (weight.sum() + 100))
-    )
+    lean = (weight * _lean(pl.col("p_female"))).sum() / (weight.sum() + _AFFIX_DOUBT)
+    affix = pl.col("name").str.slice(start, _AFFIX_LETTERS)
+    # Rounded, because threads may add in any order and every process must agree.
+    return first_names().group_by(affix=affix).agg(lean=lean.round(4))

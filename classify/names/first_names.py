@@ -73,7 +73,8 @@ def from_screen_names(terms: pl.DataFrame, users: int) -> pl.Series:
 
 
 def _look_up(words: pl.Series, has_surname: pl.Series) -> pl.Series:
-    found = words.to_frame("term").join(known_terms(), on="term", how="left", maintain_order="left")
+    listed = known_terms().filter(pl.col("term").is_in(words.implode()))
+    found = words.to_frame("term").join(listed, on="term", how="left", maintain_order="left")
     is_name = (pl.col("as_name") > 0.5) & (~pl.col("people").is_between(1, _RARE) | has_surname)
     return found.select(pl.when(is_name).then("p_female")).to_series()
 

@@ -2,20 +2,18 @@
 
 import polars as pl
 
-_LATIN = dict(zip("ßæøœłđðþı", "ss ae o oe l d d th i".split(), strict=True))  # noqa: SIM905
-_CYRILLIC = dict(
-    zip(
-        "абвгдежзиклмнопрстуфхцчшщыэюяієјьъ",
-        [*"abvgde", "zh", *"ziklmnoprstuf", "kh", "ts", "ch", "sh", "shch", *"ye", "yu", "ya"]
-        + [*"iej", "", ""],
-        strict=True,
-    )
-)
+_SPELT_OUT = """
+    ß=ss æ=ae ø=o œ=oe ł=l đ=d ð=d þ=th ı=i
+    а=a б=b в=v г=g д=d е=e є=e ж=zh з=z и=i і=i ј=j к=k л=l м=m н=n о=o п=p р=r с=s т=t у=u ф=f
+    х=kh ц=ts ч=ch ш=sh щ=shch ъ= ы=y ь= э=e ю=yu я=ya
+"""
+_PLAIN_LETTERS = dict(pair.split("=") for pair in _SPELT_OUT.split())
+"""For the letters that are more than a plain one with an accent."""
 
 
 def folded(names: pl.Expr) -> pl.Expr:
     """Lower case, without accents or fancy fonts, and Cyrillic in Latin letters."""
-    return _bare(names).str.to_lowercase().str.replace_many(_LATIN | _CYRILLIC)
+    return _bare(names).str.to_lowercase().str.replace_many(_PLAIN_LETTERS)
 
 
 def pieces(names: pl.Expr) -> pl.Expr:

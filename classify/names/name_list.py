@@ -9,7 +9,7 @@ from ..language.wordlists import english_words, installed_file, read_sections
 
 _FEWEST_PEOPLE = 10
 _USES_A_PERSON = 1_000
-"""A name is as often an ordinary word when English text has this many uses of it for each bearer."""
+"""With this many uses in English text for each bearer, a name is as often an ordinary word."""
 
 
 @cache
@@ -50,8 +50,8 @@ def first_names() -> pl.DataFrame:
 def known_terms() -> pl.DataFrame:
     """First names, words for women and men, and the English words that names hide in.
 
-    Each ``term`` has its ``people``, its ``share`` of all names or words, its ``p_female`` (null for a plain word),
-    and ``as_name``: how likely it is meant as a name, which is low for "London" or "Love".
+    Each ``term`` has its ``people``, its ``share`` of all names or words, its ``p_female`` (null
+    for a plain word), and ``as_name``: how likely it is meant as a name, which is low for "Love".
     """
     words = name_words()
     term, people, count = pl.col("term"), pl.col("people"), pl.col("count")

@@ -16,7 +16,7 @@ _LETTER = log(12)
 _INSIDE, _STARTS_PIECE, _ENDS_PIECE, _IS_PIECE = -3.0, 3.5, 1.5, 3.0
 """Log odds that a term is meant, from where it lies in its run of letters."""
 _STRADDLING = 0.4
-"""What is left of the chance of a term that starts inside the one before: "orangeleaf" has no Angel."""
+"""Discounts a term that starts inside the one before, as Angel does in "orangeleaf"."""
 
 
 def find_terms(screen_names: pl.Series) -> pl.DataFrame:

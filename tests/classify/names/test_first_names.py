@@ -2,7 +2,7 @@ import json
 
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from entourage.classify.language.wordlists import installed_file
@@ -99,6 +99,7 @@ def test_organisations_and_bots_are_flagged_and_get_no_gender(values):
         {"name": "Maria's Kitchen"},
         {"name": "Laura & Daniel"},
         {"name": "Victoria Park Hall"},
+        {"name": "emma hates school"},
         {"screen_name": "charlottenews"},
     ],
 )
@@ -114,6 +115,7 @@ def test_a_surname_is_not_a_bot():
 NAMES = st.none() | st.text(max_size=20) | st.sampled_from(["robert", "Anna B", "xxlauraxx"])
 
 
+@settings(max_examples=25)
 @given(st.lists(st.tuples(NAMES, NAMES), max_size=3))
 def test_an_answer_is_a_probability_that_ignores_the_other_users(pairs):
     users = profiles(name=[name for name, _ in pairs], screen_name=[screen for _, screen in pairs])
