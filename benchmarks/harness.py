@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -18,6 +19,8 @@ ENTOURAGE = Path(sys.executable).with_name("entourage")
 # A benchmark that forgets an option must not reach the real services.
 os.environ["ENTOURAGE_SPARQL_ENDPOINT"] = "http://127.0.0.1:9/sparql"
 os.environ["ENTOURAGE_WIKIPEDIA_API"] = "http://127.0.0.1:9/api.php"
+# An installed program starts from cached bytecode.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 WORK.mkdir(exist_ok=True)
 
 
@@ -44,8 +47,15 @@ def measure(*command: object) -> Cost:
     return Cost(user + system, wall_seconds, kilobytes / 1024, finished.stdout)
 
 
+def new_store(name: str) -> Path:
+    """The path of a SQLite store that does not exist yet."""
+    for old in WORK.glob(f"{name}.db*"):
+        old.unlink()
+    return WORK / f"{name}.db"
+
+
 def report(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print a Markdown table, ready for the docs."""
     print(f"\n### {title}\n")
-    for row in (columns, ["---"] * len(columns), *rows):
+    for row in chain([columns, ["---"] * len(columns)], rows):
         print(f"| {' | '.join(map(str, row))} |", flush=True)

@@ -1,5 +1,6 @@
 """The `entourage` command: its subcommands, and how failures become exit statuses."""
 
+import io
 import sys
 from typing import Annotated, NoReturn
 
@@ -70,6 +71,9 @@ def entourage(
 
 
 def main() -> None:
+    # Cron and Windows pipes default to encodings that cannot hold most names.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app()
     except (InputError, ExportError) as error:

@@ -137,8 +137,10 @@ class KnownRows:
     def _remember(self, row: Row) -> None:
         nameless = not (row["handle_is_given"] or row["id_is_given"])
         for column in ("pinned_item",) if nameless else ("handle_key", "platform_id"):
-            if row[column]:
-                self._by_name[row["platform"], column, row[column]] = row
+            name = (row["platform"], column, row[column])
+            outranked = column == "platform_id" and not row["id_is_given"] and name in self._by_name
+            if row[column] and not outranked:
+                self._by_name[name] = row
 
     def _named(self, incoming: Account, column: str) -> Row | None:
         value = getattr(incoming, column)
@@ -146,18 +148,20 @@ class KnownRows:
         return row if row and row[column] == value else None
 
     def _find(self, incoming: Account) -> Row | None:
-        if not (incoming.handle_key or incoming.platform_id):
-            return self._named(incoming, "pinned_item")
-        by_handle = self._named(incoming, "handle_key")
-        if not incoming.platform_id:
-            return by_handle
-        if by_handle and by_handle["id_is_given"]:
-            by_handle = None  # The id decides: handles change hands.
-        by_id = self._named(incoming, "platform_id")
-        if by_id and by_handle and by_id is not by_handle and by_handle["id"] is not None:
-            if not by_id["pin_is_correction"] and by_handle["pinned_item"]:
-                by_id, by_handle = by_handle, by_id
-            self._duplicates |= {by_handle["id"]} - {None}
+        by_handle, by_id = self._named(incoming, "handle_key"), self._named(incoming, "platform_id")
+        if not (incoming.handle_key and incoming.platform_id):
+            named = incoming.handle_key or incoming.platform_id
+            return (by_handle or by_id) if named else self._named(incoming, "pinned_item")
+        # Only a given id proves a rename, or that the handle has changed hands.
+        by_id = by_id if by_id and by_id["id_is_given"] else None
+        by_handle = by_handle if by_handle and not by_handle["id_is_given"] else None
+        if by_id and by_handle and by_id["id"] and by_handle["id"]:
+            # Two rows turn out to be one account. Keep the one that was corrected, if any.
+            keep, drop = (
+                (by_handle, by_id) if by_handle["pin_is_correction"] else (by_id, by_handle)
+            )
+            self._duplicates.add(drop["id"])
+            return keep
         return by_id or by_handle
 
 

@@ -9,11 +9,17 @@ from typing import IO, Any
 
 import indexed_bzip2
 from isal import igzip, isal_zlib
+from stringzilla import Str
 
 from ...corpus.errors import InputError
 from ..clock import Clock
 
-_BUFFER = 1 << 18
+LARGEST_PIECE = 64 << 20
+"""Wikidata caps an entity, and Wikipedia a page, at a few megabytes."""
+
+_BLOCK = 1 << 20
+# indexed_bzip2 passes on its C++ exceptions as ValueError and RuntimeError.
+_DAMAGE = (OSError, EOFError, ValueError, RuntimeError, isal_zlib.error)
 
 
 class DumpFile:
@@ -30,11 +36,32 @@ class DumpFile:
         self.format = unpacked.suffix.lower().lstrip(".")
 
     @contextmanager
-    def open(self) -> Iterator[IO[bytes]]:
+    def open(self) -> Iterator[Any]:
         """The unpacked bytes. Reading them reports progress, and damage is an InputError."""
         with self.path.open("rb", buffering=0) as file, self._unpacked(file) as stream:
-            yield io.BufferedReader(_Watched(self, file, stream), _BUFFER)
+            yield _Watched(self, file, stream)
         self.report(self._size)
+
+    def pieces(self, end: bytes) -> Iterator[tuple[Str, bool]]:
+        """The text between one `end` and the next, uncopied, and whether it is the last."""
+        rest = b""
+        with self.open() as stream:
+            while block := stream.read(_BLOCK):
+                first, _, others = Str(block).partition(end)
+                # Joined before it is split, since an end can straddle two blocks.
+                *whole, last = Str(rest + bytes(first)).split(end)
+                if len(first) < len(block):
+                    *more, unfinished = others.split(end)
+                    whole, last = [*whole, last, *more], unfinished
+                rest = bytes(last)
+                if len(rest) > LARGEST_PIECE:
+                    raise InputError(
+                        f"{self.path}: an entity or page is over {LARGEST_PIECE >> 20} MB, so this "
+                        "is not one of Wikimedia's dumps."
+                    )
+                for piece in whole:
+                    yield piece, False
+        yield Str(rest), True
 
     def report(self, position: int) -> None:
         self._clock.tick(f"Reading {self.path.name}", position, self._size)
@@ -46,27 +73,20 @@ class DumpFile:
     def _unpacked(self, file: IO[bytes]) -> Any:
         try:
             if self._packing == ".bz2":
-                return indexed_bzip2.open(file, parallelization=os.cpu_count())
+                return indexed_bzip2.open(file, parallelization=os.cpu_count() or 1)
             return igzip.open(file) if self._packing == ".gz" else file
         except _DAMAGE as error:
             raise self.damaged(error) from None
 
 
-# indexed_bzip2 passes on its C++ exceptions as ValueError and RuntimeError.
-_DAMAGE = (OSError, EOFError, ValueError, RuntimeError, isal_zlib.error)
-
-
-class _Watched(io.RawIOBase):
-    def __init__(self, dump: DumpFile, file: IO[bytes], stream: Any) -> None:
+class _Watched(io.BufferedIOBase):
+    def __init__(self, dump: DumpFile, file: IO[bytes], stream: IO[bytes]) -> None:
         self._dump, self._file, self._stream = dump, file, stream
 
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
+    def read(self, size: int | None = -1) -> bytes:
         try:
-            count = self._stream.readinto(buffer)
+            block = self._stream.read(-1 if size is None else size)
         except _DAMAGE as error:
             raise self._dump.damaged(error) from None
         self._dump.report(self._file.tell())
-        return count
+        return block

@@ -1,11 +1,9 @@
 """Wikidata's JSON dump, in one pass that parses only the few entities that can matter."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from functools import cached_property, partial
+from functools import cached_property
 
-import orjson
 from stringzilla import Str
 
 from ...corpus.errors import InputError
@@ -14,19 +12,8 @@ from ...db.records import Concept, Item, Listing
 from ...db.scratch import Shelf
 from .dump_file import DumpFile
 from .entity import Json, concept_of, item_of, listings_of
-from .properties import INSTANCE_OF, SUBCLASS_OF
 from .protocols import Answers
-
-LONGEST_LINE = 64 << 20
-"""Wikidata caps an entity at a few megabytes."""
-
-_ID = re.compile(rb'[^\[{]{0,300}?"id": ?"(\w+)"')
-_SUBCLASS_OF = f'"{SUBCLASS_OF}"'.encode()
-_INSTANCE_OF = f'"{INSTANCE_OF}"'.encode()
-# Profession, occupation, music genre and type of sport: their instances are concepts even when they
-# have no parent class, and may come before anybody who points to them.
-_KIND_OF_CONCEPT = re.compile(rb'"numeric-id": ?(?:28640|12737077|188451|31629)\b')
-_FIRST_STATEMENTS = 800
+from .skimming import Skimmer, parse_whole
 
 
 class JsonDump:
@@ -71,29 +58,14 @@ class JsonDump:
         return listings
 
     def _records(self, listings: dict[str, dict[Listing, None]]) -> Iterator[tuple[str, object]]:
-        names = [
-            name for each in self._platforms for name in (each.handle_property, each.id_property)
-        ]
-        marks = [_SUBCLASS_OF, *(f'"{name}"'.encode() for name in names if name)]
-        for number, line in _entity_lines(self._file):
-            # A last line that was cut off can end in a brace by chance, so it is always parsed.
-            if self._may_matter(line, marks) or not line.endswith(b"\n"):
-                try:
-                    yield from self._read(orjson.loads(line.rstrip(b",\r\n ")), listings)
-                except (ValueError, KeyError, TypeError, AttributeError) as error:
-                    raise self._file.damaged(f"not an entity ({error})", number) from None
-
-    def _may_matter(self, line: bytes, marks: list[bytes]) -> bool:
-        named = _ID.match(line, 1)
-        if not named or (id_ := named[1].decode()) in self._pointed_to or id_ in self._pinned:
-            return True
-        text = Str(line)
-        classes = text.find(_INSTANCE_OF)
-        return (
-            classes < 0
-            or _KIND_OF_CONCEPT.search(line, classes, classes + _FIRST_STATEMENTS) is not None
-            or any(map(text.contains, marks))
-        )
+        skimmer = Skimmer(self._platforms, self._pinned, self._pointed_to)
+        for number, line, is_unended in _entity_lines(self._file):
+            try:
+                # A line that was cut off can end in a brace by chance.
+                if entity := parse_whole(line) if is_unended else skimmer.read(line):
+                    yield from self._read(entity, listings)
+            except (ValueError, KeyError, TypeError, AttributeError) as error:
+                raise self._file.damaged(f"not an entity ({error})", number) from None
 
     def _read(
         self, entity: Json, listings: dict[str, dict[Listing, None]]
@@ -111,30 +83,29 @@ class JsonDump:
             self._pointed_to.update(item.concepts)
             yield f"item {id_}", item
         concept = concept_of(entity)
-        if concept.parents or concept.label:
+        if concept.parents or not wanted or id_ in self._pointed_to:
             self._pointed_to.update(concept.parents)
-            if concept.parents or not wanted or id_ in self._pointed_to:
-                yield f"concept {id_}", concept
+            yield f"concept {id_}", concept
 
 
-def _entity_lines(file: DumpFile) -> Iterator[tuple[int, bytes]]:
-    """The lines of a JSON array with an entity a line, or of JSON Lines."""
+def _entity_lines(file: DumpFile) -> Iterator[tuple[int, Str, bool]]:
+    """The lines of a JSON array with an entity a line, or of JSON Lines; and which is unended."""
     open_array, entities, number = False, 0, 0
-    with file.open() as stream:
-        for number, line in enumerate(iter(partial(stream.readline, LONGEST_LINE), b""), 1):
-            if line[:1] == b"{" and line[-5:].rstrip(b",\r\n ").endswith(b"}"):
-                entities += 1
-                yield number, line
-            elif (bare := line.strip()) in (b"[", b"]"):
-                open_array = bare == b"["
-            elif bare and entities:
-                raise file.damaged("not a whole entity", number)
-            elif bare:
-                break
+    for number, (line, is_last) in enumerate(file.pieces(b"\n"), 1):
+        entity = line.rstrip(b",\r ")
+        if entity.startswith(b"{") and entity.endswith(b"}"):
+            entities += 1
+            yield number, entity, is_last
+        elif entity in ("[", "]"):
+            open_array = entity == "["
+        elif entity and entities:
+            raise file.damaged("not a whole entity", number)
+        elif entity:
+            break
     if not entities:
         raise InputError(
-            f"{file.path}, line {max(number, 1)}: expected Wikidata's JSON dump, which has one "
-            f"entity, of at most {LONGEST_LINE >> 20} MB, on each line."
+            f"{file.path}, line {number}: expected Wikidata's JSON dump, which has one entity on "
+            "each line."
         )
     if open_array:
         raise file.damaged("the closing ] is missing", number)

@@ -69,9 +69,9 @@ def _within(parts: Sequence[int]) -> str:
 def facts(ids: Iterable[str]) -> str:
     """A row a value, so that an item's values never multiply one another."""
     items = _values("item", ids)
+    plain = [*(f"wdt:{name}" for name in ITEM_FIELDS), "schema:version", "owl:sameAs"]
     # The handles' statements tell that an item exists even when nothing else is known of it.
-    plain = [f"wdt:{name}" for name in ITEM_FIELDS] + ["schema:version", "owl:sameAs"]
-    plain += [f"p:{platform.handle_property}" for platform in PLATFORMS.values()]
+    any_handle = "|".join(f"p:{platform.handle_property}" for platform in PLATFORMS.values())
     dates = (
         f"?item p:{name} ?statement . ?statement a wikibase:BestRank ; psv:{name} ?time . "
         "?time wikibase:timeValue ?value ; wikibase:timePrecision ?detail . "
@@ -79,7 +79,8 @@ def facts(ids: Iterable[str]) -> str:
         for name in DATE_FIELDS
     )
     branches = [
-        f"VALUES ?property {{ {' '.join(plain)} }} ?item ?property ?value",
+        *(f"?item {name} ?value . BIND({name} AS ?property)" for name in plain),
+        f"?item {any_handle} ?value . BIND(wikibase:Statement AS ?property)",
         f"{_term('?item', 'rdfs:label')} BIND(rdfs:label AS ?property)",
         f"{_term('?item', 'schema:description')} BIND(schema:description AS ?property)",
         f"?value schema:about ?item ; schema:isPartOf <{ENGLISH_WIKIPEDIA}> . "

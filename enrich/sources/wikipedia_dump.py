@@ -3,11 +3,11 @@
 import bz2
 import re
 from collections.abc import Collection, Iterator, Sequence
-from functools import partial
-from itertools import chain
 from typing import IO, NamedTuple
 from xml.etree import ElementTree
 from xml.sax.saxutils import unescape
+
+from stringzilla import Str
 
 from ...corpus.errors import InputError
 from ...db.records import Article, OwedArticle
@@ -16,11 +16,9 @@ from ..clock import Clock
 from .dump_file import DumpFile
 from .pages import ELSEWHERE, MISSING, Destination, counted, is_about, unchanged
 
-LARGEST_PAGE = 64 << 20
-"""Wikipedia caps a revision at 2 MB."""
-
-_BLOCK = 1 << 20
-_TITLE = re.compile(rb"<title>([^<]*)</title>")
+_BLOCK = 1 << 17
+_END = b"</page>"
+_INDEX_LINE = re.compile(rb"(\d+):\d+:(.*)")
 _REDIRECT = re.compile(r"\s*#REDIRECT\s*:?\s*\[\[([^\]#|]*)(#?)", re.IGNORECASE)
 _QUOTES = {"&quot;": '"', "&#039;": "'", "&apos;": "'"}
 _MULTISTREAM = "multistream.xml.bz2"
@@ -59,41 +57,35 @@ class WikipediaDump:
         pages = {}
         if titles:
             for xml in self._indexed(self._index, titles) if self._index else self._streamed():
-                named = _TITLE.search(xml)
-                if named and (title := _unescaped(named[1])) in titles:
-                    pages[title] = self._parsed(title, xml)
+                title = _unescaped(bytes(xml.partition(b"<title>")[2].partition(b"</title>")[0]))
+                if title in titles:
+                    pages[title] = self._parsed(title, bytes(xml))
         return pages
 
-    def _streamed(self) -> Iterator[bytes]:
-        with self._file.open() as stream:
-            first, rest = stream.read(_BLOCK), b""
-            if b"<mediawiki" not in first:
+    def _streamed(self) -> Iterator[Str]:
+        for number, (piece, is_last) in enumerate(self._file.pieces(_END)):
+            if not number and not piece.contains(b"<mediawiki"):
                 raise InputError(f"{self._file.path}: expected Wikipedia's XML dump (<mediawiki>).")
-            for block in chain([first], iter(partial(stream.read, _BLOCK), b"")):
-                *pages, rest = (rest + block).split(b"</page>")
-                yield from pages
-                if len(rest) > LARGEST_PAGE:
-                    raise self._file.damaged(f"a page is over {LARGEST_PAGE >> 20} MB")
-            if b"</mediawiki>" not in rest:
+            if is_last and not piece.contains(b"</mediawiki>"):
                 raise self._file.damaged("the closing </mediawiki> is missing")
+            yield piece
 
-    def _indexed(self, index: DumpFile, titles: Collection[str]) -> Iterator[bytes]:
-        with index.open() as lines:
-            entries = (line.rstrip(b"\n").split(b":", 2) for line in lines)
-            offsets = {int(entry[0]) for entry in entries if _unescaped(entry[-1]) in titles}
+    def _indexed(self, index: DumpFile, titles: Collection[str]) -> Iterator[Str]:
+        entries = (_INDEX_LINE.match(bytes(line)) for line, _ in index.pieces(b"\n"))
+        offsets = {int(each[1]) for each in entries if each and _unescaped(each[2]) in titles}
         with self._file.path.open("rb") as file:
             for offset in sorted(offsets):
                 self._file.report(offset)
                 file.seek(offset)
                 try:
-                    yield from _one_stream(file).split(b"</page>")
+                    yield from Str(_one_stream(file)).split(_END)
                 except (OSError, EOFError) as error:
                     raise self._file.damaged(f"at byte {offset:,}, {error}") from None
 
     def _parsed(self, title: str, xml: bytes) -> Article | Redirect:
         try:
             # Parsed from <page> on, a fragment can declare no entities.
-            page = ElementTree.fromstring(xml[xml.index(b"<page>") :] + b"</page>")
+            page = ElementTree.fromstring(xml[xml.index(b"<page>") :] + _END)
             revision = page.findall("revision")[-1]
             number, text = int(revision.findtext("id") or ""), revision.findtext("text") or ""
         except (ElementTree.ParseError, ValueError, IndexError) as error:
@@ -118,7 +110,7 @@ def _article(owed: OwedArticle, pages: dict[str, Article | Redirect]) -> Article
 def _one_stream(file: IO[bytes]) -> bytes:
     unpacker, parts = bz2.BZ2Decompressor(), []
     while not unpacker.eof:
-        if not (block := file.read(_BLOCK // 8)):
+        if not (block := file.read(_BLOCK)):
             raise EOFError("the file ends inside a stream")
         parts.append(unpacker.decompress(block))
     return b"".join(parts)

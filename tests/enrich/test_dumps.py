@@ -8,12 +8,15 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from stringzilla import Str
 
 from entourage import api
 from entourage.corpus.platforms import PLATFORMS
 from entourage.enrich.clock import Clock
-from entourage.enrich.sources import json_dump
+from entourage.enrich.sources import dump_file, json_dump
 from entourage.enrich.sources.dump_file import DumpFile
+from entourage.enrich.sources.entity import concept_of, listings_of
+from entourage.enrich.sources.skimming import Skimmer
 from tests.support.views import celebrities, matches, snapshot
 from tests.support.wikidata import BAND, as_json, as_rdf, claim, entity, person
 
@@ -88,10 +91,39 @@ def test_no_cut_of_a_dump_passes_for_the_whole(end):
     source.close()
 
 
+def test_skimming_agrees_with_parsing_on_real_entities(reference_data):
+    skimmer, classes = Skimmer([PLATFORMS["x"]], (), ()), 0
+    for line in gzip.decompress(
+        (reference_data / "world/raw-entities.json.gz").read_bytes()
+    ).splitlines(True)[1:-1]:
+        whole, skimmed = json.loads(line.rstrip(b",\n")), skimmer.read(Str(line.rstrip(b",\n")))
+        if list(listings_of(whole, PLATFORMS["x"])):
+            assert skimmed == whole
+        elif concept_of(whole).parents:
+            classes += 1
+            assert concept_of(skimmed) == concept_of(whole)
+    assert classes > 5
+
+
+def test_a_qualifier_is_not_taken_for_a_parent_class():
+    tricky = entity("Q1", '"P279":[', claim("P31", "Q9", P279="Q8"), claim("P279", "Q7"))
+    line = Str(json.dumps(tricky))
+    assert concept_of(Skimmer([], (), ()).read(line)) == ("Q1", '"P279":[', ("Q7",))
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.sampled_from([b"</p>", b"<", b"/p", b"text"])).map(b"".join), st.integers(1, 9))
+def test_pieces_do_not_depend_on_where_blocks_end(monkeypatch, content, block):
+    monkeypatch.setattr(dump_file, "_BLOCK", block)
+    Path("pages.xml").write_bytes(content)
+    pieces = DumpFile("pages.xml", Clock()).pieces(b"</p>")
+    assert [bytes(piece) for piece, _ in pieces] == content.split(b"</p>")
+
+
 def test_an_endless_line_is_refused(dump, monkeypatch):
-    monkeypatch.setattr(json_dump, "LONGEST_LINE", 1000)
+    monkeypatch.setattr(dump_file, "LARGEST_PIECE", 1000)
     Path("one-line.json").write_text(json.dumps(PEOPLE))
-    with pytest.raises(api.InputError, match="on each line"):
+    with pytest.raises(api.InputError, match="not one of Wikimedia"):
         dump.enrich(ACCOUNTS, wikidata_dump="one-line.json")
 
 

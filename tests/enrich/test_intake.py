@@ -74,6 +74,12 @@ def test_wikidata_fills_in_the_other_name(world):
     assert accounts(world) == [("Star", "11", None, "Q1")]
 
 
+def test_a_list_that_names_one_account_twice_is_stable(world):
+    for _ in range(2):
+        world.enrich("handle,id\nbefore,11\nstar,\n")
+        assert matches(world.db) == {"before": "Q1", "star": "Q1"}
+
+
 def test_a_handle_that_changed_hands_loses_its_match(world):
     world.enrich("handle\nstar\n")
     world.enrich("handle,id\nstar,12\n")
