@@ -109,7 +109,9 @@ def report_pages(stores: dict[str, dict[int, str]]) -> None:
 
 def report_exports(stores: dict[str, dict[int, str]]) -> None:
     rows = []
-    for name, extension in itertools.product(stores, ("csv", "jsonl", "parquet", "xlsx", "ttl")):
+    formats = ("csv", "jsonl", "parquet", "xlsx", "ttl")
+    # The writers are the same for both databases, so one format shows that PostgreSQL streams.
+    for name, extension in [*(("SQLite", each) for each in formats), ("PostgreSQL", "csv")]:
         with tempfile.TemporaryDirectory(dir=WORK) as folder:
             export = ENTOURAGE, "celebrities", "--db", stores[name][LARGE], "--output"
             path = Path(folder, f"all.{extension}")

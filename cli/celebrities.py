@@ -122,7 +122,8 @@ def celebrities(
         _refuse_filters(filters, sort, limit, count_by)
         reading = ReadOptions(",".join(platform or ()) or None, column_names(column), encoding)
         threshold = MIN_FOLLOWERS if min_followers is None else min_followers
-        listings.check_output(output)
+        if output:
+            listings.check_output(output, for_file)
         annotated = api.annotate(for_file, min_followers=threshold, reading=reading, db=db)
         listings.put_annotated(annotated, output, json=json)
     elif count_by:

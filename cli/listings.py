@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import logging
+import shutil
 import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import orjson
 
 from .. import api
+from ..corpus.errors import InputError
 from ..db.selection import UNKNOWN, value_rank
 from .output import print_json, print_table, print_text
 
@@ -21,15 +24,21 @@ logger = logging.getLogger(__name__)
 
 PRINTED_ROWS = 50
 _PREVIEWED = "status name kind age_bucket gender famous_for"
-_LISTED = "name handles followers kind birth_year age_bucket gender famous_for wikidata"
-_REVIEWED = "doubt handles name followers stated_gender he_count she_count wikidata candidates"
+_WIDE_TERMINAL = 120
+# A narrower terminal does without the columns in brackets.
+_LISTED = "name handles followers (kind) birth_year (age_bucket) gender famous_for (wikidata)"
+_REVIEWED = (
+    "doubt handles (name) (followers) stated_gender he_count she_count (wikidata) candidates"
+)
 
 
 def print_page(page: api.Page) -> None:
     if not page.total:
         logger.info("Nothing in the store passes these filters.")
         return
-    columns = (_REVIEWED if "doubt" in page.rows.columns else _LISTED).split()
+    listed = (_REVIEWED if "doubt" in page.rows.columns else _LISTED).split()
+    is_narrow = sys.stdout.isatty() and shutil.get_terminal_size().columns < _WIDE_TERMINAL
+    columns = [name.strip("()") for name in listed if not (is_narrow and name.startswith("("))]
     print_table(
         columns, ([_cell(name, row[name]) for name in columns] for row in page.rows.dicts())
     )
@@ -47,11 +56,15 @@ def print_json_rows(batches: Iterable[api.Rows]) -> None:
     print("[]" if opening == "[" else "\n]")
 
 
-def check_output(output: str | None) -> None:
+def check_output(output: str, own_list: str) -> None:
     from ..export.tables import check_table_path
 
-    if output:
-        check_table_path(output)
+    check_table_path(output)
+    if output != "-" and Path(output).resolve() == Path(own_list).resolve():
+        raise InputError(
+            f"--output would replace your list, {own_list}, and lose whatever else the file holds. "
+            "Name a new file."
+        )
 
 
 def log_written(rows: int, output: str) -> None:

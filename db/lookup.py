@@ -84,4 +84,4 @@ def _index(
         .where(is_among(connection, account.c[column], wanted))
         .order_by(account.c.id)
     )
-    return {row[:2]: _Match(*row[2:]) for row in rows}
+    return {(row.platform, row.value): _Match._make(row[2:]) for row in rows}

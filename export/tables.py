@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import polars as pl
+from polars import selectors
 
 from .atomic import atomic_path, check_writable
 from .errors import ExportError
@@ -60,12 +61,22 @@ def check_table_path(path: str | os.PathLike[str], *, also: Iterable[str] = ()) 
 
 def delimited(frames: Iterable[pl.DataFrame], separator: str = ",") -> Iterator[str]:
     """CSV in pieces, with a quote before any text that a spreadsheet would run as a formula."""
-    for position, frame in enumerate(frames):
+    for position, frame in enumerate(map(_flat, frames)):
         if position == 0:
             header = _defused(pl.DataFrame({"name": frame.columns})).transpose()
             yield header.write_csv(include_header=False, separator=separator)
         for chunk in _defused(frame).iter_slices(_ROWS_A_CHUNK):
             yield chunk.write_csv(include_header=False, separator=separator)
+
+
+def _flat(frame: pl.DataFrame) -> pl.DataFrame:
+    """With one plain value a cell, and all text of one type."""
+    for name, dtype in frame.schema.items():
+        if dtype.is_nested() or dtype in (pl.Binary, pl.Duration, pl.Object):
+            raise ExportError(
+                f"A cell cannot hold the {dtype} in {name!r}. Write .parquet instead."
+            )
+    return frame.cast({selectors.categorical() | selectors.enum(): pl.String})
 
 
 def _defused(frame: pl.DataFrame) -> pl.DataFrame:
@@ -100,5 +111,5 @@ _WRITERS: dict[str, Callable[[Iterable[pl.DataFrame], Path], None]] = {
     ".jsonl": _write_json_lines,
     ".ndjson": _write_json_lines,
     ".parquet": _write_parquet,
-    ".xlsx": write_workbook,
+    ".xlsx": lambda frames, path: write_workbook(map(_flat, frames), path),
 }

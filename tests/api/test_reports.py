@@ -128,7 +128,7 @@ def test_an_evaluation_without_its_optional_parts(page):
 def test_an_audience_report_draws_its_intervals_to_scale(page):
     open_report(page, AUDIENCE)
     expect(page.locator(".lead")).to_have_text(
-        "An estimated 70% female and 30% male among 200 people."
+        "An estimated 70.0% female and 30.0% male. There was evidence for 190 of the 210 users."
     )
     row = page.get_by_role("row", name="Female").first
     expect(row).to_contain_text("60.0–80.0%")

@@ -95,6 +95,7 @@ def test_own_numbers_stay_numbers_in_a_workbook_and_codes_stay_text(celebrities)
         ("--output all.pdf", ".ttl"),
         ("--output all.csv --json", "not both"),
         ("--for list.csv --max-followers 0", "keeps every row"),
+        ("--for list.xlsx --output ./list.xlsx", "would replace your list"),
         ("--for missing.csv", "missing.csv"),
         ("--count-by name", "Unknown column to count by"),
         ("--count-by kind --limit 3", "Drop --sort and --limit"),

@@ -72,6 +72,14 @@ def test_what_a_workbook_cannot_hold_is_refused(monkeypatch):
     assert not list(Path().iterdir())
 
 
+def test_categories_are_text_too_and_lists_are_refused():
+    categories = pl.DataFrame({"a": pl.Series(["=1"], dtype=pl.Categorical)})
+    assert "".join(delimited([categories])) == "a\n'=1\n"
+    for path in ("out.csv", "out.xlsx"):
+        with pytest.raises(ExportError, match="'tags'"):
+            write_table(pl.DataFrame({"tags": [["a"]]}), path)
+
+
 def test_a_failure_leaves_the_old_file():
     def breaking():
         yield FRAME
