@@ -22,13 +22,17 @@ PEERS = WORK / "language-peers"
 OURS = """
 import sys, time
 import polars as pl
+from entourage.classify.language.cleanup import CleanUp
+from entourage.classify.language.lexicon import Lexicon
 from entourage.classify.text import Language, Text
 
 print(time.process_time())
 posts = pl.read_ndjson(sys.argv[1]).with_columns(created_at=None, is_repost=False)
 sizes = posts.group_by("user", maintain_order=True).len()["len"].to_numpy()
-text = Text.read(posts, sizes, Language.english(sys.argv[2]))
-categories, _ = text.vocabulary.categories(clean_up=sys.argv[3] == "clean")
+cleaning = sys.argv[3] == "clean"
+language = Language(Lexicon.read(sys.argv[2]), CleanUp.default() if cleaning else CleanUp([], {}))
+text = Text.read(posts, sizes, language)
+categories, _ = text.vocabulary.categories(clean_up=cleaning)
 assert (text.counts @ categories).nnz
 """
 LIWC = """

@@ -32,9 +32,8 @@ class CleanUp:
     def __init__(self, words: Sequence[str], slang: Mapping[str, str]) -> None:
         self._speller = Speller(words)
         self._slang = dict(slang)
-        self._settled = pl.Series(words, dtype=pl.String).filter(
-            [word not in slang for word in words]
-        )
+        known, shorthand = (pl.Series(list(each), dtype=pl.String) for each in (words, slang))
+        self._settled = known.filter(~known.is_in(shorthand.implode()))
         self._remembered = lru_cache(_REMEMBERED_TOKENS)(self._rewrite)
 
     @staticmethod

@@ -7,7 +7,7 @@ _SPELT_OUT = """
     а=a б=b в=v г=g д=d е=e є=e ж=zh з=z и=i і=i ј=j к=k л=l м=m н=n о=o п=p р=r с=s т=t у=u ф=f
     х=kh ц=ts ч=ch ш=sh щ=shch ъ= ы=y ь= э=e ю=yu я=ya
 """
-_PLAIN_LETTERS = dict(pair.split("=") for pair in _SPELT_OUT.split())
+_PLAIN_LETTERS = {pair[0]: pair[2:] for pair in _SPELT_OUT.split()}
 """For the letters that are more than a plain one with an accent."""
 
 

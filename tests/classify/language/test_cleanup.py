@@ -97,6 +97,10 @@ def test_a_token_gives_words_whatever_else_is_in_the_batch(tokens):
     assert all(words and all(words) for words in together)
 
 
+def test_an_empty_vocabulary_respells_nothing():
+    assert CleanUp([], {})(["Freind", "idk"]).to_list() == [["freind"], ["idk"]]
+
+
 def test_a_huge_token_is_passed_over():
     token = "#" + "ha" * 100_000
     assert cleaned(token) == token
