@@ -21,6 +21,10 @@ from ..enrich.errors import EnrichError as EnrichError
 from ..enrich.settings import Pace as Pace
 from ..export.reports import check_report_path as check_report_path
 from .annotation import annotate as annotate
+from .corrections import correct as correct
+from .corrections import forget as forget
+from .demonstration import demo as demo
+from .diagnosis import doctor as doctor
 from .enrichment import enrich as enrich
 from .explanations import item_url as item_url
 from .gathering import evidence as evidence

@@ -1,19 +1,15 @@
 """One celebrity or account, with the evidence for every value."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from ..corpus.errors import InputError
-from ..corpus.platforms import platform_named
 from ..db import evidence
-from ..db.selection import address_of, searchable
+from ..db.selection import searchable
 from ..db.store import Store
 from .explanations import Fact, Link, explain_match, facts_of, item_url, sources_of
 from .stores import Database, opened
-
-_ITEM = re.compile(r"(?:https?://(?:www|m)\.wikidata\.org/\w+/)?(Q[1-9][0-9]*)", re.IGNORECASE)
+from .targets import resolve
 
 
 @dataclass(frozen=True)
@@ -52,24 +48,12 @@ def show(target: str, *, platform: str | None = None, db: Database = None) -> li
     It is a handle ("x:" before it picks a platform), a profile's URL, a platform's id, a Wikidata
     id or, failing those, a whole name. Raises InputError if the store has none.
     """
-    address = address_of(target)
-    if platform and not address.platform:
-        address = address._replace(platform=platform_named(platform).name)
     with opened(db) as store:
-        accounts = evidence.find_accounts(store, address)
-        items = [account.item for account in accounts if account.item]
-        if id_ := _ITEM.fullmatch(target.strip()):
-            items.insert(0, id_[1].upper())
-        if not (accounts or items or address.platform):
-            items = evidence.items_named(store, target.strip())
-        profiles = [found for item in dict.fromkeys(items) if (found := profile(item, db=store))]
-        profiles += [Profile([_account(store, each)]) for each in accounts if not each.item]
+        named = resolve(store, target, platform)
+        profiles = [found for item in named.items if (found := profile(item, db=store))]
+        profiles += [Profile([_account(store, each)]) for each in named.accounts if not each.item]
         if not profiles:
-            raise InputError(
-                f"The store at {store.location} has no {target!r}. Only popular accounts that "
-                "`entourage enrich` was given are stored. To search, use "
-                "`entourage celebrities --name TEXT`."
-            )
+            raise named.missing()
         return profiles
 
 

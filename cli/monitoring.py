@@ -3,7 +3,7 @@
 import typer
 
 from .. import api
-from .options import Db, Json
+from .options import Contact, Db, Json, SparqlEndpoint, WikipediaApi
 from .output import print_json, print_table, print_text
 
 app = typer.Typer()
@@ -52,3 +52,28 @@ def status(db: Db = None, json: Json = False) -> None:
             for run in report.runs
         ),
     )
+
+
+@app.command()
+def doctor(
+    db: Db = None,
+    contact: Contact = None,
+    sparql_endpoint: SparqlEndpoint = None,
+    wikipedia_api: WikipediaApi = None,
+    json: Json = False,
+) -> None:
+    """Check the store, the contact and both services, by one small request each.
+
+    \b
+    entourage doctor --contact you@example.org
+    """
+    checks = api.doctor(
+        db=db, contact=contact, sparql_endpoint=sparql_endpoint, wikipedia_api=wikipedia_api
+    )
+    if json:
+        print_json(checks)
+    else:
+        for check in checks:
+            print_text(f"{'ok' if check.ok else 'FAILED':6}  {check.name}: {check.detail}")
+    if not all(check.ok for check in checks):
+        raise typer.Exit(1)

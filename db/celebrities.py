@@ -12,7 +12,7 @@ from .schema import account, article, celebrity, correction, item, occupation
 from .statements import is_among, upsert
 
 _DERIVED = [field.name for field in fields(Celebrity) if field.name != "wikidata"]
-_PERSONS_ONLY = ("birth_year", "death_year", "gender", "stated_gender", "pronoun_gender")
+PERSONS_ONLY = ("birth_year", "death_year", "gender", "stated_gender", "pronoun_gender")
 
 
 def save_celebrities(connection: Connection, derived: Collection[Celebrity]) -> None:
@@ -25,7 +25,7 @@ def save_celebrities(connection: Connection, derived: Collection[Celebrity]) -> 
     for id_, attribute, value in connection.execute(
         corrections.where(is_among(connection, correction.c.item, rows))
     ):
-        rows[id_][attribute] = value
+        rows[id_][attribute] = value and celebrity.c[attribute].type.python_type(value)
         if attribute == "famous_for":
             rows[id_]["famous_for_reason"] = "set by a correction"
 
@@ -39,7 +39,7 @@ def save_celebrities(connection: Connection, derived: Collection[Celebrity]) -> 
         row = rows[id_]
         name = row["name"] or _handle(connection, id_, first_handle) or id_
         if row["kind"] != Kind.PERSON:
-            row |= dict.fromkeys(_PERSONS_ONLY)
+            row |= dict.fromkeys(PERSONS_ONLY)
         matched.append(row | {"name": name, "name_key": name_key(name), "followers": followers})
     upsert(connection, celebrity, matched)
 

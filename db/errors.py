@@ -9,6 +9,7 @@ class StoreError(RuntimeError):
 
 class NoStoreError(InputError):
     def __init__(self, location: str) -> None:
+        self.location = location
         super().__init__(
             f"There is no store at {location}. Create one with `entourage enrich PATH`, "
             "or name another with --db."

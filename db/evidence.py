@@ -18,6 +18,7 @@ _MOST_NAMESAKES = 20
 
 
 class StoredAccount(NamedTuple):
+    id: int
     platform: str
     handle: str | None
     platform_id: str | None

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, and_, exists, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Table, and_, exists, false, func, or_, select
 
 from ..corpus.platforms import Platform
 from .forgotten import Forgotten
@@ -127,9 +127,15 @@ def look_up(
 
 
 def mark_contested(connection: Connection, queued: QueuedAccount) -> None:
-    indexes = select(handle_index.c.id).where(handle_index.c.platform == queued.platform)
-    names = {"platform_id": queued.platform_id, "handle_key": queued.handle_key}
-    named = or_(*(listing.c[name] == value for name, value in names.items() if value))
-    connection.execute(
-        listing.update().where(listing.c.index_id.in_(indexes), named).values(contested=True)
-    )
+    connection.execute(listing.update().where(listings_of(queued)).values(contested=True))
+
+
+def listings_of(each: Account | QueuedAccount) -> ColumnElement[bool]:
+    """In every source's index."""
+    indexes = select(handle_index.c.id).where(handle_index.c.platform == each.platform)
+    return and_(listing.c.index_id.in_(indexes), shares_a_name(listing, each))
+
+
+def shares_a_name(table: Table, each: Account | QueuedAccount) -> ColumnElement[bool]:
+    names = {"platform_id": each.platform_id, "handle_key": each.handle_key}
+    return or_(false(), *(table.c[name] == value for name, value in names.items() if value))

@@ -9,18 +9,13 @@ from sqlalchemy import Connection, and_, bindparam, exists, false, func, literal
 from .attributes import Status
 from .celebrities import settle
 from .forgotten import Forgotten
-from .queue import Priority
+from .queue import UNCHECKED, Priority
 from .records import Account
 from .schema import account, listing
 from .statements import chunks, is_among
 from .store import Store, begin_writing
 
 Row = dict[str, Any]
-_UNCHECKED: Row = {
-    "status": Status.PENDING,
-    "priority": Priority.NEW,
-    **dict.fromkeys(("item", "matched_by", "candidates", "error", "source", "checked_at")),
-}
 
 
 def enqueue(store: Store, accounts: Iterable[Account], *, only_update: bool = False) -> int:
@@ -101,7 +96,7 @@ class KnownRows:
         if row is None:
             if only_update:
                 return None
-            row = dict.fromkeys(account.c.keys()) | _UNCHECKED
+            row = dict.fromkeys(account.c.keys()) | UNCHECKED
             row |= dict.fromkeys(("handle_is_given", "id_is_given", "pin_is_correction"), False)
             row |= {"platform": incoming.platform, "provisional": True}
             self._rows.append(row)
@@ -172,12 +167,12 @@ def _merge(incoming: Account, row: Row) -> None:
         row |= {"handle_key": incoming.handle_key, "handle_is_given": True}
     if incoming.platform_id:
         if row["platform_id"] not in (None, incoming.platform_id):
-            row |= _UNCHECKED  # The match was to whoever had the handle before.
+            row |= UNCHECKED  # The match was to whoever had the handle before.
         if row["platform_id"] is None:
             row["priority"] = Priority.NEW
         row |= {"platform_id": incoming.platform_id, "id_is_given": True}
     if incoming.pinned_item not in (None, row["pinned_item"]) and not row["pin_is_correction"]:
-        row |= _UNCHECKED | {"pinned_item": incoming.pinned_item}
+        row |= UNCHECKED | {"pinned_item": incoming.pinned_item}
     for column in ("followers", "verified"):
         if (value := getattr(incoming, column)) is not None:
             row[column] = value

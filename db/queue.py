@@ -39,6 +39,14 @@ class Priority(IntEnum):
     RECHECK = 1
 
 
+UNCHECKED: dict[str, object] = {
+    "status": Status.PENDING,
+    "priority": Priority.NEW,
+    **dict.fromkeys(("item", "matched_by", "candidates", "error", "source", "checked_at")),
+}
+"""The columns of an account that is to be matched afresh."""
+
+
 @dataclass(frozen=True)
 class Backlog:
     accounts: int

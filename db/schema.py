@@ -162,7 +162,7 @@ correction = Table(
     metadata,
     Column("item", Text, primary_key=True),
     Column("attribute", Text, primary_key=True),
-    Column("value", JSON(none_as_null=True)),
+    Column("value", Text),
     Column("note", Text),
     Column("made_at", UtcTime, nullable=False),
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..db import articles, facts, handle_index, queue
+from ..db import articles, corrections, facts, handle_index, queue
 from ..db.attributes import Kind, MatchedBy, Status
 from ..db.celebrities import save_celebrities, settle
 from ..db.records import Celebrity, QueuedAccount, Verdict
@@ -43,32 +43,41 @@ def _check(
     derivation: Derivation,
 ) -> list[Status]:
     candidates = _candidates(connection, accounts, indexes)
-    ids = {id_ for each in candidates.values() for id_ in each.items}
-    expected = {
-        id_
-        for account, each in candidates.items()
-        if _must_exist(job, account, each)
-        for id_ in each.items
-    }
+    previous = {account.item for account in accounts if account.item}
+    # A corrected item is asked about even when it is no longer listed, in case it was merged.
+    corrected = corrections.overridden(connection, previous)
+    ids = corrected.union(*(each.items for each in candidates.values()))
+    expected = set[str]().union(
+        *(each.items for account, each in candidates.items() if _must_exist(job, account, each))
+    )
     answers, fresh = fetch_items(job, connection, derivation, ids, expected)
 
-    begin_writing(connection)
     drafts = {id_: derivation.derive(item, None) for id_, item in answers.found.items()}
     verdicts = {
         account: _verdict(job, account, candidates[account], drafts, answers.failed)
         for account in accounts
     }
+    begin_writing(connection)
     queue.record(connection, verdicts, job.wikidata.name, now())
-    winners = {verdict.item for verdict in verdicts.values() if verdict}
-    items = {item.id: item for item in answers.found.values() if item.id in winners}
-    fetched = [item for id_, item in items.items() if id_ in fresh]
-    facts.save_items(connection, fetched, now())
-    articles.owe_articles(connection, fetched)
-    pronouns = articles.load_pronouns(connection, items)
-    celebrities = {each.wikidata: each for each in drafts.values() if each.wikidata in items}
-    celebrities |= {id_: derivation.derive(items[id_], each) for id_, each in pronouns.items()}
+    for id_ in corrected & drafts.keys():
+        corrections.follow_merge(connection, id_, drafts[id_].wikidata)
+
+    winners = {verdict.item for verdict in verdicts.values() if verdict and verdict.item}
+    # Rivals' facts are kept too, so that an analyst can choose between them.
+    rivals = {
+        id_
+        for account, verdict in verdicts.items()
+        if verdict and not account.provisional
+        for id_ in verdict.candidates or ()
+    }
+    items = {item.id: item for item in answers.found.values()}
+    facts.save_items(connection, [items[id_] for id_ in fresh & (winners | rivals)], now())
+    articles.owe_articles(connection, [items[id_] for id_ in fresh & winners])
+    celebrities = {each.wikidata: each for each in drafts.values() if each.wikidata in winners}
+    for id_, pronouns in articles.load_pronouns(connection, winners).items():
+        celebrities[id_] = derivation.derive(items[id_], pronouns)
     save_celebrities(connection, celebrities.values())
-    settle(connection, {account.item for account in accounts if account.item} | items.keys())
+    settle(connection, previous | winners)
     return [verdict.status if verdict else Status.MATCHED for verdict in verdicts.values()]
 
 

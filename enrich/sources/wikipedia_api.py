@@ -21,7 +21,7 @@ _COMMON = {"action": "query", "format": "json", "formatversion": "2"}
 _ASKS_FOR_A_PAUSE = ("maxlag", "ratelimited", "readonly")
 _REFUSALS = ("readapidenied", "permissiondenied", "blocked")
 _ADVICE = (
-    "Wikidata's facts are stored, and the articles are owed to the next run. "
+    "Unread articles are owed to the next run. "
     "The address is set by --wikipedia-api or ENTOURAGE_WIKIPEDIA_API."
 )
 

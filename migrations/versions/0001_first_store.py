@@ -96,7 +96,7 @@ def upgrade() -> None:
         "correction",
         sa.Column("item", sa.Text(), nullable=False),
         sa.Column("attribute", sa.Text(), nullable=False),
-        sa.Column("value", sa.JSON(none_as_null=True)),
+        sa.Column("value", sa.Text()),
         sa.Column("note", sa.Text()),
         sa.Column("made_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("item", "attribute"),

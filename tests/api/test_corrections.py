@@ -1,0 +1,136 @@
+from pathlib import Path
+
+import pytest
+
+from entourage import api
+from tests.support.views import celebrities, matches, rows
+from tests.support.wikidata import BAND, FEMALE, SINGER, claim, entity, person
+
+STAR = person(
+    "Q1",
+    "Zelda Uniquename",
+    None,
+    claim("P2002", "zelda_x", P6552="987654321"),
+    claim("P2003", "zelda_insta"),
+    claim("P21", FEMALE),
+    claim("P106", SINGER),
+)
+OTHERS = [
+    person("Q2", "Twin", "twins", description="the elder"),
+    person("Q3", "Other twin", "twins"),
+    person("Q4", "Unlisted", None),
+    entity("Q6", "Band", claim("P31", BAND), claim("P2002", "band"), claim("P2003", "band")),
+]
+ACCOUNTS = "handle,platform\nzelda_x,x\nzelda_insta,instagram\ntwins,x\nband,x\nband,instagram\n"
+
+
+@pytest.fixture
+def world(live_on_each_database):
+    live_on_each_database.holds(STAR, *OTHERS)
+    live_on_each_database.enrich(ACCOUNTS)
+    return live_on_each_database
+
+
+def test_an_ambiguous_account_shows_its_rivals_and_is_pinned_at_once(world):
+    (account,) = api.show("twins", db=world.db)[0].accounts
+    assert account.candidates[0].label == "Q2 Twin, the elder"
+    api.correct("twins", wikidata="q2", db=world.db)
+    assert celebrities(world.db)["Q2"]["name"] == "Twin"
+    world.enrich("handle,wikidata\ntwins,Q3\n", refresh_after="0")
+    assert matches(world.db)["twins"] == "Q2"
+
+
+def test_a_pin_on_an_unknown_item_waits_for_the_next_run(world):
+    assert "next `entourage enrich`" in api.correct("zelda_x", wikidata="Q4", db=world.db)
+    assert matches(world.db)["zelda_x"] == "pending"
+    world.enrich()
+    assert matches(world.db)["zelda_x"] == "Q4"
+
+
+def test_an_account_can_be_pinned_to_nobody_and_released(world):
+    api.correct("zelda_x", wikidata="none", db=world.db)
+    world.enrich(refresh_after="0")
+    assert matches(world.db)["zelda_x"] == "not_found"
+    api.correct("zelda_x", undo=True, db=world.db)
+    world.enrich()
+    assert matches(world.db)["zelda_x"] == "Q1"
+
+
+def test_an_override_survives_a_refresh_and_a_merge_until_it_is_undone(world, entourage):
+    def values(item):
+        row = celebrities(world.db)[item]
+        return row["gender"], row["birth_year"], row["famous_for"]
+
+    options = ("--gender", "unknown", "--birth-year", "1990", "--famous-for", "art")
+    assert entourage("correct", "@Zelda_X", *options, "--db", world.db).status == 0
+    world.enrich(refresh_after="0")
+    assert values("Q1") == (None, 1990, "Art")
+    world.holds(STAR | {"id": "Q10"}, *OTHERS, merges=[("Q1", "Q10")])
+    world.enrich(refresh_after="0")
+    assert values("Q10") == (None, 1990, "Art")
+    api.correct("Q10", undo=True, db=world.db)
+    assert values("Q10") == ("female", None, "Music")
+
+
+def test_what_is_no_person_has_no_gender(world):
+    api.correct("Q1", kind="group", db=world.db)
+    assert celebrities(world.db)["Q1"]["stated_gender"] is None
+
+
+@pytest.mark.parametrize(
+    ("target", "options", "cause"),
+    [
+        ("zelda_x", {}, "Give one of"),
+        ("zelda_x", {"gender": "f"}, "female, male, non-binary"),
+        ("zelda_x", {"birth_year": 3000}, "not a year"),
+        ("zelda_x", {"wikidata": "Zelda"}, "not an item's id"),
+        ("zelda_x", {"undo": True}, "no correction"),
+        ("nobody", {"gender": "male"}, "has no 'nobody'"),
+        ("twins", {"gender": "male"}, "Pin it"),
+        ("band", {"wikidata": "Q1"}, "x:band, instagram:band"),
+        ("x:band", {"gender": "male"}, "--kind person"),
+    ],
+)
+def test_a_correction_that_makes_no_sense_is_refused(dump, target, options, cause):
+    dump.holds(STAR, *OTHERS)
+    dump.enrich(ACCOUNTS)
+    with pytest.raises(api.InputError, match=cause):
+        api.correct(target, db=dump.db, **options)
+
+
+def test_a_forgotten_account_stays_out_under_any_name(world):
+    assert "forget Q1" in api.forget("zelda_x", db=world.db)
+    world.enrich("handle,id\nzelda_x,\nrenamed,987654321\n", all_wikidata=True, refresh_after="0")
+    assert set(matches(world.db)) == {"zelda_insta", "twins", "band"}
+
+
+def test_a_forgotten_person_stays_out_with_accounts_old_and_new(world):
+    api.correct("Q1", gender="male", note="said so herself", db=world.db)
+    api.forget("Q1", db=world.db)
+    assert rows(world.db, "SELECT * FROM correction") == []
+    world.holds(person("Q1", "Zelda Uniquename", "zelda_new"), *OTHERS)
+    world.enrich(ACCOUNTS + "zelda_new,x\n", all_wikidata=True, refresh_after="0")
+    world.enrich("handle,wikidata\npinned,Q1\n")
+    assert set(matches(world.db)) == {"twins", "band"}
+    assert "Q1" not in celebrities(world.db)
+
+
+def test_no_trace_stays_in_the_file(live):
+    live.holds(STAR, *OTHERS)
+    live.enrich(ACCOUNTS)
+    with api.Store(live.db):
+        api.forget("Q1", db=live.db)
+        content = b"".join(path.read_bytes() for path in Path().glob("store.db*"))
+    assert b"Other twin" in content
+    assert not any(trace in content.lower() for trace in (b"zelda", b"987654321"))
+
+
+def test_an_account_can_be_kept_out_in_advance_and_let_in_again(world):
+    assert "not stored" in api.forget("newcomer", db=world.db)
+    api.forget("Q1", db=world.db)
+    world.enrich("handle\nnewcomer\n")
+    assert "newcomer" not in matches(world.db)
+    for target in ("newcomer", "Q1"):
+        api.forget(target, undo=True, db=world.db)
+    world.enrich(ACCOUNTS + "newcomer,x\n")
+    assert (matches(world.db)["newcomer"], matches(world.db)["zelda_x"]) == ("not_found", "Q1")
