@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..classifier import Classifier
-from ..features.base import Source
-from ..reference import mean_and_spread
+from .classifier import Classifier
+from .features.base import Source
+from .reference import Reference, mean_and_spread
 
 _TOLERATED_SPREADS = 0.35
 """How far the audience's mean may lie outside the classes' means, in standard deviations."""
@@ -28,7 +28,26 @@ _UNLIKE = {
 
 def difference(traits: np.ndarray, classifier: Classifier) -> str | None:
     """The plainest difference, in a sentence. A different mix of classes is none."""
-    reference = classifier.reference_
+    excess, observed, expected = _compare(traits, classifier.reference_)
+    for trait in range(excess.shape[1]):
+        svm = excess[:, trait].argmax()
+        if excess[svm, trait] > 1:
+            source = classifier.svms_[svm].group.source
+            return _sentences(source, observed[svm, trait], expected[svm, trait])[trait]
+    return None
+
+
+def unlike_content(traits: np.ndarray, classifier: Classifier) -> str | None:
+    """A difference that less evidence does not explain, so that calibration cannot allow for it."""
+    excess, _, _ = _compare(traits, classifier.reference_)
+    for svm, (_, of_amount, of_likeness) in zip(classifier.svms_, excess, strict=True):
+        if of_likeness > 2 * max(1, of_amount):
+            return _UNLIKE[svm.group.source]
+    return None
+
+
+def _compare(traits: np.ndarray, reference: Reference) -> tuple[np.ndarray, ...]:
+    """SVMs × traits: the difference over the most tolerated, these users' mean, and training's."""
     observed = mean_and_spread(traits)[0]
     least, most = np.fmin.reduce(reference.trait_means), np.fmax.reduce(reference.trait_means)
     users = np.isfinite(traits).sum(axis=0).clip(1)
@@ -36,13 +55,7 @@ def difference(traits: np.ndarray, classifier: Classifier) -> str | None:
     tolerated = np.maximum(_TOLERATED_SPREADS * reference.trait_spreads, _TOLERATED_ANYWAY)
     beyond = np.maximum(least - observed, observed - most)
     excess = np.nan_to_num(beyond / (tolerated + chance * reference.trait_spreads))
-    for trait in range(excess.shape[1]):
-        svm = excess[:, trait].argmax()
-        if excess[svm, trait] > 1:
-            expected = (least[svm, trait] + most[svm, trait]) / 2
-            source = classifier.svms_[svm].group.source
-            return _sentences(source, observed[svm, trait], expected)[trait]
-    return None
+    return excess, observed, (least + most) / 2
 
 
 def _sentences(source: Source, observed: float, expected: float) -> tuple[str, str, str]:
