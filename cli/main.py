@@ -1,5 +1,6 @@
 """The `entourage` command: its subcommands, and how failures become exit statuses."""
 
+import gc
 import io
 import sys
 from typing import Annotated, NoReturn
@@ -71,6 +72,8 @@ def entourage(
 
 
 def main() -> None:
+    # The commands make millions of short-lived rows and few cycles, so collect less often.
+    gc.set_threshold(50_000)
     # Cron and Windows pipes default to encodings that cannot hold most names.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

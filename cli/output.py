@@ -38,7 +38,10 @@ def print_table(
     if title:
         print_text(title)
     # Without a terminal there is no width to fit, and a wrapped cell would defeat grep.
-    Console(width=None if sys.stdout.isatty() else 10_000).print(_table(columns, list(rows)))
+    console = Console(width=None if sys.stdout.isatty() else 10_000)
+    with console.capture() as drawn:
+        console.print(_table(columns, list(rows)))
+    print("\n".join(line.rstrip() for line in drawn.get().splitlines()))
 
 
 def _table(columns: Sequence[str], rows: list[Sequence[object]]) -> "Table":
