@@ -45,12 +45,12 @@ def bring_up_to_date(store: Store, *, create: bool) -> None:
             return  # Another process got here first.
         if version is None:
             _refuse_taken_names(connection, store.location)
-        # Views hold no data, so they are simply made anew around every migration.
-        for name in VIEWS:
-            connection.exec_driver_sql(f"DROP VIEW IF EXISTS {name}")
         command.upgrade(alembic_config(connection), "head")
         for name, query in VIEWS.items():
-            connection.execute(CreateView(query, name))
+            # Replaced in place where possible, so that analysts' grants and own views survive.
+            if store.path:
+                connection.exec_driver_sql(f"DROP VIEW IF EXISTS {name}")
+            connection.execute(CreateView(query, name, or_replace=not store.path))
 
 
 def alembic_config(connection: Connection) -> Config:
