@@ -10,12 +10,12 @@ import polars as pl
 from ..corpus.handles import with_handle_key
 from ..corpus.popularity import is_popular
 from ..db.attributes import AGE_BUCKETS
-from ..db.neighbourhood import concept_labels, has_celebrities, known_accounts
+from ..db.neighbourhood import KnownAccount, concept_labels, has_celebrities, known_accounts
 from ..db.store import Store
 
 ACCOUNT_COLUMNS = ("platform", "handle_key", "id", "followers", "verified")
 
-_CONCEPTS = {"occupations": "occupation", "genres": "genre", "sports": "sport"}
+_PARTING = "\x1f"
 _KNOWN = pl.Schema(
     {
         **dict.fromkeys(("platform", "stored_key", "stored_id"), pl.String),
@@ -25,8 +25,7 @@ _KNOWN = pl.Schema(
         "birth_year": pl.Int64,
         **dict.fromkeys(("gender", "pronoun_gender"), pl.String),
         "article_read": pl.Boolean,
-        "famous_for": pl.String,
-        **dict.fromkeys(_CONCEPTS, pl.List(pl.String)),
+        **dict.fromkeys(("famous_for", "concepts", "concept_labels"), pl.String),
     }
 )
 
@@ -70,24 +69,33 @@ class AccountFacts:
         )
 
     def _known(self, accounts: pl.DataFrame) -> pl.DataFrame:
-        rows, labels = [], {}
+        rows: list[KnownAccount] = []
+        labels = {}
         if self.store and self.available:
             for (platform,), some in accounts.group_by("platform"):
                 keys, ids = (some[c].drop_nulls().unique().to_list() for c in ("handle_key", "id"))
                 rows += known_accounts(self.store, platform, keys, ids)
-        concepts = [
-            [(word, id_) for field, word in _CONCEPTS.items() for id_ in getattr(row, field) or ()]
-            + ([("kind", row.kind)] if row.kind else [])
-            for row in rows
+            labels = concept_labels(self.store, {id_ for row in rows for _, id_ in _concepts(row)})
+        # Polars builds a column of lists far more slowly from lists than from text that it splits.
+        cells = [
+            (
+                *row[: len(_KNOWN) - 2],
+                _PARTING.join(f"{word} {id_}" for word, id_ in concepts) or None,
+                _PARTING.join(f"{word} {labels.get(id_, id_)}" for word, id_ in concepts) or None,
+            )
+            for row, concepts in zip(rows, map(_concepts, rows), strict=True)
         ]
-        if self.store and rows:
-            labels = concept_labels(self.store, {id_ for each in concepts for _, id_ in each})
-        by_id = [[f"{word} {id_}" for word, id_ in each] for each in concepts]
-        named = [[f"{word} {labels.get(id_, id_)}" for word, id_ in each] for each in concepts]
-        return pl.DataFrame([tuple(row) for row in rows], _KNOWN, orient="row").with_columns(
-            concepts=pl.Series(by_id, dtype=pl.List(pl.String)),
-            concept_labels=pl.Series(named, dtype=pl.List(pl.String)),
-        )
+        lists = pl.col("concepts", "concept_labels").str.split(_PARTING)
+        return pl.DataFrame(cells, _KNOWN, orient="row").with_columns(lists)
+
+
+def _concepts(account: KnownAccount) -> list[tuple[str, str]]:
+    return [
+        *(("occupation", id_) for id_ in account.occupations or ()),
+        *(("genre", id_) for id_ in account.genres or ()),
+        *(("sport", id_) for id_ in account.sports or ()),
+        *([("kind", account.kind)] if account.kind else []),
+    ]
 
 
 def as_accounts(users: pl.DataFrame) -> pl.DataFrame:

@@ -15,7 +15,7 @@ from ..corpus.errors import InputError
 from .evidence import Evidence
 from .features.base import FeatureGroup
 from .features.joined import Joined
-from .features.registry import groups_named
+from .features.registry import groups_to_train
 from .folds import author_groups
 from .lessons import Lessons
 from .options import Preset, chosen
@@ -85,12 +85,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def _groups(self, X: Evidence) -> list[FeatureGroup]:
         preset = chosen(Preset, self.preset, "preset")
         if self.features is None or isinstance(self.features, str):
-            asked = groups_named(self.features, preset)
+            asked = groups_to_train(self.features, preset)
         else:
-            asked = [
-                each if isinstance(each, FeatureGroup) else groups_named([each], preset)[0]
-                for each in self.features
-            ]
+            names = [each for each in self.features if isinstance(each, str)]
+            asked = groups_to_train(names, preset) if names else []
+            asked += [each for each in self.features if not isinstance(each, str)]
         groups = [group for group in asked if group.has_data(X)]
         if not groups:
             raise InputError("No feature group has data for these users.")

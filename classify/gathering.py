@@ -46,7 +46,7 @@ class Gatherer:
     def __init__(
         self, corpus: Corpus, store: Store | None, settings: Settings, as_of: date | None = None
     ) -> None:
-        as_of = as_of or corpus.posts.select(pl.col("created_at").max()).collect().item()
+        as_of = as_of or _last_post(corpus)
         self.facts = AccountFacts(store, (as_of or date.today()).year, settings.min_followers)
         kinds = self.facts.describe(as_accounts(corpus.users))["kind"]
         self.corpus = replace(corpus, users=corpus.users.with_columns(stored_kind=kinds))
@@ -85,7 +85,7 @@ class Gatherer:
         for part in self._parts(celebrities):
             text = _text(part.users, part.posts.collect(), language)
             shares = pl.Series(
-                lexicon_shares(text, clean_up=True), dtype=NO_PROFILES["profile"].dtype
+                lexicon_shares(text, clean_up=False), dtype=NO_PROFILES["profile"].dtype
             )
             profiles = part.users.select("user", profile=shares).filter(text.token_counts > 0)
             found.append(keys.join(profiles, on="user").drop("user"))
@@ -121,6 +121,10 @@ class Gatherer:
                 from_end = pl.int_range(pl.len(), 0, step=-1).over("user")
                 posts = posts.filter(from_end <= self.settings.last_posts)
             yield replace(part, posts=posts.lazy())
+
+
+def _last_post(corpus: Corpus) -> date | None:
+    return corpus.posts.select(pl.col("created_at").max()).collect(engine="streaming").item()
 
 
 def _text(users: pl.DataFrame, posts: pl.DataFrame, language: Language) -> Text:

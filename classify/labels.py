@@ -23,7 +23,7 @@ def column_named(users: pl.DataFrame, name: str, option: str) -> pl.Series:
     for column in sorted(users.columns, key=lambda column: column != name):
         if column.casefold() == name.strip().casefold():
             return users[column].cast(pl.String).str.strip_chars().replace("", None)
-    filled = [each.name for each in users if each.null_count() < len(each)]
+    filled = [each.name for each in users if each.count() and each.name != "stored_kind"]
     raise InputError(f"{option}: the users have no column {name!r}. They have {', '.join(filled)}.")
 
 

@@ -88,10 +88,10 @@ class GroupSVM:
 
 def train_svm(group: FeatureGroup, lessons: Lessons, C: float) -> tuple[GroupSVM, Reading]:
     """The SVM, and held-out readings of the first block and then of its thinned copies."""
-    first, cost = lessons.first, C * group.cost
-    group = clone(group)
+    first, group = lessons.first, clone(group)
     features = group.fit_transform(first.evidence)
     amount = group.amount(first.evidence)
+    cost = C * min(part.cost for part in group.parts)
     scaling = Scaling.learn(features[amount > 0]) if isinstance(features, np.ndarray) else None
     features = _scaled(features, scaling)
 

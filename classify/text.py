@@ -20,6 +20,8 @@ from .names.declared import without_pronouns
 LINK = "http://link"
 """Stands for every link: shortened addresses are random, and would swamp the vocabulary."""
 LINE_BREAK = "¶"
+_MAY_DECLARE = r"(?i-u:he|hey|lla|lle) ?[/|]|(?i-u:pronoun|she her|he him|they them)"
+"""Far quicker than the full search for a declaration."""
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,10 @@ class Language:
     @staticmethod
     def english(lexicon: str | os.PathLike[str] | None = None) -> Language:
         """With the project's own lexicon, or the one in a LIWC `.dic` file."""
-        words = Lexicon.read(os.fspath(lexicon)) if lexicon else Lexicon.default()
-        return Language(words, CleanUp.default())
+        if lexicon is None:
+            return Language(Lexicon.default(), CleanUp.default())
+        own = Lexicon.read(os.fspath(lexicon))
+        return Language(own, CleanUp.default().sparing(own))
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,7 @@ class Text:
     def read(posts: pl.DataFrame, post_counts: np.ndarray, language: Language) -> Text:
         own = pl.when(~pl.col("is_repost")).then(pl.col("text").str.strip_chars())
         texts = posts.select(own.fill_null("")).to_series()
-        tokens, sizes, distinct = _tokenise(without_pronouns(texts))
+        tokens, sizes, distinct = _tokenise(_undeclared(texts))
         described = posts.select(
             "created_at", "is_repost", characters=texts.str.len_chars(), digest=texts.hash()
         ).with_columns(size=sizes)
@@ -154,6 +158,12 @@ class Text:
     def count_matching(self, patterns: Sequence[str]) -> np.ndarray:
         """Users × patterns: how many of their tokens match each."""
         return (self.counts @ self.vocabulary.matching(tuple(patterns))).toarray()
+
+
+def _undeclared(texts: pl.Series) -> pl.Series:
+    """Without declared pronouns, which would give the answer away."""
+    suspects = texts.str.contains(_MAY_DECLARE).arg_true()
+    return texts.clone().scatter(suspects, without_pronouns(texts.gather(suspects)))
 
 
 def _tokenise(texts: pl.Series) -> tuple[np.ndarray, np.ndarray, pl.Series]:

@@ -13,7 +13,7 @@ from ..corpus.errors import InputError
 from .classifier import Classifier
 from .evidence import Evidence
 from .features.base import FeatureGroup, Source
-from .features.registry import groups_named
+from .features.registry import groups_to_train
 from .labels import column_named, learnable, read_labels
 from .options import GENDER, LabelSource, Preset, chosen, listed
 from .provenance import Notices, Provenance
@@ -56,7 +56,7 @@ class Recipe:
     ) -> Recipe:
         sources = tuple(chosen(LabelSource, name, "--labels-from") for name in listed(labels_from))
         preset = chosen(Preset, preset, "--preset")
-        groups = groups_named(features, preset)
+        groups = groups_to_train(features, preset)
         if LabelSource.NAMES in sources:
             if features is not None and any(group.source == Source.NAMES for group in groups):
                 raise InputError("Names cannot be both labels and features. Leave out screen-name.")

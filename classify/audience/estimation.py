@@ -8,11 +8,11 @@ from enum import StrEnum
 import numpy as np
 import polars as pl
 
+from ..likeness import difference
 from ..matrices import positions
 from ..options import Basis
 from ..scoring import Scorer, Scores
 from .correction import Estimate, adjusted_count, likeliest_mix, validated
-from .likeness import difference
 from .results import Share
 
 FEWEST_ANSWERS = 10

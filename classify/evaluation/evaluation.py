@@ -105,7 +105,7 @@ def _ablation(rows: Sequence[Row], outcomes: dict[Row, Outcome]) -> pl.DataFrame
             measures = outcome.accuracy, outcome.balanced_accuracy, area
         cells.append((row.table, row.configuration, *measures, row.note))
     gain = (100 * pl.col("accuracy").diff().over("table")).round(2)
-    noted = pl.when(pl.col("table") == CLEAN_UP).then(pl.format("a gain of {} points", gain))
+    noted = pl.when(pl.col("table") == CLEAN_UP).then(pl.format("gain: {} points", gain))
     return pl.DataFrame(cells, _ABLATION, orient="row").with_columns(
         note=pl.coalesce(noted, "note")
     )

@@ -10,6 +10,7 @@ from sklearn.base import clone
 from ..evidence import Evidence
 from ..matrices import ABSENT, incidence, positions, ratio
 from .base import FeatureGroup, Source
+from .lexicon import LexiconShares
 
 
 class CelebrityLanguage(FeatureGroup):
@@ -21,7 +22,7 @@ class CelebrityLanguage(FeatureGroup):
     name = "celebrity-language"
     source = Source.FOLLOWS
     needs = "posts by popular accounts that the users follow"
-    cost = 0.001
+    cost = LexiconShares.cost
 
     def fit(self, X: Evidence, y: object = None) -> Self:
         self.categories_ = list(X.text.vocabulary.language.lexicon.categories)

@@ -16,6 +16,7 @@ class LexiconShares(FeatureGroup):
     name = "lexicon"
     source = Source.POSTS
     needs = "posts"
+    cost = 0.0003
 
     def __init__(self, clean_up: bool = True) -> None:
         self.clean_up = clean_up

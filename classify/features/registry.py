@@ -47,3 +47,11 @@ def groups_named(names: str | Iterable[str] | None, preset: Preset) -> list[Feat
         if preset == Preset.PAPER and isinstance(group, CelebrityGender):
             group.set_params(counted=True)
     return groups
+
+
+def groups_to_train(names: str | Iterable[str] | None, preset: Preset) -> list[FeatureGroup]:
+    """Beside n-grams, which see slang and hashtags as typed, clean-up adds time but no accuracy."""
+    groups = {group.name: group for group in groups_named(names, preset)}
+    if Ngrams.name in groups and LexiconShares.name in groups:
+        groups[LexiconShares.name] = LexiconShares(clean_up=False)
+    return list(groups.values())
