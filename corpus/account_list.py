@@ -1,12 +1,15 @@
 """A list of accounts beside the table it came from, for adding columns to a user's own sheet."""
 
+import re
 from contextlib import ExitStack
 
 import polars as pl
 
 from . import account_rows
+from .chunks import LINE, numbered
 from .conversion import Conversion
 from .errors import InputError
+from .formats.frames import typed_table
 from .layout import Setting, layout_of
 from .options import ReadOptions, Table, TableSource
 from .platforms import DEFAULT_PLATFORM
@@ -24,6 +27,7 @@ def read_account_list(
     """
     options, notes = checked(options or ReadOptions()), Notes()
     setting = Setting(options.columns, Table.ACCOUNTS, (Table.ACCOUNTS,), lone=True)
+    platform = options.platform or DEFAULT_PLATFORM
     originals, accounts = [], []
     with ExitStack() as cleanup:
         for reading in find_readings(source, options, notes, cleanup):
@@ -33,7 +37,7 @@ def read_account_list(
                     raise InputError(f"{chunk.origin.name} holds posts, not a list of accounts.")
                 rows = Conversion(chunk, layout, options, notes).accounts()
                 rows = rows.with_columns(
-                    pl.col("platform").fill_null(options.platform or DEFAULT_PLATFORM),
+                    pl.col("platform").fill_null(platform),
                     pl.lit(0).alias(account_rows.ORIGIN),
                 )
                 originals.append(chunk.cells)
@@ -41,6 +45,14 @@ def read_account_list(
     if not sum(rows.height for rows in accounts):
         raise InputError("The list of accounts is empty.")
     log(notes.report())
-    return pl.concat(originals, how="diagonal_relaxed"), pl.concat(accounts).select(
-        ACCOUNTS.names()
-    )
+    rows = pl.concat(accounts)
+    original = typed_table(source)
+    if original is None:
+        original = pl.concat(originals, how="diagonal_relaxed")
+        nameless = (each for each in original if re.fullmatch(r"_\d+", each.name))
+        original = original.drop(each.name for each in nameless if not each.count())
+    else:
+        every_row = numbered(1, original.height).to_frame(LINE)
+        rows = every_row.join(rows, on=LINE, how="left", maintain_order="left")
+        rows = rows.with_columns(pl.col("platform").fill_null(platform))
+    return original, rows.select(ACCOUNTS.names())

@@ -97,18 +97,21 @@ def unguarded(texts: pl.Series) -> pl.Series:
     return texts.str.replace(r'^="(.*)"$', "$1").str.replace(r"^'([@\d])", "$1")
 
 
-def exact_ids(texts: pl.Series) -> tuple[pl.Series, pl.Series]:
-    """The ids, and whether each has lost digits by being stored as a floating-point number."""
+def exact_ids(texts: pl.Series, least: int | None) -> tuple[pl.Series, pl.Series]:
+    """The ids, and whether each has lost digits by being stored as a floating-point number.
+
+    Excel keeps 15 digits and writes zeros for the rest, but a real id can end in zeros too. So
+    zeros count as damage only if all long ids have them, and there are at least ``least``.
+    """
     texts = unguarded(texts)
     damaged = pl.repeat(False, len(texts), eager=True)
     if texts.str.contains_any([".", ",", "+"]).any():
         texts = texts.str.replace(r"^(\d{1,15})[.,]0+$", "$1")
         damaged = texts.str.contains(r"(?i)^(\d[.,]\d+e\+?\d+|\de\+\d+|\d{16,}[.,]0+)$")
-    # Excel keeps 15 digits and writes zeros for the rest. One such id can be chance, but not all.
     is_long = (texts.str.len_bytes() >= 18) & texts.str.ends_with("000")
-    if is_long.any():
+    if least and is_long.any():
         long = texts.filter(texts.str.contains(r"^\d{18,20}$"))
-        if long.str.contains(r"^\d{15}0+$").all():
+        if long.str.contains(r"^\d{15}0+$").all() and long.n_unique() >= least:
             damaged |= texts.is_in(long.implode())
     return without(texts, damaged), damaged.fill_null(False)
 
@@ -132,7 +135,7 @@ def platforms(cells: pl.Series, chunk: Chunk) -> pl.Series:
 
 def genders(cells: pl.Series, chunk: Chunk, codes: Mapping[str, str]) -> pl.Series:
     """female, male, non-binary or null. Other words, such as "brand", are kept."""
-    texts = stripped(cells).str.to_lowercase().str.replace(r"^(-?\d+)\.0+$", "$1")
+    texts = stripped(cells).str.normalize("NFKC").str.to_lowercase().str.replace(r"\.0*$", "")
     texts = given(texts.replace({code.lower(): word.lower() for code, word in codes.items()}))
     # Beside H for hombre, M is mujer; beside F for femme, H is homme.
     coded = texts.str.contains(r"^(-?\d+|true|false|yes|no|h)$")

@@ -43,6 +43,10 @@ def _author_names(profile: Names) -> Names:
 
 _SECTIONS = _load()
 PROFILE = _SECTIONS["profile"]
+ACCOUNT: Names = {
+    ours: PROFILE[ours]
+    for ours in ("handle", "id", "platform", "followers", "verified", "verified_type")
+}
 USERS: Names = {**_SECTIONS["users"], **PROFILE}
 POSTS: Names = {**_SECTIONS["posts"], **_author_names(PROFILE)}
 FOLLOW_EDGES = _SECTIONS["follows"]

@@ -56,7 +56,7 @@ class Conversion:
 
     def user(self, *sources: str) -> pl.Series:
         """Each row's user, from the first of these columns that gives one."""
-        users = self._nulls()
+        users, native = self._nulls(), self.chunk.origin.native
         present = [ours for ours in sources if ours in self.layout.columns]
         for ours in present:
             if not users.has_nulls():
@@ -66,13 +66,12 @@ class Conversion:
                 users = users.fill_null(address["handle"]).fill_null(address["id"])
                 continue
             read = cells.stripped if ours == "user" else cells.given
-            ids, damaged = cells.exact_ids(read(self._raw(ours)))
+            ids, damaged = cells.exact_ids(read(self._raw(ours)), None if native else 2)
             if "handle" not in present:
                 self.chunk.refuse(damaged, self._raw(ours), _DAMAGED)
             self._note_damage(damaged, ours)
             users = users.fill_null(ids.str.strip_prefix("@"))
-        may_lack_one = self.chunk.origin.native or self.layout.undecided
-        if users.has_nulls() and not may_lack_one:
+        if users.has_nulls() and not (native or self.layout.undecided):
             place = self.chunk.origin.place(self.chunk.lines[users.is_null().arg_true()[0]])
             column = self.layout.columns[present[0]]
             raise InputError(f"{place}: column {column!r} is empty, so the row has no user.")
@@ -138,7 +137,7 @@ class Conversion:
         )
 
     def _nulls(self, dtype: pl.DataType | type[pl.DataType] = pl.String) -> pl.Series:
-        return pl.Series(dtype=dtype).clear(len(self.chunk.lines))
+        return pl.repeat(None, len(self.chunk.lines), dtype=dtype, eager=True)
 
     def _raw(self, ours: str) -> pl.Series:
         if ours in self.layout.columns:
@@ -177,7 +176,8 @@ class Conversion:
     def _ids(self, ours: str) -> pl.Series:
         if ours not in self.layout.columns:
             return self._nulls()
-        ids, damaged = cells.exact_ids(cells.given(self._raw(ours)))
+        least = None if self.chunk.origin.native else 1
+        ids, damaged = cells.exact_ids(cells.given(self._raw(ours)), least)
         self._note_damage(damaged, ours)
         return ids
 

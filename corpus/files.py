@@ -46,14 +46,14 @@ class InputFile:
     def suffix(self) -> str:
         return self.path.suffix.lower()
 
-    def pieces(self, size: int = PIECE_BYTES) -> Iterator[bytes]:
+    def pieces(self, size: int | None = None) -> Iterator[bytes]:
         """The content, unpacked if it is gzipped."""
         with _reading(self.name), self.open() as raw:
             stream: Any = raw
             if stream.peek(2)[:2] == b"\x1f\x8b":
                 stream = igzip.open(raw)
             total = 0
-            while piece := stream.read(size):
+            while piece := stream.read(size or PIECE_BYTES):
                 total += len(piece)
                 limits.check_unpacked_size(self.name, total, self.packed_bytes)
                 yield piece

@@ -1,12 +1,15 @@
 """Bringing each user's posts together, in linear time and bounded memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-from . import spool
+from .spool import Spool
 
+PART_BYTES = 32 << 20
+"""How much of a corpus whose posts are scattered is sorted at a time."""
 _BYTES_BESIDE_TEXT = 80
+_CHUNK_ROWS = 100_000
 
 
 def in_user_order(rows: pl.DataFrame, order: pl.Enum) -> tuple[pl.DataFrame, pl.Series]:
@@ -21,43 +24,57 @@ def runs_of_users(
     posts: pl.LazyFrame, users: pl.Series, size: int
 ) -> Iterator[tuple[range, pl.DataFrame]]:
     """Consecutive positions in ``users`` that have about ``size`` posts, with those posts."""
-    order = pl.Enum(users)
-    plan = _plan(posts, users, size)
-    filed = spool.Spool(posts.collect_schema())
-    if plan["part"].n_unique() > 1:
-        _file_by_part(posts, order, plan, filed)
-    for (part,), runs in plan.group_by("part", maintain_order=True):
-        whole = runs.height == plan.height
-        rows, ranks = in_user_order(posts.collect() if whole else filed.collect(part), order)
-        for start, stop in runs.select("start", "stop").iter_rows():
-            first, end = ranks.search_sorted(pl.Series([start, stop]))
-            yield range(start, stop), rows[first:end]
+    sizes = _sizes(posts, users)
+    expected_starts = sizes["posts"].cum_sum() - sizes["posts"]
+    in_order = (sizes["first"] == expected_starts) & (
+        sizes["last"] - sizes["first"] + 1 == sizes["posts"]
+    )
+    chunks = iter(posts.collect_batches(chunk_size=_CHUNK_ROWS, lazy=True))
+    rows = posts.collect_schema().to_frame()
+    if not in_order.all():
+        chunks = _sorted(chunks, sizes, Spool(rows.schema))
+    runs = (
+        sizes.with_row_index()
+        .group_by(run=(pl.col("posts").clip(1).cum_sum() - 1) // size, maintain_order=True)
+        .agg(start=pl.min("index"), stop=pl.max("index") + 1, posts=pl.sum("posts"))
+    )
+    for start, stop, count in runs.drop("run").iter_rows():
+        while rows.height < count:
+            rows = pl.concat([rows, next(chunks)])
+        yield range(start, stop), rows[:count]
+        rows = rows[count:]
 
 
 def _rank(order: pl.Enum) -> pl.Expr:
     return pl.col("user").cast(order, strict=False).to_physical().cast(pl.Int64)
 
 
-def _plan(posts: pl.LazyFrame, users: pl.Series, size: int) -> pl.DataFrame:
-    """A row a run: where it starts and stops, and the part that is loaded to serve it."""
+def _sizes(posts: pl.LazyFrame, users: pl.Series) -> pl.DataFrame:
+    """A row a user: how many posts and bytes, and where the first and last post are."""
     weight = pl.col("text").str.len_bytes().cast(pl.Int64).fill_null(0) + _BYTES_BESIDE_TEXT
-    sizes = posts.group_by("user").agg(posts=pl.len().cast(pl.Int64), bytes=weight.sum())
+    sizes = (
+        posts.select("user", bytes=weight)
+        .with_row_index()
+        .group_by("user")
+        .agg(pl.sum("bytes"), posts=pl.len(), first=pl.min("index"), last=pl.max("index"))
+        .collect(engine="streaming")
+    )
     return (
         users.to_frame("user")
-        .with_row_index()
-        .join(sizes.collect(engine="streaming"), on="user", how="left", maintain_order="left")
-        .group_by(run=(pl.col("posts").fill_null(1).cum_sum() - 1) // size, maintain_order=True)
-        .agg(start=pl.min("index"), stop=pl.max("index") + 1, bytes=pl.sum("bytes"))
-        .with_columns(part=(pl.col("bytes").cum_sum() - pl.col("bytes")) // spool.PART_BYTES)
+        .join(sizes, on="user", how="left", maintain_order="left")
+        .with_columns(pl.col("posts", "bytes").cast(pl.Int64).fill_null(0))
     )
 
 
-def _file_by_part(
-    posts: pl.LazyFrame, order: pl.Enum, plan: pl.DataFrame, filed: spool.Spool
-) -> None:
-    for chunk in posts.collect_batches(chunk_size=200_000):
-        chunk = chunk.with_columns(_rank=_rank(order)).drop_nulls("_rank")
-        runs = plan["stop"].cast(pl.Int64).search_sorted(chunk["_rank"], side="right")
-        chunk = chunk.drop("_rank").with_columns(_part=plan["part"].gather(runs))
+def _sorted(
+    chunks: Iterable[pl.DataFrame], sizes: pl.DataFrame, spool: Spool
+) -> Iterator[pl.DataFrame]:
+    """File the rows under parts that each hold consecutive users, then sort part by part."""
+    order = pl.Enum(sizes["user"])
+    parts = (sizes["bytes"].cum_sum() - sizes["bytes"]) // PART_BYTES
+    for chunk in chunks:
+        chunk = chunk.with_columns(_part=pl.lit(parts).gather(_rank(order))).drop_nulls("_part")
         for (part,), rows in chunk.partition_by("_part", as_dict=True, include_key=False).items():
-            filed.add(rows, part)
+            spool.add(rows, part)
+    for part in parts.unique(maintain_order=True):
+        yield in_user_order(spool.collect(part), order)[0]

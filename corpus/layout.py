@@ -10,12 +10,10 @@ from .chunks import Chunk
 from .columns import fold, match
 from .errors import InputError, NotATableError
 from .file_names import names_an_audience, table_named
+from .follow_layout import follow_columns, has_two_parties
 from .options import Table
 
-_ACCOUNT_COLUMNS = ("handle", "id", "platform", "followers", "verified", "verified_type")
-_ACCOUNT = {ours: columns.PROFILE[ours] for ours in _ACCOUNT_COLUMNS}
 _PROFILE_URL = r"(?i)(twitter|x|instagram)\.com/|bsky\.app/|last\.fm/|/@"
-_AUTHOR = {"user": [*columns.PROFILE["id"], *columns.PROFILE["handle"]]}
 
 
 @dataclass(frozen=True)
@@ -41,18 +39,20 @@ class Setting:
 def layout_of(chunk: Chunk, setting: Setting) -> Layout:
     header = chunk.cells.columns
     chosen = {} if chunk.origin.native else setting.chosen
+    if {"p_female", "basis"} <= set(header) and not setting.lone:
+        raise NotATableError(f"{chunk.origin.name} holds predictions, which are not labels.")
     told = _table(chunk, setting, chosen)
     table = told or setting.either[0]
     match table:
         case Table.POSTS:
             found = match(header, columns.POSTS, chosen)
         case Table.FOLLOWS:
-            found = _follow_columns(chunk, chosen)
+            found = follow_columns(chunk, chosen)
         case Table.USERS:
             found = match(header, columns.USERS, chosen)
         case Table.ACCOUNTS:
             handles = [*columns.PROFILE["handle"], "user"]
-            names = {**_ACCOUNT, "handle": handles, "wikidata": columns.PROFILE["wikidata"]}
+            names = {**columns.ACCOUNT, "handle": handles, "wikidata": columns.PROFILE["wikidata"]}
             found = match(header, names, chosen)
     is_a_list = table is Table.ACCOUNTS and setting.lone and {"handle", "id"} <= found.keys()
     if is_a_list and "id" not in chosen and _numbers_the_rows(chunk.cells[found["id"]]):
@@ -70,9 +70,9 @@ def _table(chunk: Chunk, setting: Setting, chosen: Mapping[str, str]) -> Table |
         return origin.table
     if setting.forced and not by_its_own_name:
         return setting.forced
-    if _has_posts(chunk, named, chosen):
+    if _has_posts(chunk, chosen):
         return Table.POSTS
-    if _follow_columns(chunk, chosen).keys() > {"user"} and _has_edges(chunk, named, chosen):
+    if has_two_parties(chunk, chosen):
         return Table.FOLLOWS
     if names_an_audience(origin.path) and (origin.table or origin.path.stem.lower() == "followers"):
         return Table.USERS
@@ -81,68 +81,13 @@ def _table(chunk: Chunk, setting: Setting, chosen: Mapping[str, str]) -> Table |
     return _users_or_accounts(match(header, columns.USERS, chosen), named, setting)
 
 
-def _has_posts(chunk: Chunk, named: Table | None, chosen: Mapping[str, str]) -> bool:
+def _has_posts(chunk: Chunk, chosen: Mapping[str, str]) -> bool:
     stem = chunk.origin.path.stem.lower()
     if chunk.origin.native or chunk.origin.table or stem in ("accounts", "follows"):
         return False
-    return "text" in match(chunk.cells.columns, columns.POSTS, chosen) or (
-        named is Table.POSTS and stem in ("posts", "tweets")
+    return stem in ("posts", "tweets") or "text" in match(
+        chunk.cells.columns, columns.POSTS, chosen
     )
-
-
-def _has_edges(chunk: Chunk, named: Table | None, chosen: Mapping[str, str]) -> bool:
-    """Whether a user and an account on one row are two parties, and not one person twice."""
-    found = _follow_columns(chunk, chosen)
-    account = found.get("account") or found.get("handle") or found.get("id")
-    if account is None or chunk.origin.path.stem.lower() in ("users", "accounts"):
-        return False
-    if fold(account) not in _AUTHOR["user"] and account not in chosen.values():
-        return True
-    described = match(chunk.cells.columns, columns.PROFILE, chosen).keys() & {
-        "gender",
-        "bio",
-        "name",
-    }
-    as_documented = fold(account) in ("handle", "id") and fold(found["user"]) == "user"
-    return _repeats(chunk.cells, found["user"], account) or (
-        (as_documented or {"user", "handle"} <= chosen.keys())
-        and not described
-        and named is not Table.USERS
-    )
-
-
-def _repeats(cells: pl.DataFrame, user: str, account: str) -> bool:
-    pairs = pl.DataFrame({"user": cells[user], "account": cells[account]}).drop_nulls()
-    return pairs.height > 0 and pairs.n_unique() >= 1.5 * pairs["user"].n_unique()
-
-
-def _follow_columns(chunk: Chunk, chosen: Mapping[str, str]) -> dict[str, str]:
-    header = chunk.cells.columns
-    edge = match(header, columns.FOLLOW_EDGES, chosen)
-    rest = [name for name in header if name not in edge.values()]
-    # In a list of profiles, "following" is a count or a flag.
-    if "account" in edge and fold(edge["account"]) in columns.PROFILE["following"]:
-        others = match(rest, columns.PROFILE, {}).keys()
-        if len(others) + ("user" in edge) > 1 or not _could_be_accounts(chunk, edge):
-            del edge["account"]
-    if "user" not in edge and (author := match(rest, _AUTHOR, {})):
-        user = author["user"]
-        beside = match([name for name in rest if name != user], _ACCOUNT, {})
-        account = beside.get("handle") or beside.get("id")
-        in_follows = chunk.origin.path.stem.lower() == "follows" and fold(user) == "userid"
-        if edge or (account and (in_follows or _repeats(chunk.cells, user, account))):
-            edge["user"] = user
-            rest.remove(user)
-    found = match(rest, _ACCOUNT, chosen)
-    if edge.keys() - {"user"} - chosen.keys():
-        found = {ours: name for ours, name in found.items() if ours not in ("handle", "id")}
-    return found | edge
-
-
-def _could_be_accounts(chunk: Chunk, edge: Mapping[str, str]) -> bool:
-    values = chunk.cells[edge["account"]].cast(pl.String)
-    is_count = values.str.contains(r"(?i)^\s*([\d.,]+[km]?|true|false|n/?a|)\s*$").all()
-    return not is_count or table_named(chunk.origin.path) is Table.FOLLOWS
 
 
 def _users_or_accounts(
@@ -213,5 +158,4 @@ def _check(layout: Layout, chunk: Chunk) -> None:
                 " Display names alone are never matched, because many people share one: add a "
                 "column called wikidata with each one's item, such as Q42."
             )
-        is_ours = origin.path.stem.lower() in tuple(Table) or "gender" in profile
-        raise (InputError if is_ours else NotATableError)(problem)
+        raise (InputError if "gender" in profile else NotATableError)(problem)

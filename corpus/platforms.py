@@ -78,7 +78,7 @@ PLATFORMS = {
             _fold,
             re.compile(r"[\w.-]+@[\w-]+(\.[\w-]+)+"),
             _url(
-                r"(?!(?:tiktok|youtube|medium|threads|substack)\.(?:com|net)/)"
+                r"(?!(?:\w+\.)?(?:tiktok|youtube|medium|threads|substack)\.(?:com|net)/)"
                 r"(?P<server>[\w-]+(?:\.[\w-]+)+)/(?:@|users/)(?P<handle>[\w.@-]+)"
             ),
             r"^([\w.-]+@[\w-]+(?:\.[\w-]+)+)\.*$",

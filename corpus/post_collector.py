@@ -19,11 +19,12 @@ class PostCollector:
 
     def add(self, posts: pl.DataFrame, superseded: pl.Series, positions: pl.Series | None) -> None:
         """``positions`` tell apart posts that are known to differ, even if their text does not."""
-        # An id alone is not trusted, because a column called "id" may be the author's.
-        identified = pl.col("id").is_not_null() & pl.col("created_at").is_not_null()
+        # Only a URI is trusted alone, because a column called "id" may be the author's.
+        is_uri = pl.col("id").str.contains("://", literal=True).fill_null(False)
+        identified = is_uri | (pl.col("id").is_not_null() & pl.col("created_at").is_not_null())
         key = pl.struct(
             "id",
-            pl.col("created_at").dt.epoch("s"),
+            time=pl.when(~is_uri).then(pl.col("created_at").dt.epoch("s")),
             text=pl.when(~identified).then("text"),
             position=pl.lit(positions, pl.Int64),
         )

@@ -5,33 +5,32 @@ import tempfile
 import threading
 import weakref
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from typing import Any
 
 import polars as pl
 from polars.io.plugins import register_io_source
 
-PART_BYTES = 96 << 20
-"""How much is held in memory at a time."""
+MEMORY_BYTES = 96 << 20
 
 
 class Spool:
-    """Frames filed by part. Past `PART_BYTES` they move to a file that has no name, so no other
+    """Frames filed by part. Past `MEMORY_BYTES` they move to a file that has no name, so no other
     user can open it and it vanishes with the spool, even if the process is killed.
     """
 
     def __init__(self, schema: pl.Schema) -> None:
         self._schema = schema
         self._held: dict[int, list[pl.DataFrame]] = defaultdict(list)
-        self._held_bytes = 0
+        self._bytes = 0
         self._extents: dict[int, list[tuple[int, int]]] = defaultdict(list)
         self._lock = threading.Lock()
-        self._file = tempfile.SpooledTemporaryFile(max_size=1)  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
+        self._file: Any = None
 
     def add(self, frame: pl.DataFrame, part: int = 0) -> None:
         self._held[part].append(frame)
-        self._held_bytes += frame.estimated_size() + 16 * frame.height * frame.width
-        if self._held_bytes > PART_BYTES:
+        self._bytes += frame.estimated_size() + 16 * frame.height * frame.width
+        if self._bytes > MEMORY_BYTES:
             self._spill()
 
     def frames(self, part: int = 0) -> Iterator[pl.DataFrame]:
@@ -44,7 +43,7 @@ class Spool:
         yield from self._held[part]
 
     def collect(self, part: int = 0) -> pl.DataFrame:
-        return self._joined(self.frames(part))
+        return pl.concat([self._schema.to_frame(), *self.frames(part)])
 
     def lazy(self) -> pl.LazyFrame:
         """Part 0, which keeps the spool alive for as long as it is in use."""
@@ -65,13 +64,14 @@ class Spool:
 
         return register_io_source(scan, schema=self._schema)
 
-    def _joined(self, frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
-        return pl.concat([self._schema.to_frame(), *frames])
-
     def _spill(self) -> None:
+        # Made only now, so that a small corpus needs no writable folder.
+        if self._file is None:
+            self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+            weakref.finalize(self, self._file.close)
         for part, frames in self._held.items():
-            data = self._joined(frames).write_ipc_stream(None).getbuffer()
-            self._extents[part].append((self._file.seek(0, os.SEEK_END), len(data)))
-            self._file.write(data)
+            for frame in frames:
+                start = self._file.seek(0, os.SEEK_END)
+                frame.write_ipc_stream(self._file)
+                self._extents[part].append((start, self._file.seek(0, os.SEEK_END) - start))
         self._held.clear()
-        self._held_bytes = 0

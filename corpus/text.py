@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, pairwise
 
 from . import limits
 from .errors import InputError
@@ -26,17 +26,16 @@ def utf8_pieces(file: InputFile, encoding: str) -> Iterator[bytes]:
 def line_blocks(file: InputFile, encoding: str) -> Iterator[tuple[int, bytes]]:
     """Runs of whole lines that end in "\\n", each with the number of its first line."""
     line, rest = 1, b""
-    for piece in utf8_pieces(file, encoding):
+    for piece, following in pairwise(chain(utf8_pieces(file, encoding), [None])):
+        rest += piece or b""
+        limits.check_record_size(f"{file.name}, line {line}", len(rest))
+        if following is None and not rest.endswith(b"\n"):
+            rest += b"\n"
         # A final "\r" may be half of a Windows line end.
-        end = max(piece.rfind(b"\n"), piece.rfind(b"\r", 0, -1)) + 1
-        if end:
-            block, rest = _with_plain_line_ends(rest + piece[:end]), b""
+        if end := (rest.rfind(b"\n") if b"\n" in rest else rest.rfind(b"\r", 0, -1)) + 1:
+            block, rest = _with_plain_line_ends(rest[:end]), rest[end:]
             yield line, block
             line += block.count(b"\n")
-        rest += piece[end:]
-        limits.check_record_size(f"{file.name}, line {line}", len(rest))
-    if rest:
-        yield line, _with_plain_line_ends(rest + b"\n")
 
 
 def decoded(block: bytes, name: str, first_line: int) -> str:

@@ -11,7 +11,7 @@ import polars as pl
 
 from .. import limits
 from ..chunks import Chunk, Origin, numbered
-from ..columns import count_known
+from ..columns import POSTS, count_known, match
 from ..errors import InputError
 from ..files import InputFile
 from ..options import ReadOptions
@@ -49,7 +49,7 @@ def read_delimited(file: InputFile, options: ReadOptions) -> Iterator[Chunk]:
     names = column_names(dialect.header, origin)
     data = b"".join(start.split(b"\n", dialect.lines_to_data)[dialect.lines_to_data :])
     blocks = chain([(dialect.lines_to_data + 1, data)], blocks)
-    yield from map(data_rows, _chunks(blocks, dialect, names, origin))
+    yield from _chunks(blocks, dialect, names, origin)
 
 
 def _reader(lines: Iterable[str], separator: str, quoted: bool, **options: Any) -> Any:
@@ -91,6 +91,7 @@ def _entries(blocks: Blocks, name: str) -> Iterator[tuple[pl.Series, pl.Series]]
 
 
 def _chunks(blocks: Blocks, dialect: _Dialect, names: list[str], origin: Origin) -> Iterator[Chunk]:
+    has_posts = len(names) > 1 and "text" in match(names, POSTS, {})
     blocks = _whole_rows(blocks) if dialect.quoted else blocks
     for line, block in blocks:
         cells = None if dialect.is_padded else _tidy_cells(block, dialect, names)
@@ -103,7 +104,27 @@ def _chunks(blocks: Blocks, dialect: _Dialect, names: list[str], origin: Origin)
                 pl.sum_horizontal(each.str.count_matches("\n", literal=True) for each in cells)
             ).to_series()
             lines += inside.cum_sum() - inside
-        yield Chunk(origin, cells, lines)
+        chunk = data_rows(Chunk(origin, cells, lines))
+        if has_posts:
+            _refuse_stray_lines(chunk, block)
+        yield chunk
+
+
+def _refuse_stray_lines(chunk: Chunk, block: bytes) -> None:
+    """The second line of an unquoted post would pass for a user who wrote nothing."""
+    lone = chunk.filter(
+        chunk.cells.select(
+            pl.all_horizontal(pl.nth(range(1, chunk.cells.width)).is_null())
+        ).to_series()
+    )
+    if lone.cells.height:
+        whole_lines = set(block.decode().split("\n"))
+        first = lone.cells.to_series()
+        lone.refuse(
+            first.is_in(whole_lines & set(first)),
+            first,
+            "is all that the line holds. Put quotation marks round a post of several lines.",
+        )
 
 
 def _whole_rows(blocks: Blocks) -> Blocks:
@@ -149,7 +170,7 @@ def _untidy_chunks(
         lines, cells = zip(*some, strict=True)
         columns = zip(names, zip(*cells, strict=True), strict=True)
         frame = pl.DataFrame([pl.Series(name, each, pl.String) for name, each in columns])
-        yield Chunk(origin, frame, pl.Series(lines))
+        yield data_rows(Chunk(origin, frame, pl.Series(lines)))
 
 
 def _untidy_rows(

@@ -33,7 +33,7 @@ class Reading:
 
     chunks: Iterator[Chunk]
     named: bool
-    """The user asked for this very file, so it must hold a table."""
+    """The user asked for this very file, or it has a table's name, so it must hold one."""
 
 
 def readings(files: Sequence[InputFile], options: ReadOptions, notes: Notes) -> list[Reading]:
@@ -55,13 +55,17 @@ def readings(files: Sequence[InputFile], options: ReadOptions, notes: Notes) -> 
     roots = {folder.parent if folder.name == "data" else folder for folder in archives}
     return [
         *(
-            Reading(_read_file(file, options, notes), file.named)
+            Reading(_read_file(file, options, notes), file.named or _is_expected(file.path))
             for file in others
             if file.named or not _is_an_attachment(file.path, roots)
         ),
         *(Reading(read_archive(group, options), named=True) for group in archives.values()),
         *(Reading(_read_authors(group), group[0].named) for group in authors.values()),
     ]
+
+
+def _is_expected(path: PurePath) -> bool:
+    return path.stem.lower() in (*Table, "tweets", "following")
 
 
 def _is_an_attachment(path: PurePath, archives: set[PurePath]) -> bool:

@@ -1,7 +1,7 @@
 """Tables that come with types: polars and pandas frames, and Parquet files."""
 
 from collections.abc import Iterator
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 import polars as pl
@@ -22,8 +22,7 @@ def read_frame(frame: Any) -> Iterator[Chunk]:
         raise InputError(
             f"Expected a path, or a pandas or polars frame, not {type(frame).__name__}."
         )
-    if any(frame.index.names):
-        frame = frame.reset_index(allow_duplicates=False, drop=set(frame.index.names) <= set(frame))
+    frame = _with_named_index(frame)
     parts = (frame.iloc[start : start + _ROWS] for start in range(0, len(frame), _ROWS))
     return _chunks((_from_pandas(part, origin) for part in parts), origin)
 
@@ -38,11 +37,31 @@ def read_parquet(file: InputFile) -> Iterator[Chunk]:
         raise InputError(f"Cannot read {file.name} as Parquet: {error}") from error
 
 
+def typed_table(source: Any) -> pl.DataFrame | None:
+    """A frame or a Parquet file whole, in its own types. None for any other source."""
+    if isinstance(source, pl.DataFrame | pl.LazyFrame):
+        return source.lazy().collect()
+    if hasattr(source, "iloc"):
+        columns = _with_named_index(source).items()
+        return pl.DataFrame({str(name): _values(each) for name, each in columns}, strict=False)
+    is_parquet = str(source).lower().endswith(".parquet") and Path(source).is_file()
+    return pl.read_parquet(source, glob=False) if is_parquet else None
+
+
+def _with_named_index(frame: Any) -> Any:
+    names = set(frame.index.names)
+    return frame.reset_index() if any(names) and names.isdisjoint(frame.columns) else frame
+
+
+def _values(column: Any) -> list[Any]:
+    return column.astype(object).where(column.notna(), None).tolist()
+
+
 def _from_pandas(frame: Any, origin: Origin) -> pl.DataFrame:
     """By way of Python values, which needs no pyarrow and takes columns of mixed types."""
     names = column_names([str(name) for name in frame.columns], origin)
     return pl.DataFrame(
-        text_column(name, column.astype(object).where(column.notna(), None).tolist())
+        text_column(name, _values(column))
         for name, (_, column) in zip(names, frame.items(), strict=True)
     )
 

@@ -47,12 +47,28 @@ def column_names(header: Row, origin: Origin) -> list[str]:
 
 
 def data_rows(chunk: Chunk) -> Chunk:
-    """Without empty rows, ruled lines, and the header again where files were joined."""
+    """Without empty rows, ruled lines, a row of totals, or the header again in joined files."""
     first = chunk.cells.to_series().cast(pl.String)
-    suspect = first.str.contains(r"^[\s=-]*$").fill_null(True) | (first == first.name)
-    if not suspect.any():
-        return chunk
-    texts = [column.cast(pl.String).str.strip_chars().fill_null("") for column in chunk.cells]
-    empty = pl.all_horizontal(text.str.contains(r"^(?:[=-]{3,})?$") for text in texts)
-    header = pl.all_horizontal((text == text.name) | text.name.startswith("_") for text in texts)
-    return chunk.filter(pl.select(~(empty | header)).to_series())
+    suspect = first.str.contains(r"^[\s=`-]*$").fill_null(True) | (first == first.name)
+    if suspect.any():
+        texts = [column.cast(pl.String).str.strip_chars().fill_null("") for column in chunk.cells]
+        empty = pl.all_horizontal(text.str.contains(r"^(?:[=`-]{3,})?$") for text in texts)
+        header = pl.all_horizontal(
+            (text == text.name) | text.name.startswith("_") for text in texts
+        )
+        chunk = chunk.filter(pl.select(~(empty | header)).to_series())
+    return chunk.filter(chunk.lines < chunk.lines[-1]) if _ends_in_totals(chunk.cells) else chunk
+
+
+def _ends_in_totals(cells: pl.DataFrame) -> bool:
+    """@Total is a real account, so the row must also add up the rows above it."""
+    if cells.height < 3 or fold(str(cells[-1, 0])[:20]) not in (
+        "total",
+        "totals",
+        "grandtotal",
+        "sum",
+    ):
+        return False
+    digits = cells.select(pl.all().cast(pl.String).str.replace_all(r"[,\s]", ""))
+    numbers = digits.cast(pl.Float64, strict=False)
+    return any(column[-1] and column[-1] == column[:-1].sum() for column in numbers)

@@ -54,7 +54,8 @@ def too_deep(place: str) -> InputError:
 def _parsed(line: bytes | str) -> Any:
     """More lenient than orjson: Python and pandas write NaN, and half surrogate pairs."""
     try:
-        return _DECODER.decode(line if isinstance(line, str) else line.decode("utf-8-sig"))
+        text = line if isinstance(line, str) else line.decode("utf-8-sig")
+        return _DECODER.decode(text.rstrip(", "))
     except (ValueError, RecursionError):
         return BROKEN
 

@@ -94,7 +94,8 @@ class _Archive:
             yield from batches.flush(_FORMAT)
 
     def _files(self, part: str) -> list[InputFile]:
-        return [file for file in self.files if archive_part(file.path) == part]
+        files = (file for file in self.files if archive_part(file.path) == part)
+        return sorted(files, key=lambda file: (len(file.name), file.name))
 
     def _all(self, part: str) -> Iterator[Record]:
         return (record for file in self._files(part) for _, record in self._records(file))
