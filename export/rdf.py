@@ -15,7 +15,14 @@ WIKIDATA = Namespace("http://www.wikidata.org/entity/")
 SCHEMA = Namespace("http://schema.org/")
 ENTOURAGE = Namespace("urn:entourage:")
 _WIKIPEDIA = Namespace("https://en.wikipedia.org/wiki/")
-_PREFIXES = {"wd": WIKIDATA, "schema": SCHEMA, "entourage": ENTOURAGE, "rdfs": RDFS, "xsd": XSD}
+_PREFIXES = {
+    "wd": WIKIDATA,
+    "schema": SCHEMA,
+    "entourage": ENTOURAGE,
+    "rdf": RDF,
+    "rdfs": RDFS,
+    "xsd": XSD,
+}
 _CLASSES = {"person": "Person", "group": "Organization", "organisation": "Organization"}
 _STANDARD_PREDICATES = {"name": RDFS.label, "description": SCHEMA.description}
 
