@@ -16,7 +16,7 @@ Columns = Annotated[
     typer.Option(
         "--column",
         metavar="OURS=THEIRS",
-        help="Name a column, such as text=Message. Can be repeated.",
+        help="Name a column, such as text=Message, or turn one off, as in id=. Can be repeated.",
     ),
 ]
 Encoding = Annotated[
@@ -76,8 +76,8 @@ def _read_options(
 def _pairs(texts: list[str], example: str) -> dict[str, str]:
     pairs = {}
     for text in texts:
-        left, _, right = (part.strip() for part in text.partition("="))
-        if not (left and right):
+        left, equals, right = (part.strip() for part in text.partition("="))
+        if not (left and equals):
             raise InputError(f"{text!r} is not a pair of names. Write it like {example}")
         pairs[left] = right
     return pairs

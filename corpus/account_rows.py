@@ -6,7 +6,8 @@ import polars as pl
 
 from .cells import without
 from .chunks import LINE, Origin
-from .handles import impossible_handles
+from .handles import impossible_handles, with_handle_key
+from .options import Table
 from .report import Notes
 
 ORIGIN = "_origin"
@@ -18,14 +19,32 @@ def checked(rows: pl.DataFrame, origins: Sequence[Origin], notes: Notes) -> pl.D
     wrong_ids = (rows["platform"] == "x") & ~rows["id"].str.contains(r"^[0-9]+$")
     for column, wrong in (("handle", impossible_handles(rows)), ("id", wrong_ids)):
         for (platform,), bad in rows.filter(wrong).group_by("platform", maintain_order=True):
-            first = f"{origins[bad[ORIGIN][0]].place(bad[LINE][0])}: {bad[column][0][:80]!r}"
+            first = f"{_first_place(bad, origins)}: {bad[column][0][:80]!r}"
             notes.skip(f"{column}s that are not possible on {platform}", first, bad.height)
         rows = rows.with_columns(without(rows[column], wrong))
     return rows
 
 
-def names_an_account() -> pl.Expr:
-    return pl.any_horizontal(pl.col("handle", "id", "wikidata").is_not_null())
+def usable(
+    rows: pl.DataFrame, table: Table, origins: Sequence[Origin], notes: Notes
+) -> pl.DataFrame:
+    """The rows that name a possible account, once each."""
+    if rows.is_empty():
+        return rows
+    names_an_account = pl.any_horizontal(pl.col("handle", "id", "wikidata").is_not_null())
+    blank = rows.filter(~names_an_account)
+    if blank.height:
+        notes.skip("rows that name no account", _first_place(blank, origins), blank.height)
+    rows = with_handle_key(checked(rows, origins, notes).filter(names_an_account))
+    kept = distinct(rows, "user")
+    # A platform's posts bring along the same accounts again and again, which is no news.
+    if table is Table.FOLLOWS:
+        notes.skip("repeated follows", count=rows.height - kept.height)
+    return kept
+
+
+def _first_place(rows: pl.DataFrame, origins: Sequence[Origin]) -> str:
+    return origins[rows[ORIGIN][0]].place(rows[LINE][0])
 
 
 def distinct(rows: pl.DataFrame, *within: str) -> pl.DataFrame:

@@ -11,25 +11,16 @@ from .conversion import Conversion
 from .dates import DateReader
 from .file_names import Owners
 from .formats.pan import FORMAT as PAN
-from .handles import impossible_handles, with_handle_key
+from .handles import impossible_handles
 from .layout import Layout, Setting, layout_of
 from .options import ReadOptions, Table
+from .platform_filling import with_platforms
 from .platforms import DEFAULT_PLATFORM
 from .post_collector import PostCollector
 from .report import Notes, TableRead
-from .tables import ACCOUNTS, FOLLOWS, Corpus
+from .tables import ACCOUNTS, FOLLOWS, USERS, Corpus
 
-_PROFILE = {
-    "handle",
-    "name",
-    "bio",
-    "pronouns",
-    "followers",
-    "following",
-    "is_bot",
-    "gender",
-    "platform",
-}
+_PROFILE = {*USERS, "handle"} - {"user"}
 _ACCOUNT_ROWS = pl.Schema({**FOLLOWS, **ACCOUNTS, LINE: pl.Int64, ORIGIN: pl.Int32})
 _MOST_LABELS_BESIDE_POSTS = 12
 
@@ -77,9 +68,7 @@ class Assembly:
             case Table.POSTS:
                 self._add_posts(conversion, source)
             case Table.FOLLOWS:
-                users = self._or_owner(
-                    conversion.user("user") if "user" in layout.columns else None, chunk
-                )
+                users = self._or_owner(conversion.user("user"), chunk)
                 self._follows.append(self._account_rows(conversion, source).with_columns(users))
                 self._active.add(users.unique(maintain_order=True).to_frame())
             case Table.ACCOUNTS:
@@ -92,17 +81,22 @@ class Assembly:
         )
         aliases = people.aliases(users)
         follows = pl.concat(self._follows, how="diagonal")
+        accounts = pl.concat(self._accounts, how="diagonal")
         if aliases:
             users = people.merged(users.with_columns(pl.col("user").replace(aliases)))
             follows = follows.with_columns(pl.col("user").replace(aliases))
-        users, follows, accounts = self._with_platforms(
-            users, follows, pl.concat(self._accounts, how="diagonal")
+        users, follows, accounts = with_platforms(
+            users, follows, accounts, self._options.platform, self._notes
         )
         return Corpus(
             people.without_disputed_labels(users, self._notes),
             self._posts.finish(users["user"], aliases, self._notes),
-            self._distinct(follows, Table.FOLLOWS, "user").select(FOLLOWS.names()),
-            self._distinct(accounts, Table.ACCOUNTS).select(ACCOUNTS.names()),
+            account_rows.usable(follows, Table.FOLLOWS, self._origins, self._notes).select(
+                FOLLOWS.names()
+            ),
+            account_rows.usable(accounts, Table.ACCOUNTS, self._origins, self._notes).select(
+                ACCOUNTS.names()
+            ),
             self._notes.report(),
         )
 
@@ -158,44 +152,14 @@ class Assembly:
         authors = replace(conversion, chunk=chunk.filter(new))
         self._active.add(authors.profiles(users.filter(new), source.labels))
 
-    def _or_owner(self, users: pl.Series | None, chunk: Chunk) -> pl.Series:
-        if users is not None and not users.has_nulls():
+    def _or_owner(self, users: pl.Series, chunk: Chunk) -> pl.Series:
+        if not users.has_nulls():
             return users
         self._notes.assume("Where a file names no user, its name or its folder's stands in.")
-        owner = pl.repeat(self._owners.of(chunk.origin.path), len(chunk.lines), eager=True)
-        return (owner if users is None else users.fill_null(owner)).alias("user")
+        return users.fill_null(self._owners.of(chunk.origin.path))
 
     def _account_rows(self, conversion: Conversion, source: _Source) -> pl.DataFrame:
         return conversion.accounts().with_columns(pl.lit(source.number, pl.Int32).alias(ORIGIN))
-
-    def _with_platforms(
-        self, users: pl.DataFrame, follows: pl.DataFrame, accounts: pl.DataFrame
-    ) -> list[pl.DataFrame]:
-        """Users and their follows share a platform, unless either says otherwise."""
-        tables = [_platform_from(follows, users), _platform_from(users, follows), accounts]
-        told = pl.concat(table["platform"] for table in tables).unique().drop_nulls()
-        # A list with a few URLs in it says nothing of its bare handles; another table does.
-        told_elsewhere = (
-            len(told) == 1 and accounts["platform"].count() == 0 and tables[0]["platform"].count()
-        )
-        default = self._options.platform or (told[0] if told_elsewhere else DEFAULT_PLATFORM)
-        if not self._options.platform and any(table["platform"].has_nulls() for table in tables):
-            self._notes.assume(f"Assumed that the platform is {default}. --platform names another.")
-        return [table.with_columns(pl.col("platform").fill_null(default)) for table in tables]
-
-    def _distinct(self, rows: pl.DataFrame, table: Table, *within: str) -> pl.DataFrame:
-        if rows.is_empty():
-            return rows
-        blank = rows.filter(~account_rows.names_an_account())
-        if blank.height:
-            first = self._origins[blank[ORIGIN][0]].place(blank[LINE][0])
-            self._notes.skip("rows that name no account", first, blank.height)
-        rows = account_rows.checked(rows, self._origins, self._notes)
-        rows = rows.filter(account_rows.names_an_account())
-        distinct = account_rows.distinct(with_handle_key(rows), *within)
-        if table is Table.FOLLOWS:
-            self._notes.skip("repeated follows", count=rows.height - distinct.height)
-        return distinct
 
 
 def _labels(chunk: Chunk, layout: Layout) -> list[str]:
@@ -203,12 +167,8 @@ def _labels(chunk: Chunk, layout: Layout) -> list[str]:
     from_a_platform = chunk.origin.native and chunk.origin.format != PAN
     if from_a_platform or layout.table not in (Table.USERS, Table.POSTS):
         return []
-    # polars would take "*" and "^…" for patterns.
-    names = [
-        name
-        for name in chunk.cells.columns
-        if name not in layout.columns.values() and not name.startswith(("_", "^", "*"))
-    ]
+    used = layout.columns.values()
+    names = [name for name in chunk.cells.columns if name not in used and not name.startswith("_")]
     is_an_export = layout.table is Table.POSTS and len(names) > _MOST_LABELS_BESIDE_POSTS
     return [] if is_an_export else names
 
@@ -216,10 +176,3 @@ def _labels(chunk: Chunk, layout: Layout) -> list[str]:
 def _is_constant(cells: pl.Series, users: pl.Series) -> bool:
     pairs = pl.DataFrame({"user": users, "cell": cells}).drop_nulls()
     return pairs.n_unique() == pairs["user"].n_unique()
-
-
-def _platform_from(other: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
-    """Fill the rows' platform where all their user's rows in the other table agree on one."""
-    told = other.select("user", told="platform").unique().filter(pl.col("user").is_unique())
-    joined = rows.join(told, on="user", how="left", maintain_order="left")
-    return joined.with_columns(pl.coalesce("platform", "told")).drop("told")

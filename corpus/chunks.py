@@ -55,6 +55,12 @@ def numbered(first: int, count: int) -> pl.Series:
     return pl.int_range(first, first + count, eager=True)
 
 
+def literal_name(name: str) -> str:
+    """A column name that polars takes neither for a pattern nor for bad text."""
+    name = name.encode(errors="replace").decode()
+    return f"_{name}" if name.startswith(("^", "*")) else name
+
+
 def text_column(name: str, values: Sequence[Any]) -> pl.Series:
     """Python values of any mix of types as text, with long integers exact."""
     try:

@@ -74,7 +74,7 @@ def chosen_columns(columns: Mapping[str, str]) -> dict[str, str]:
 def count_known(header: Iterable[str | None], chosen: Mapping[str, str]) -> int:
     """How much a row looks like a header."""
     names = {fold(name[:100]) for name in header if name and not name.startswith("@")}
-    return len(names & _KNOWN | names & {fold(name) for name in chosen.values()})
+    return len(names & _KNOWN | names & {fold(name) for name in chosen.values() if name})
 
 
 def match(header: Iterable[str], names: Names, chosen: Mapping[str, str]) -> dict[str, str]:
@@ -86,11 +86,15 @@ def match(header: Iterable[str], names: Names, chosen: Mapping[str, str]) -> dic
     found = {
         ours: free[fold(theirs)][0]
         for ours, theirs in chosen.items()
-        if ours in names and fold(theirs) in free
+        if ours in names and theirs and fold(theirs) in free
     }
     for name in found.values():
         free.pop(fold(name), None)
     for ours, spellings in names.items():
-        if ours not in found and (spelling := next(filter(free.get, spellings), None)):
+        if (
+            ours not in found
+            and chosen.get(ours) != ""
+            and (spelling := next(filter(free.get, spellings), None))
+        ):
             found[ours] = free[spelling].pop(0)
     return found

@@ -10,6 +10,7 @@ from .chunks import LINE, Chunk
 from .columns import fold
 from .dates import DateReader
 from .errors import InputError
+from .formats.mastodon import plain_text
 from .handles import addresses
 from .layout import Layout
 from .options import ReadOptions
@@ -71,7 +72,7 @@ class Conversion:
                 self.chunk.refuse(damaged, self._raw(ours), _DAMAGED)
             self._note_damage(damaged, ours)
             users = users.fill_null(ids.str.strip_prefix("@"))
-        if users.has_nulls() and not (native or self.layout.undecided):
+        if present and users.has_nulls() and not (native or self.layout.undecided):
             place = self.chunk.origin.place(self.chunk.lines[users.is_null().arg_true()[0]])
             column = self.layout.columns[present[0]]
             raise InputError(f"{place}: column {column!r} is empty, so the row has no user.")
@@ -106,7 +107,7 @@ class Conversion:
         return pl.DataFrame(
             {
                 "user": users,
-                "text": self._unescaped(self._text()).str.strip_chars().fill_null(""),
+                "text": self._text().str.strip_chars().fill_null(""),
                 "id": self._ids("id"),
                 "created_at": self._typed("created_at", dates.read, pl.Datetime("us", "UTC")),
                 "flag": self._typed("is_repost", cells.flags, pl.Boolean),
@@ -163,7 +164,9 @@ class Conversion:
                 texts = texts.fill_null(self.chunk.cells[names[shorter]].cast(pl.String))
         if "twarcversion" in names:
             texts = texts.str.replace_all("\\n", "\n", literal=True)
-        return texts
+        if fold(self.layout.columns["text"]) == "content" and texts.str.starts_with("<p>").any():
+            return texts.map_elements(plain_text, pl.String)
+        return self._unescaped(texts)
 
     def _unescaped(self, texts: pl.Series) -> pl.Series:
         if self.chunk.origin.platform not in (None, "x"):

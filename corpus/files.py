@@ -25,7 +25,7 @@ _DATA_SUFFIXES = {
 }
 _PAPERWORK = ("readme", "license", "licence", "blocked_", "muted_")
 # zipfile raises RuntimeError for a password, and ValueError for a damaged name or offset.
-_UNREADABLE: Any = (
+UNREADABLE: Any = (
     *(OSError, EOFError, RuntimeError, ValueError),
     *(zipfile.BadZipFile, zlib.error, isal_zlib.error),
 )
@@ -103,7 +103,7 @@ def _reading(name: str) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except _UNREADABLE as error:
+    except UNREADABLE as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {name}: {cause}") from error
 

@@ -58,7 +58,7 @@ def layout_of(chunk: Chunk, setting: Setting) -> Layout:
     if is_a_list and "id" not in chosen and _numbers_the_rows(chunk.cells[found["id"]]):
         del found["id"]
     layout = Layout(table, _without_false_friends(found, chunk.cells, chosen), told is None)
-    _check(layout, chunk)
+    _check(layout, chunk, setting)
     return layout
 
 
@@ -133,7 +133,7 @@ def _without_false_friends(
     return found
 
 
-def _check(layout: Layout, chunk: Chunk) -> None:
+def _check(layout: Layout, chunk: Chunk, setting: Setting) -> None:
     found, origin = layout.columns.keys(), chunk.origin
     listed = f"Its columns are {', '.join(map(repr, chunk.cells.columns[:30]))}."
     if layout.table is Table.POSTS:
@@ -141,9 +141,14 @@ def _check(layout: Layout, chunk: Chunk) -> None:
             raise InputError(
                 f"{origin.name} has no column of text. {listed} Use --column text=NAME."
             )
-        if not (found & {"user", "author_id", "handle"} or origin.native):
+        if not (
+            found & {"user", "author_id", "handle"}
+            or origin.native
+            or setting.forced is Table.POSTS
+        ):
             raise InputError(
-                f"{origin.name} has no column for the author. {listed} Use --column user=NAME."
+                f"{origin.name} has no column for the author. {listed} Use --column user=NAME, "
+                "or --as posts if each file is one user's and is named after them."
             )
     elif not found & {"handle", "id", "account", "wikidata"}:
         if layout.table is Table.USERS and "user" in found:

@@ -6,6 +6,8 @@ RECORD_BYTES = 128 << 20
 """One line, table row, JSON value or XML file."""
 NESTING = 100
 """Levels of JSON or XML."""
+COLUMNS = 5_000
+SHEET_CELLS = 50_000_000
 ZIP_DEPTH = 2
 """A zip of donated zips."""
 UNPACKED_BYTES = 256 << 20
@@ -19,6 +21,11 @@ def check_unpacked_size(name: str, unpacked: int, packed: int) -> None:
             f"{name} unpacks to more than {PACKING_RATIO} times its size, which is past the "
             "limit. If you trust it, unpack it yourself."
         )
+
+
+def check_columns(place: str, count: int) -> None:
+    if count > COLUMNS:
+        raise InputError(f"{place} has more columns or keys than the limit of {COLUMNS:,}.")
 
 
 def check_record_size(place: str, size: int) -> None:

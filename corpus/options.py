@@ -32,7 +32,7 @@ class ReadOptions:
     platform: str | None = None
     """For rows that do not tell their own. The default is X."""
     columns: Mapping[str, str] = field(default_factory=dict)
-    """Our name for a column, then the file's."""
+    """Our name for a column, then the file's, or "" if none of the file's is that column."""
     encoding: str = "utf-8"
     table: Table | str | None = None
     """Read every file as this table, whatever its name and columns suggest."""

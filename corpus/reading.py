@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from .assembly import Assembly
-from .chunks import Chunk
+from .chunks import Chunk, Origin
 from .columns import chosen_columns, fold
 from .errors import InputError, NotATableError
 from .files import find_files
@@ -17,7 +17,7 @@ from .formats.frames import read_frame
 from .layout import Setting
 from .options import CorpusSource, ReadOptions, Table
 from .platforms import platform_named
-from .report import Notes, Report
+from .report import NOT_A_TABLE, Notes, Report
 from .tables import Corpus
 
 logger = logging.getLogger(__name__)
@@ -41,14 +41,7 @@ def read_corpus(
         assembly = Assembly(options, setting, notes)
         headers: dict[str, None] = {}
         for reading in found:
-            try:
-                for chunk in reading.chunks:
-                    headers |= dict.fromkeys(chunk.cells.columns)
-                    assembly.add(chunk)
-            except NotATableError as error:
-                if reading.named or setting.lone:
-                    raise
-                notes.skip("files that hold no table of a corpus", str(error))
+            headers |= _take(reading, assembly, notes, needed=reading.named or setting.lone)
     _check_chosen(options.columns, list(headers))
     corpus = assembly.finish()
     if corpus.users.is_empty() and corpus.accounts.is_empty():
@@ -61,6 +54,26 @@ def read_corpus(
         raise InputError(f"Found no users or accounts in {_describe(source)}.{causes}{hint}")
     log(corpus.report)
     return corpus
+
+
+def _take(reading: Reading, assembly: Assembly, notes: Notes, *, needed: bool) -> dict[str, None]:
+    """Add a file's tables, passing over its other sheets. Returns their columns' names."""
+    headers: dict[str, None] = {}
+    passed_over: dict[Origin | None, NotATableError] = {}
+    try:
+        for chunk in reading.chunks:
+            try:
+                assembly.add(chunk)
+                headers |= dict.fromkeys(chunk.cells.columns)
+            except NotATableError as error:
+                passed_over[chunk.origin] = error
+    except NotATableError as error:
+        passed_over[None] = error
+    for error in passed_over.values():
+        if needed and not headers:
+            raise error
+        notes.skip(NOT_A_TABLE, str(error))
+    return headers
 
 
 def checked(options: ReadOptions) -> ReadOptions:
@@ -123,7 +136,7 @@ def _as_table(chunks: Iterator[Chunk], table: Table) -> Iterator[Chunk]:
 
 def _check_chosen(chosen: Mapping[str, str], headers: list[str]) -> None:
     for ours, theirs in chosen.items():
-        if fold(theirs) not in map(fold, headers):
+        if theirs and fold(theirs) not in map(fold, headers):
             raise InputError(
                 f"--column {ours}={theirs}: no file has a column called {theirs!r}. "
                 f"There are {', '.join(map(repr, headers[:40]))}."

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+NOT_A_TABLE = "files that hold no table of a corpus"
+
 
 @dataclass(frozen=True)
 class TableRead:

@@ -60,7 +60,7 @@ def readings(files: Sequence[InputFile], options: ReadOptions, notes: Notes) -> 
             if file.named or not _is_an_attachment(file.path, roots)
         ),
         *(Reading(read_archive(group, options), named=True) for group in archives.values()),
-        *(Reading(_read_authors(group), group[0].named) for group in authors.values()),
+        *(Reading(_read_authors(group, notes), named=True) for group in authors.values()),
     ]
 
 
@@ -77,11 +77,11 @@ def _is_an_attachment(path: PurePath, archives: set[PurePath]) -> bool:
     )
 
 
-def _read_authors(files: list[InputFile]) -> Iterator[Chunk]:
+def _read_authors(files: list[InputFile], notes: Notes) -> Iterator[Chunk]:
     first = files[0]
     name = first.name if len(files) == 1 else first.name.removesuffix(first.path.name) + "*.xml"
     origin = Origin(name, first.path, pan.FORMAT, "document", Table.POSTS, native=True)
-    return pan.read_authors(files, origin)
+    return pan.read_authors(files, origin, notes)
 
 
 def _read_file(file: InputFile, options: ReadOptions, notes: Notes) -> Iterator[Chunk]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from ..chunks import Chunk, Origin, numbered, text_column
+from ..chunks import Chunk, Origin, literal_name, numbered, text_column
 from ..errors import InputError
 from ..files import InputFile
 from .headers import column_names, data_rows
@@ -76,7 +76,7 @@ def _chunks(frames: Iterator[pl.DataFrame], origin: Origin) -> Iterator[Chunk]:
 
 
 def _flattened(column: pl.Series) -> Iterator[pl.Series]:
-    dtype = column.dtype
+    column, dtype = column.alias(literal_name(column.name)), column.dtype
     if isinstance(dtype, pl.Struct):
         for inner in column.struct.unnest():
             yield from _flattened(inner.alias(f"{column.name}.{inner.name}"))

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from ..chunks import Chunk, Origin
+from .. import limits
+from ..chunks import Chunk, Origin, literal_name
 from ..columns import count_known, fold
 from ..errors import InputError
 
@@ -35,9 +36,10 @@ def find_header(rows: Sequence[Row], chosen: Mapping[str, str]) -> int | None:
 
 def column_names(header: Row, origin: Origin) -> list[str]:
     """Blank and repeated names are replaced, unless a repeat makes a column ambiguous."""
+    limits.check_columns(origin.name, len(header))
     names: dict[str, None] = {}
     for position, cell in enumerate(header, start=1):
-        name = (cell or "").strip()
+        name = literal_name((cell or "").strip())
         if name in names and fold(name) in ("user", "handle", "text", "gender", "followers"):
             raise InputError(f"{origin.name} has two columns called {name!r}. Rename one.")
         while not name or name in names:

@@ -1,7 +1,7 @@
 """JSON values into chunks: a platform's records by its reader, and any others as a table."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from .. import limits
-from ..chunks import Chunk, Origin, text_column
+from ..chunks import Chunk, Origin, literal_name, text_column
 from ..columns import count_known
 from ..errors import InputError
 from ..options import ReadOptions, Table
@@ -17,10 +17,9 @@ from ..report import Notes
 from . import bluesky, mastodon, x
 from .json_values import BROKEN, too_deep
 from .lists import read_list
-from .rows import Listing, Post, Record, Row, to_cells
+from .rows import Batches, Listing, Record, Row
 
 _READERS = {"bluesky": bluesky.rows, "mastodon": mastodon.rows, "x": x.rows}
-_FORMATS = {"x": "X API", "bluesky": "Bluesky API", "mastodon": "Mastodon API"}
 _ENVELOPES = {
     *("data", "results", "records", "items", "rows", "statuses", "tweets"),
     *("feed", "profiles", "actors", *Table),
@@ -32,35 +31,6 @@ _NOTICES = {
 _MARKERS = x.MARKERS | bluesky.MARKERS | mastodon.MARKERS | _ENVELOPES | _NOTICES
 _CHUNK_ROWS = 50_000
 _CHUNK_NESTED_ROWS = 2_000
-
-
-class Batches:
-    """Rows on their way to chunks, kept apart by platform and table."""
-
-    def __init__(self, origin: Origin) -> None:
-        self._origin = origin
-        self._rows: dict[tuple[str, Table | None], list[tuple[int, Row]]] = defaultdict(list)
-        self.size = 0
-
-    def add(self, platform: str, line: int, rows: Sequence[Row]) -> None:
-        for row in rows:
-            table = Table.POSTS if isinstance(row, Post) else row.table
-            self._rows[platform, table].append((line, row))
-        self.size += len(rows)
-
-    def flush(self, format_: str | None = None) -> Iterator[Chunk]:
-        for (platform, table), numbered_rows in self._rows.items():
-            lines, rows = zip(*numbered_rows, strict=True)
-            origin = replace(
-                self._origin,
-                format=format_ or _FORMATS[platform],
-                table=table,
-                platform=platform,
-                native=True,
-            )
-            yield Chunk(origin, to_cells(rows), pl.Series(lines))
-        self._rows.clear()
-        self.size = 0
 
 
 class JsonReader:
@@ -173,8 +143,10 @@ class JsonReader:
         """Nested objects become columns such as user.name."""
         if depth > limits.NESTING:
             raise too_deep(self._origin.place(line))
-        for key in dict.fromkeys(chain.from_iterable(records)):
-            name = (prefix + key).encode(errors="replace").decode()
+        keys = dict.fromkeys(chain.from_iterable(records))
+        limits.check_columns(self._origin.name, len(keys))
+        for key in keys:
+            name = literal_name(prefix + key)
             values = [record.get(key) for record in records]
             if dict in (types := set(map(type, values))):
                 inner = [value if type(value) is dict else {} for value in values]

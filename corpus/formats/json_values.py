@@ -23,7 +23,7 @@ _DECODER = json.JSONDecoder(strict=False)
 def has_a_value_a_line(start: bytes, suffix: str) -> bool:
     """``start`` is the file's first piece. A capture can begin with a broken line."""
     lines = [line.rstrip() for line in start.lstrip().split(b"\n", 20)[:20]]
-    if lines[0] in (b"[", b"{") or lines[0].startswith(b"window."):
+    if lines[0].endswith((b"[", b"{")) or lines[0].startswith(b"window."):
         return False
     if suffix in (".jsonl", ".ndjson"):
         return not lines[0].startswith(b"[{") or _parsed(lines[0]) is not BROKEN

@@ -12,6 +12,7 @@ from ..chunks import Chunk, Origin
 from ..errors import InputError, NotATableError
 from ..files import PIECE_BYTES, InputFile
 from ..options import Table
+from ..report import NOT_A_TABLE, Notes
 from ..text import decoded, line_blocks
 
 FORMAT = "PAN"
@@ -57,13 +58,16 @@ def _truth_columns(row: list[str]) -> list[str]:
     return [*names, *(f"field_{n + 1}" for n in range(len(names), len(row)))][: len(row)]
 
 
-def read_authors(files: Iterable[InputFile], origin: Origin) -> Iterator[Chunk]:
+def read_authors(files: Iterable[InputFile], origin: Origin, notes: Notes) -> Iterator[Chunk]:
     """Thousands of small files make few chunks. A row's number is its place in its own file."""
     authors: list[tuple[str, str | None]] = []
     size = 0
     for file in files:
         data = _content(file)
-        authors.append((file.path.stem, _tidy_documents(data) or _documents(data, file.name)))
+        try:
+            authors.append((file.path.stem, _tidy_documents(data) or _documents(data, file.name)))
+        except NotATableError as error:
+            notes.skip(NOT_A_TABLE, str(error))
         size += len(data)
         if size > 2 * PIECE_BYTES:
             yield _chunk(authors, origin)

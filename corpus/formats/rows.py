@@ -1,14 +1,17 @@
 """What the platforms' readers make of a JSON record. Values stay as JSON gave them."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import polars as pl
 
-from ..chunks import text_column
+from ..chunks import Chunk, Origin, text_column
 from ..options import Table
 
 Record = dict[str, Any]
+_FORMATS = {"x": "X API", "bluesky": "Bluesky API", "mastodon": "Mastodon API"}
 
 
 class Profile(NamedTuple):
@@ -70,7 +73,42 @@ def counted(author: Profile, others: Sequence[Profile]) -> list[Row]:
     ]
 
 
-def to_cells(rows: Sequence[Row]) -> pl.DataFrame:
+class Batches:
+    """Rows on their way to chunks, kept apart by platform and table."""
+
+    def __init__(self, origin: Origin) -> None:
+        self._origin = origin
+        self._rows: dict[tuple[str, Table | None], list[tuple[int, Row]]] = defaultdict(list)
+        self._counted: set[str] = set()
+        self.size = 0
+
+    def add(self, platform: str, line: int, rows: Sequence[Row]) -> None:
+        for row in rows:
+            table = Table.POSTS if isinstance(row, Post) else row.table
+            if isinstance(row, Listing) and table is Table.ACCOUNTS:
+                # A much retweeted account comes along with every retweet.
+                if (handle := str(row.profile.handle)) in self._counted:
+                    continue
+                self._counted.add(handle)
+            self._rows[platform, table].append((line, row))
+        self.size += len(rows)
+
+    def flush(self, format_: str | None = None) -> Iterator[Chunk]:
+        for (platform, table), numbered_rows in self._rows.items():
+            lines, rows = zip(*numbered_rows, strict=True)
+            origin = replace(
+                self._origin,
+                format=format_ or _FORMATS[platform],
+                table=table,
+                platform=platform,
+                native=True,
+            )
+            yield Chunk(origin, _cells(rows), pl.Series(lines))
+        self._rows.clear()
+        self.size = 0
+
+
+def _cells(rows: Sequence[Row]) -> pl.DataFrame:
     """Rows of one type, under column names that need no further mapping."""
     profiles, *rest = zip(*rows, strict=True)
     is_post = isinstance(rows[0], Post)
@@ -78,8 +116,4 @@ def to_cells(rows: Sequence[Row]) -> pl.DataFrame:
     columns = zip(
         [*names, *rows[0]._fields[1:]], [*zip(*profiles, strict=True), *rest], strict=True
     )
-    return pl.DataFrame(_text_columns(columns))
-
-
-def _text_columns(columns: Iterator[tuple[str, Sequence[Any]]]) -> list[pl.Series]:
-    return [text_column(name, values) for name, values in columns if name != "table"]
+    return pl.DataFrame(text_column(name, values) for name, values in columns if name != "table")

@@ -1,8 +1,9 @@
 """Excel workbooks. Each sheet is a table, and its name counts as a file's would."""
 
+import re
 import zipfile
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import partial, reduce
 from pathlib import PurePath
 from typing import Any
 
@@ -12,7 +13,7 @@ from .. import limits
 from ..chunks import Chunk, Origin, numbered
 from ..errors import InputError, NotATableError
 from ..file_names import table_named
-from ..files import InputFile
+from ..files import UNREADABLE, InputFile
 from ..options import ReadOptions
 from .headers import TOP_ROWS, column_names, data_rows, filled, find_header
 from .lists import read_list
@@ -57,17 +58,36 @@ def _sheets(file: InputFile) -> Iterator[tuple[str, pl.DataFrame]]:
     try:
         with file.on_disk() as path:
             with zipfile.ZipFile(path) as archive:
-                size = sum(member.file_size for member in archive.infolist())
-            limits.check_unpacked_size(file.name, size, file.packed_bytes)
+                _check_size(archive, file)
             workbook = fastexcel.read_excel(path.read_bytes())
         for name in workbook.sheet_names:
             load = partial(workbook.load_sheet, name, header_row=None, skip_rows=0)
             sheet = load(dtypes="string")
             if sheet.visible == "visible" and sheet.width:
                 yield name, _marking_rounded(pl.DataFrame(sheet), load)
-    except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
-        cause = str(error).splitlines()[0]
+    except InputError:
+        raise
+    except (fastexcel.FastExcelError, *UNREADABLE) as error:
+        cause = str(error).partition("\n")[0]
         raise InputError(f"Cannot read {file.name} as a workbook: {cause}") from error
+
+
+def _check_size(archive: zipfile.ZipFile, file: InputFile) -> None:
+    """A sheet is loaded whole, as far as its last cell, however empty the rest is."""
+    members = archive.infolist()
+    limits.check_unpacked_size(
+        file.name, sum(each.file_size for each in members), file.packed_bytes
+    )
+    for member in members:
+        with archive.open(member) as part:
+            last = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', part.read(4096))
+        if last:
+            columns = reduce(lambda total, letter: total * 26 + letter - ord("@"), last[1], 0)
+            if columns * int(last[2]) > limits.SHEET_CELLS:
+                raise InputError(
+                    f"{file.name}: a sheet reaches cell {(last[1] + last[2]).decode()}, past the "
+                    f"limit of {limits.SHEET_CELLS:,} cells. Delete stray cells, or save as CSV."
+                )
 
 
 def _marking_rounded(cells: pl.DataFrame, load: Callable[..., Any]) -> pl.DataFrame:

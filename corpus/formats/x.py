@@ -38,9 +38,9 @@ def rows(record: Record) -> list[Row] | None:
 
 
 def v1_post(tweet: Record, author: Profile) -> list[Row]:
-    source = tweet.get("retweeted_status")
+    source: Any = tweet.get("retweeted_status")
     is_repost = isinstance(source, dict)
-    reposted = _v1_profile(dig(source, "user") or {})
+    reposted = _v1_profile(source["user"]) if dig(source, "user", "screen_name") else Profile()
     # A retweet's own text is cut short to make room for "RT @author:".
     text = _v1_text(source if is_repost and reposted.handle else tweet)
     post = Post(

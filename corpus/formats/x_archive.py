@@ -14,9 +14,8 @@ from ..chunks import Chunk, Origin
 from ..errors import InputError
 from ..files import InputFile
 from ..options import ReadOptions, Table
-from .json_records import Batches
 from .json_values import document_values
-from .rows import Listing, Profile, Record, dig, records
+from .rows import Batches, Listing, Profile, Record, dig, records
 from .x import v1_post
 
 _NEEDED = re.compile(

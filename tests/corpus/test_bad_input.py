@@ -1,10 +1,12 @@
 """Whatever a file holds, reading it ends in a corpus or in a message."""
 
 import gzip
+import io
 import json
 from contextlib import suppress
 
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -17,8 +19,8 @@ from tests.corpus.test_platform_formats import archive
 from tests.corpus.test_tables_as_saved import SAVED
 from tests.support.files import lines, read, refusal, zipped
 
-KEYS = """user text id id_str full_text screen_name username handle name data includes users tweets
-author author_id public_metrics followers followers_count following verified gender created_at
+KEYS = """user text id id_str full_text screen_name username handle name data includes users
+tweets author author_id public_metrics followers followers_count following verified gender created_at
 retweeted_status referenced_tweets type ids next_cursor did record post reason by subject follows
 acct account content reblog url fields wikidata platform target edit_history_tweet_ids tweet * ^a$"""
 WORDS = [
@@ -109,6 +111,15 @@ def test_unpacking_past_the_limit(monkeypatch):
     assert "nested only" in refusal(
         zipped({"b.zip": zipped({"c.zip": zipped({"a.csv": "a"})})}), "a.zip"
     )
+
+
+def test_width_past_the_limit():
+    assert "more columns" in refusal(lines(*({f"k{n}": 1} for n in range(6000))), "a.jsonl")
+    with xlsxwriter.Workbook(buffer := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "handle")
+        sheet.write("XFD1048576", "stray")
+    assert "XFD1048576" in refusal(buffer.getvalue(), "a.xlsx")
 
 
 def test_formats_that_are_not_read_are_named():

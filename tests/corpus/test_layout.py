@@ -181,3 +181,20 @@ def test_a_table_of_the_corpus_that_cannot_be_read_is_never_passed_over():
     with pytest.raises(InputError, match=r"posts\.csv"):
         read_corpus("c")
     assert read_corpus("c", ReadOptions(columns={"user": "who", "text": "said"})).users.height == 1
+
+
+def test_a_column_can_be_turned_off():
+    table = "user,text,time\na,hi,teatime"
+    assert "'teatime'" in refusal(table)
+    assert rows(read(table, columns={"created_at": ""}).posts, "created_at") == [None]
+
+
+def test_files_of_one_users_posts_are_named_after_them_only_on_request():
+    assert "--as posts" in refusal("id,text\n1,hi", "ada_tweets.csv")
+    assert rows(read("id,text\n1,hi", "ada_tweets.csv", table="posts").posts, "user") == ["ada"]
+
+
+def test_mastodons_html_in_a_table():
+    corpus = read("acct,content\nada@a.example,<p>fish &amp; chips</p>")
+    assert rows(corpus.posts, "text") == ["fish & chips"]
+    assert rows(corpus.users, "platform") == ["mastodon"]

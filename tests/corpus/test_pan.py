@@ -44,3 +44,9 @@ def test_faults_are_placed():
     assert "a.xml, line 2" in refusal("<author>\n<document>cut</author>", "a.xml")
     assert "limit" in refusal("<author>" + "<a>" * 200, "a.xml")
     assert "truth.txt, line 2" in refusal("a:::female\nb\n", "truth.txt")
+
+
+def test_other_xml_in_the_folder_costs_no_author():
+    write("pan/a.xml", "<settings/>")
+    write("pan/b.xml", author("hi"))
+    assert rows(read_corpus("pan").posts, "user") == ["b"]

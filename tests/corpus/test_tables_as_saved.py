@@ -80,6 +80,7 @@ SAVED = {
     "array.json": json.dumps(RECORDS, indent=2),
     "one-line.json": json.dumps(RECORDS),
     "wrapped.json": json.dumps({"data": RECORDS, "count": 2}),
+    "by-hand.json": '{"data": [\n' + ",\n".join(map(json.dumps, RECORDS)) + "\n]}",
     "from-jq.json": "\n".join(json.dumps(record, indent=2) for record in RECORDS),
     "lines.jsonl": lines(*RECORDS),
     "lines-misnamed.json": lines(*RECORDS),
@@ -155,6 +156,7 @@ def test_another_encoding_is_asked_for(encoding, name):
 
 def test_a_workbook_holds_a_corpus_as_sheets():
     book = workbook(
+        Notes=[["date", "note"], ["March", "collected"]],
         Users=[["user", "gender"], [1, "F"]],
         Following=[["user", "handle"], [1, "@RiverStone"]],
         Posts=[["user", "text", "date"], [1, "hello", datetime(2024, 1, 2)]],
