@@ -20,7 +20,9 @@ from ..db.store import Store as Store
 from ..enrich.errors import EnrichError as EnrichError
 from ..enrich.settings import Pace as Pace
 from ..export.reports import check_report_path as check_report_path
+from ..export.tables import write_table as write_table
 from .annotation import annotate as annotate
+from .annotation import write_annotated as write_annotated
 from .corrections import correct as correct
 from .corrections import forget as forget
 from .demonstration import demo as demo

@@ -1,12 +1,18 @@
 """An analyst's own list of accounts, with the store's attributes beside each row."""
 
+import os
+from pathlib import Path
+
 import polars as pl
 
 from ..corpus.account_list import read_account_list
+from ..corpus.errors import InputError
 from ..corpus.options import ReadOptions, TableSource
 from ..corpus.popularity import MIN_FOLLOWERS, is_popular
 from ..db import lookup
 from ..db.attributes import Status
+from ..export.tables import check_table_path, write_table
+from ..export.workbook import with_numbers
 from .stores import Database, opened
 
 _ROWS_A_BATCH = 20_000
@@ -38,6 +44,31 @@ def annotate(
     added = added.with_columns(status=_explained(added["status"], named, min_followers))
     taken = {name.strip().casefold() for name in original.columns}
     return original.hstack(added.rename(lambda name: _unused(name, taken)))
+
+
+def write_annotated(
+    accounts: TableSource,
+    output: str | os.PathLike[str],
+    *,
+    min_followers: int = MIN_FOLLOWERS,
+    reading: ReadOptions | None = None,
+    db: Database = None,
+) -> int:
+    """Write `annotate`'s table in the format that the extension names, and count its rows."""
+    check_table_path(output)
+    if isinstance(accounts, str | os.PathLike) and _is_same_file(accounts, output):
+        raise InputError(
+            f"The output would replace your list, {accounts}, and lose whatever else the file "
+            "holds. Name a new file."
+        )
+    annotated = annotate(accounts, min_followers=min_followers, reading=reading, db=db)
+    is_workbook = Path(output).suffix.lower() == ".xlsx"
+    return write_table(with_numbers(annotated) if is_workbook else annotated, output)
+
+
+def _is_same_file(source: str | os.PathLike[str], output: str | os.PathLike[str]) -> bool:
+    first, second = Path(source).expanduser(), Path(output).expanduser()
+    return first.exists() and second.exists() and first.samefile(second)
 
 
 def _explained(stored: pl.Series, named: pl.DataFrame, min_followers: int) -> pl.Series:

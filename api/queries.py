@@ -127,13 +127,14 @@ def export_celebrities(
 
 
 def look_up(
-    handles: Iterable[str], *, platform: str = DEFAULT_PLATFORM, db: Database = None
+    handles: str | Iterable[str], *, platform: str = DEFAULT_PLATFORM, db: Database = None
 ) -> Rows:
     """A plain row for each handle or profile URL, in order: a `status`, then the attributes.
 
     The status is `not_stored` for an account that `enrich` was never given, or left out.
     """
-    default, asked = platform_named(platform).name, list(handles)
+    default = platform_named(platform).name
+    asked = [handles] if isinstance(handles, str) else list(handles)
     references = [
         lookup.Reference(own or default, handle, id_) for own, handle, id_ in map(address_of, asked)
     ]

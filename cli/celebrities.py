@@ -1,6 +1,7 @@
-"""`entourage celebrities`, `show` and `serve`."""
+"""`entourage celebrities`."""
 
 import re
+import sys
 from typing import Annotated, Any
 
 import typer
@@ -14,7 +15,6 @@ from ..db.selection import DIMENSIONS, FACETS, SORTS, Filters
 from . import listings
 from .listings import PRINTED_ROWS
 from .options import Db, Json
-from .output import print_json
 from .reading import Columns, Encoding, column_names
 
 app = typer.Typer()
@@ -122,16 +122,29 @@ def celebrities(
         _refuse_filters(filters, sort, limit, count_by)
         reading = ReadOptions(",".join(platform or ()) or None, column_names(column), encoding)
         threshold = MIN_FOLLOWERS if min_followers is None else min_followers
-        if output:
-            listings.check_output(output, for_file)
-        annotated = api.annotate(for_file, min_followers=threshold, reading=reading, db=db)
-        listings.put_annotated(annotated, output, json=json)
+        _annotate(for_file, threshold, reading, output, json, db)
+    elif column or encoding != ReadOptions.encoding:
+        raise InputError("--column and --encoding say how to read the list that --for names.")
     elif count_by:
         if sort or limit is not None:
             raise InputError("--count-by lists every group in order. Drop --sort and --limit.")
         listings.put_counts(api.count_rows(count_by, db=db, **filters), output, json=json)
     else:
         _list(filters, sort or "followers", limit, output, json, db)
+
+
+def _annotate(
+    path: str, threshold: int, reading: ReadOptions, output: str | None, json: bool, db: str | None
+) -> None:
+    """A terminal gets a preview. A pipe gets CSV, since an own list is wanted back whole."""
+    if json:
+        print(api.annotate(path, min_followers=threshold, reading=reading, db=db).write_json())
+    elif sys.stdout.isatty() and not output:
+        listings.print_preview(api.annotate(path, min_followers=threshold, reading=reading, db=db))
+    else:
+        output = output or "-"
+        rows = api.write_annotated(path, output, min_followers=threshold, reading=reading, db=db)
+        listings.log_written(rows, output)
 
 
 def _list(
@@ -165,48 +178,3 @@ def _refuse_filters(filters: Filters, *others: object) -> None:
             "--for keeps every row of your list in its order, so it cannot be filtered, sorted or "
             "counted. Of those options it takes only --platform and --min-followers."
         )
-
-
-@app.command()
-def show(
-    handle: Annotated[
-        str, typer.Argument(help="A handle, a profile's URL, an id, a Wikidata id or a full name.")
-    ],
-    platform: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Look on this platform only.")
-    ] = None,
-    json: Json = False,
-    db: Db = None,
-) -> None:
-    """Explain one celebrity: each value with its evidence, and the revisions that were read.
-
-    \b
-    entourage show @BarackObama
-    """
-    profiles = api.show(handle, platform=platform, db=db)
-    if json:
-        print_json(profiles)
-    else:
-        listings.print_profiles(profiles)
-
-
-@app.command()
-def serve(
-    host: Annotated[
-        str, typer.Option(help="The address to listen on. The pages ask for no password.")
-    ] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any free port.")] = 8000,
-    db: Db = None,
-) -> None:
-    """Browse the store in a web browser, and query it over a JSON API. Read-only.
-
-    \b
-    entourage serve --port 8000
-    """
-    try:
-        from ..web.server import serve
-    except ModuleNotFoundError as error:
-        raise InputError(
-            f'The explorer needs {error.name}. In the checkout, run: pip install ".[web]"'
-        ) from None
-    serve(db, host, port)

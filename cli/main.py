@@ -20,6 +20,8 @@ from . import (
     inspection,
     monitoring,
     prediction,
+    profiles,
+    serving,
 )
 from .options import Db
 from .output import printable, start_logging
@@ -38,6 +40,8 @@ for module in (
     enrichment,
     monitoring,
     celebrities,
+    profiles,
+    serving,
     corrections,
     classification,
     prediction,

@@ -1,52 +1,44 @@
 """Excel workbooks, written a row at a time."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
+from polars import selectors
+from rustpy_xlsxwriter import write_worksheet
 
 from .errors import ExportError
-
-if TYPE_CHECKING:
-    from xlsxwriter.worksheet import Worksheet
 
 MAX_ROWS = 1_048_575
 _MAX_COLUMNS = 16_384
 _MAX_CHARACTERS = 32_767
-_FIRST_ROUNDED_INTEGER = 10**15
+_MAX_DIGITS = 15
+_YEARS = 1900, 9999
+_WIDEST_COLUMN = 40
+_TIME_FORMAT = "yyyy-mm-dd hh:mm:ss"
 # No leading zero, and too short to be shown with an exponent: either would spoil an id.
 _PLAIN_NUMBER = r"^-?(0|[1-9][0-9]{0,10})(\.[0-9]+)?$"
 _OTHER_FORMATS = "Write .csv or .parquet instead."
 
 
 def write_workbook(frames: Iterable[pl.DataFrame], path: Path) -> None:
-    from xlsxwriter import Workbook
-
-    options = {
-        "constant_memory": True,
-        "tmpdir": path.parent,
-        "remove_timezone": True,
-        "default_date_format": "yyyy-mm-dd hh:mm:ss",
-        "nan_inf_to_errors": True,
-        "use_zip64": True,
-    }
-    with Workbook(path, options) as workbook:
-        sheet = workbook.add_worksheet()
-        sheet.add_write_handler(str, _write_text)
-        sheet.add_write_handler(int, _write_integer)
-        sheet.freeze_panes(1, 0)
-        written = 0
-        for position, frame in enumerate(frames):
-            _check_size(written + frame.height, frame.width)
-            if position == 0:
-                sheet.write_row(0, 0, frame.columns, workbook.add_format({"bold": True}))
-                _fit_columns(sheet, frame)
-            for row in frame.fill_nan(None).iter_rows():
-                written += 1
-                sheet.write_row(written, 0, row)
+    """Text is always a text cell, never a formula or a link."""
+    frames = iter(frames)
+    first = next(frames)
+    if first.is_empty():
+        first = next(filter(len, frames), first)
+    write_worksheet(
+        # The library takes its header from the first row, or else from a frame.
+        _rows(chain([first], frames)) if first.height else first,
+        str(path),
+        freeze_row=1,
+        bold_headers=True,
+        column_widths=[_width(column) for column in first.head(100)],
+        datetime_format=_TIME_FORMAT,
+        inf_value="inf",
+    )
 
 
 def with_numbers(frame: pl.DataFrame) -> pl.DataFrame:
@@ -55,35 +47,47 @@ def with_numbers(frame: pl.DataFrame) -> pl.DataFrame:
         column.name
         for column in frame.select(pl.col(pl.String))
         if column.str.contains(_PLAIN_NUMBER).all()
+        and (column.str.count_matches("[0-9]") <= _MAX_DIGITS).all()
     ]
     return frame.cast(dict.fromkeys(plain, pl.Float64))
 
 
-def _check_size(rows: int, columns: int) -> None:
-    if rows > MAX_ROWS or columns > _MAX_COLUMNS:
+def _rows(frames: Iterable[pl.DataFrame]) -> Iterator[dict[str, Any]]:
+    written = 0
+    for frame in frames:
+        _check_size(frame, written)
+        written += frame.height
+        spoilt = [column.name for column in frame if _would_be_spoilt(column)]
+        yield from (
+            frame.cast(dict.fromkeys(spoilt, pl.String))
+            .with_columns(selectors.datetime().dt.replace_time_zone(None))
+            .iter_rows(named=True)
+        )
+
+
+def _would_be_spoilt(column: pl.Series) -> bool:
+    """A spreadsheet rounds long integers, such as ids, and has no dates before 1900."""
+    if column.dtype.is_integer():
+        return (column.cast(pl.Float64).abs() >= 10**_MAX_DIGITS).any()
+    return column.dtype in (pl.Date, pl.Datetime) and not column.dt.year().is_between(*_YEARS).all()
+
+
+def _check_size(frame: pl.DataFrame, rows_above: int) -> None:
+    if rows_above + frame.height > MAX_ROWS or frame.width > _MAX_COLUMNS:
         raise ExportError(
             f"A worksheet holds at most {MAX_ROWS:,} rows and {_MAX_COLUMNS:,} columns. "
             + _OTHER_FORMATS
         )
+    for column in frame.select(pl.col(pl.String).str.len_chars() > _MAX_CHARACTERS):
+        if column.any():
+            raise ExportError(
+                f"Row {rows_above + column.arg_true()[0] + 2} of {column.name!r} has more than the "
+                f"{_MAX_CHARACTERS:,} characters that a worksheet's cell holds. {_OTHER_FORMATS}"
+            )
 
 
-def _fit_columns(sheet: Worksheet, frame: pl.DataFrame) -> None:
-    for position, column in enumerate(frame.head(100)):
-        longest = max(len(str(value)) for value in [column.name, *column.drop_nulls()])
-        sheet.set_column(position, position, min(longest + 2, 40))
-
-
-def _write_text(sheet: Worksheet, row: int, column: int, text: str, *style: Any) -> int:
-    """Always as text: left to itself, the library turns some strings into formulas and links."""
-    if len(text) > _MAX_CHARACTERS:
-        raise ExportError(
-            f"Row {row + 1}, column {column + 1} has more than the {_MAX_CHARACTERS:,} characters "
-            f"that a worksheet's cell holds. {_OTHER_FORMATS}"
-        )
-    return sheet.write_string(row, column, text, *style)
-
-
-def _write_integer(sheet: Worksheet, row: int, column: int, number: int, *style: Any) -> int:
-    if abs(number) >= _FIRST_ROUNDED_INTEGER:
-        return sheet.write_string(row, column, str(number), *style)
-    return sheet.write_number(row, column, number, *style)
+def _width(column: pl.Series) -> float:
+    if column.dtype in (pl.Date, pl.Datetime):
+        return max(len(column.name), len(_TIME_FORMAT)) + 2
+    longest = max(len(str(value)) for value in [column.name, *column.drop_nulls()])
+    return min(longest + 2, _WIDEST_COLUMN)

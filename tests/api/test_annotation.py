@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import polars as pl
+import pytest
 
 from entourage import api
 
@@ -68,3 +69,12 @@ def test_a_frame_keeps_its_types_and_can_be_annotated_twice(cast):
     once = api.annotate(pl.DataFrame({"handle": ["robin"], "spend": [1.5]}), db=cast)
     twice = api.annotate(once, db=cast)
     assert twice.select("spend", "gender", "entourage_gender").row(0) == (1.5, *["non-binary"] * 2)
+
+
+@pytest.mark.parametrize("output", ["./list.csv", "~/list.csv"])
+def test_the_list_itself_is_never_replaced(cast, monkeypatch, output):
+    monkeypatch.setenv("HOME", str(Path.cwd()))
+    Path("list.csv").write_text(LIST)
+    with pytest.raises(api.InputError, match="would replace your list"):
+        api.write_annotated("list.csv", output, db=cast)
+    assert Path("list.csv").read_text() == LIST

@@ -213,3 +213,7 @@ def test_any_name_stays_one_literal(path, name):
     graph = rdflib.Graph().parse(Path(path))
     assert len(graph) == 3  # Its type, its kind and its name.
     assert str(graph.value(WIKIDATA.Q1, rdflib.RDFS.label)) == name.replace("\n", " ")
+
+
+def test_a_lone_handle_is_not_looked_up_letter_by_letter(cast):
+    assert [row["name"] for row in api.look_up("robin", db=cast).dicts()] == ["Robin Vale"]

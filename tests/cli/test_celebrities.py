@@ -14,6 +14,16 @@ def celebrities(entourage, cast):
     return lambda *options: entourage("celebrities", "--db", cast, *options)
 
 
+@pytest.fixture
+def terminal(monkeypatch):
+    def of_width(columns):
+        monkeypatch.setattr(type(sys.stdout), "isatty", lambda _: True, raising=False)
+        monkeypatch.setenv("COLUMNS", str(columns))
+        monkeypatch.setenv("TERM", "dumb")
+
+    return of_width
+
+
 def cells(text):
     return [line.split() for line in text.splitlines() if "─" not in line]
 
@@ -50,6 +60,19 @@ def test_two_columns_make_a_cross_table(celebrities):
     ]
 
 
+@pytest.mark.parametrize(
+    ("width", "header"),
+    [
+        (120, "kind / famous_for"),
+        (70, "famous_for / kind person group organisation total"),
+        (40, "kind famous_for count"),
+    ],
+)
+def test_a_cross_table_is_laid_out_to_fit(celebrities, terminal, width, header):
+    terminal(width)
+    assert " ".join(celebrities("--count-by", "kind,famous_for").out.split()).startswith(header)
+
+
 def test_counts_go_to_a_file_in_long_form(celebrities):
     outcome = celebrities("--count-by", "kind", "--output", "-")
     assert outcome.out == "kind,count\nperson,4\ngroup,1\norganisation,1\n"
@@ -73,9 +96,9 @@ def test_an_own_list_comes_back_as_csv(celebrities):
     assert outcome.out.splitlines()[1].startswith("robin,'=1+1,matched,Q5,")
 
 
-def test_an_own_list_is_previewed_on_a_terminal(celebrities, monkeypatch):
+def test_an_own_list_is_previewed_on_a_terminal(celebrities, terminal):
     Path("list.csv").write_text("handle,note\nrobin,hello\n")
-    monkeypatch.setattr(type(sys.stdout), "isatty", lambda _: True, raising=False)
+    terminal(80)
     outcome = celebrities("--for", "list.csv")
     assert "non-binary" in outcome.out
     assert "hello" not in outcome.out
@@ -95,7 +118,7 @@ def test_own_numbers_stay_numbers_in_a_workbook_and_codes_stay_text(celebrities)
         ("--output all.pdf", ".ttl"),
         ("--output all.csv --json", "not both"),
         ("--for list.csv --max-followers 0", "keeps every row"),
-        ("--for list.xlsx --output ./list.xlsx", "would replace your list"),
+        ("--column name", "the list that --for names"),
         ("--for missing.csv", "missing.csv"),
         ("--count-by name", "Unknown column to count by"),
         ("--count-by kind --limit 3", "Drop --sort and --limit"),
@@ -122,6 +145,13 @@ def test_show_prints_the_evidence(entourage, cast):
         assert words in printed
     (profile,) = json.loads(entourage("show", "twins", "--json", "--db", cast).out)
     assert profile["accounts"][0]["status"] == "ambiguous"
+
+
+def test_show_wraps_between_words(entourage, cast, terminal):
+    terminal(40)
+    printed = entourage("show", "twins", "--db", cast).out
+    assert all(len(line) <= 40 or " " not in line.strip() for line in printed.splitlines())
+    assert "https://www.wikidata.org/wiki/Q77" in printed.split()
 
 
 @pytest.mark.parametrize("command", ["show robin", "celebrities --name robin"])

@@ -1,6 +1,7 @@
 import csv
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
+from zipfile import ZipFile
 
 import polars as pl
 import pytest
@@ -38,18 +39,20 @@ def test_an_empty_table_keeps_its_header_on_standard_output(capsys):
 
 
 def test_formulas_stay_text_in_csv():
-    harmless = ["-12.5", "@ada_l", "@ada@example.social", "@ada-l.bsky.social", "a=b", "-"]
-    write_table(pl.DataFrame({"=head": FORMULAS[:6] + harmless}), "out.csv")
-    with Path("out.csv").open(newline="") as file:
+    risky = [*FORMULAS[:6], "@ada_l", "+4420", "-", "-1e5", "-1\n", "\uff1d1+1", "\n1"]
+    harmless = ["-12.5", "-3", "a=b", "ada@example.social"]
+    write_table(pl.DataFrame({"=head": risky + harmless}), "out.csv")
+    with Path("out.csv").open(newline="", encoding="utf-8") as file:
         cells = [cell for (cell,) in csv.reader(file)]
-    assert cells == [f"'{text}" for text in ["=head", *FORMULAS[:6]]] + harmless
+    assert cells == [f"'{text}" for text in ["=head", *risky]] + harmless
 
 
 @given(st.text("=+-@ \ta1(.|", min_size=1))
-def test_no_cell_can_start_a_call(text):
+def test_only_a_negative_number_can_start_with_a_sign(text):
     _, (cell,) = csv.reader("".join(delimited([pl.DataFrame({"a": [text]})])).splitlines())
     assert cell in (text, f"'{text}")
-    assert not (cell.lstrip().startswith(tuple("=+-@")) and set(cell) & set("=(|"))
+    if cell.lstrip().startswith(tuple("=+-@")):
+        assert float(cell) < 0
 
 
 def test_formulas_stay_text_in_a_workbook():
@@ -63,11 +66,34 @@ def test_a_workbook_keeps_long_integers_times_and_gaps():
     assert pl.read_excel("out.xlsx").row(0) == (None, str(2**62 + 1), moment.replace(tzinfo=None))
 
 
+def test_a_workbook_keeps_early_dates_infinity_and_values_below_a_gap():
+    frame = pl.DataFrame({"on": [None, date(1850, 1, 2)], "n": [None, 5], "x": -float("inf")})
+    write_table(frame, "out.xlsx")
+    assert pl.read_excel("out.xlsx").row(1) == ("1850-01-02", 5, "-inf")
+
+
+def test_an_empty_workbook_keeps_its_header():
+    write_table([FRAME.clear(), FRAME.clear()], "out.xlsx")
+    assert pl.read_excel("out.xlsx", raise_if_empty=False).columns == FRAME.columns
+
+
+def test_a_workbook_s_columns_fit_the_first_rows():
+    frame = pl.DataFrame({"a": "x" * 30})
+    write_table([frame.clear(), frame], "out.xlsx")
+    with ZipFile("out.xlsx") as book:
+        assert b'width="32' in book.read("xl/worksheets/sheet1.xml")
+
+
+def test_a_number_too_precise_for_a_workbook_stays_text():
+    frame = pl.DataFrame({"short": ["0.25", None], "long": ["0.12345678901234567", "1"]})
+    assert workbook.with_numbers(frame).dtypes == [pl.Float64, pl.String]
+
+
 def test_what_a_workbook_cannot_hold_is_refused(monkeypatch):
     monkeypatch.setattr(workbook, "MAX_ROWS", 5)
     with pytest.raises(ExportError, match="at most 5 rows"):
         write_table([FRAME, FRAME], "out.xlsx")
-    with pytest.raises(ExportError, match="Row 2, column 1"):
+    with pytest.raises(ExportError, match="Row 2 of 'a'"):
         write_table(pl.DataFrame({"a": "x" * 40_000}), "out.xlsx")
     assert not list(Path().iterdir())
 
