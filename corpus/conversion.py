@@ -14,10 +14,15 @@ from .formats.mastodon import plain_text
 from .handles import addresses
 from .layout import Layout
 from .options import ReadOptions
+from .platforms import PLATFORMS
 from .report import Notes
 from .tables import USERS
 
 _X_ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">"}
+_PLATFORM_COLUMNS = {
+    **{name: name for name in PLATFORMS if name != "x"},
+    **{"twitter": "x", "acct": "mastodon", "accountaddress": "mastodon"},
+}
 _DAMAGED = "has lost digits in a spreadsheet. Export it again, with the column formatted as text."
 
 
@@ -109,7 +114,7 @@ class Conversion:
                 "user": users,
                 "text": self._text().str.strip_chars().fill_null(""),
                 "id": self._ids("id"),
-                "created_at": self._typed("created_at", dates.read, pl.Datetime("us", "UTC")),
+                "created_at": self._times(dates),
                 "flag": self._typed("is_repost", cells.flags, pl.Boolean),
                 "reposted": cells.given(self._raw("reposted_id")),
                 "author": cells.given(self._raw("reposted_author")),
@@ -155,6 +160,13 @@ class Conversion:
             return read(self.chunk.cells[self.layout.columns[ours]], self.chunk)
         return self._nulls(dtype)
 
+    def _times(self, dates: DateReader) -> pl.Series:
+        if "clock" not in self.layout.columns:
+            return self._typed("created_at", dates.read, pl.Datetime("us", "UTC"))
+        days, clock = self._raw("created_at"), self._raw("clock").str.extract(r"(\d+:\d\d.*)")
+        bare_days = cells.without(days, days.str.contains(":"))
+        return dates.read((bare_days + " " + clock).fill_null(days), self.chunk)
+
     def _text(self) -> pl.Series:
         texts = self._raw("text")
         names = {fold(name): name for name in self.chunk.cells.columns}
@@ -162,8 +174,6 @@ class Conversion:
         for shorter in ("fulltext", "text"):
             if shorter in names and "text" not in self.options.columns:
                 texts = texts.fill_null(self.chunk.cells[names[shorter]].cast(pl.String))
-        if "twarcversion" in names:
-            texts = texts.str.replace_all("\\n", "\n", literal=True)
         if fold(self.layout.columns["text"]) == "content" and texts.str.starts_with("<p>").any():
             return texts.map_elements(plain_text, pl.String)
         return self._unescaped(texts)
@@ -171,6 +181,8 @@ class Conversion:
     def _unescaped(self, texts: pl.Series) -> pl.Series:
         if self.chunk.origin.platform not in (None, "x"):
             return texts
+        if "__twarc.version" in self.chunk.cells:
+            texts = texts.str.replace_all("\\n", "\n", literal=True)
         return texts.str.replace_many(_X_ENTITIES)
 
     def _address(self) -> pl.DataFrame:
@@ -190,8 +202,9 @@ class Conversion:
             self.notes.skip("ids that a spreadsheet damaged", first, int(damaged.sum()))
 
     def _platform(self, address: pl.DataFrame, ids: pl.Series) -> pl.Series:
-        is_mastodon = fold(self.layout.columns.get("handle", "")) in ("acct", "accountaddress")
-        by_format = self.chunk.origin.platform or ("mastodon" if is_mastodon else None)
+        column = fold(self.layout.columns.get("handle", ""))
+        by_column = (name for start, name in _PLATFORM_COLUMNS.items() if column.startswith(start))
+        by_format = self.chunk.origin.platform or next(by_column, None)
         told = pl.coalesce(
             address["platform"],
             self._typed("platform", cells.platforms, pl.String),

@@ -22,8 +22,10 @@ PIECE_BYTES = 8 << 20
 _DATA_SUFFIXES = {
     *(".csv", ".tsv", ".tab", ".txt", ".xlsx", ".parquet", ".pq"),
     *(".json", ".jsonl", ".ndjson", ".js", ".xml", ".zip"),
+    # These are not read, but the user must hear that they were not.
+    *(".xls", ".bz2", ".xz", ".zst", ".tar", ".tgz"),
 }
-_PAPERWORK = ("readme", "license", "licence", "blocked_", "muted_")
+_NOT_DATA = ("readme", "license", "licence", "blocked_", "muted_")
 # zipfile raises RuntimeError for a password, and ValueError for a damaged name or offset.
 UNREADABLE: Any = (
     *(OSError, EOFError, RuntimeError, ValueError),
@@ -113,15 +115,13 @@ def _without_gz(path: PurePath) -> PurePath:
 
 
 def _is_hidden(name: str) -> bool:
-    """Or is Excel's lock file, macOS's metadata, or an X archive's attachments."""
-    return name.startswith((".", "~$", "__MACOSX")) or name.endswith(
-        ("tweets_media", "messages_media")
-    )
+    """Or is Excel's lock file, or macOS's metadata."""
+    return name.startswith((".", "~$", "__MACOSX"))
 
 
 def _is_data(name: str) -> bool:
     name = name.lower().removesuffix(".gz")
-    return name[name.rfind(".") :] in _DATA_SUFFIXES and not name.startswith(_PAPERWORK)
+    return name[name.rfind(".") :] in _DATA_SUFFIXES and not name.startswith(_NOT_DATA)
 
 
 def _walk(folder: Path) -> Iterator[Path]:

@@ -54,8 +54,8 @@ def layout_of(chunk: Chunk, setting: Setting) -> Layout:
             handles = [*columns.PROFILE["handle"], "user"]
             names = {**columns.ACCOUNT, "handle": handles, "wikidata": columns.PROFILE["wikidata"]}
             found = match(header, names, chosen)
-    is_a_list = table is Table.ACCOUNTS and setting.lone and {"handle", "id"} <= found.keys()
-    if is_a_list and "id" not in chosen and _numbers_the_rows(chunk.cells[found["id"]]):
+    is_a_list = table is Table.ACCOUNTS and setting.lone
+    if is_a_list and "id" in found.keys() - chosen.keys() and _numbers_the_rows(chunk, found):
         del found["id"]
     layout = Layout(table, _without_false_friends(found, chunk.cells, chosen), told is None)
     _check(layout, chunk, setting)
@@ -106,10 +106,11 @@ def _users_or_accounts(
     return Table.USERS if keyed or labelled else None
 
 
-def _numbers_the_rows(ids: pl.Series) -> bool:
-    """Taken for a platform's ids, 1, 2, 3 would make every handle seem somebody else's."""
-    numbers = ids.cast(pl.String).cast(pl.Int64, strict=False)
-    if len(numbers) < 5 or numbers.has_nulls():
+def _numbers_the_rows(chunk: Chunk, found: Mapping[str, str]) -> bool:
+    """Taken for a platform's ids, 1, 2, 3 would be other people's accounts."""
+    numbers = chunk.cells[found["id"]].cast(pl.String).cast(pl.Int64, strict=False)
+    only_names = "handle" not in found and "name" in match(chunk.cells.columns, columns.PROFILE, {})
+    if len(numbers) < (1 if only_names else 5) or numbers.has_nulls():
         return False
     return numbers[0] in (0, 1) and (numbers.diff() == 1).all()
 

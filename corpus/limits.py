@@ -23,6 +23,10 @@ def check_unpacked_size(name: str, unpacked: int, packed: int) -> None:
         )
 
 
+def too_deep(place: str) -> InputError:
+    return InputError(f"{place}: the JSON is nested past the limit of {NESTING} levels.")
+
+
 def check_columns(place: str, count: int) -> None:
     if count > COLUMNS:
         raise InputError(f"{place} has more columns or keys than the limit of {COLUMNS:,}.")

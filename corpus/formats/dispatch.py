@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from ..chunks import Chunk, Origin
-from ..errors import InputError
+from ..errors import InputError, NotATableError
 from ..files import InputFile
 from ..options import ReadOptions, Table
 from ..report import Notes
@@ -87,7 +87,7 @@ def _read_authors(files: list[InputFile], notes: Notes) -> Iterator[Chunk]:
 def _read_file(file: InputFile, options: ReadOptions, notes: Notes) -> Iterator[Chunk]:
     magic = file.start(4)
     if magic in _OTHER_FORMATS:
-        raise InputError(f"{file.name} is {_OTHER_FORMATS[magic]}.")
+        raise NotATableError(f"{file.name} is {_OTHER_FORMATS[magic]}.")
     if magic == b"PAR1":
         yield from read_parquet(file)
     elif magic == b"PK\x03\x04":
@@ -99,7 +99,7 @@ def _read_file(file: InputFile, options: ReadOptions, notes: Notes) -> Iterator[
 def _read_text(file: InputFile, options: ReadOptions, notes: Notes) -> Iterator[Chunk]:
     start = next(utf8_pieces(file, options.encoding))
     if start[257:262] == b"ustar":
-        raise InputError(f"{file.name} is a tar archive. Unpack it, or use zip.")
+        raise NotATableError(f"{file.name} is a tar archive. Unpack it, or use zip.")
     is_json = file.suffix in (".json", ".jsonl", ".ndjson") or (
         file.suffix not in (".csv", ".tsv") and start[:1000].lstrip().startswith((b"{", b"["))
     )

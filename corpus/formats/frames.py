@@ -10,12 +10,15 @@ from ..chunks import Chunk, Origin, literal_name, numbered, text_column
 from ..errors import InputError
 from ..files import InputFile
 from .headers import column_names, data_rows
+from .nesting import value_columns
 
 _ROWS = 200_000
 
 
 def read_frame(frame: Any) -> Iterator[Chunk]:
     origin = Origin("the data frame", PurePath("frame"), "data frame", "row")
+    if hasattr(frame, "to_frame"):
+        frame = frame.to_frame()
     if isinstance(frame, pl.DataFrame | pl.LazyFrame):
         return _chunks(frame.lazy().collect_batches(chunk_size=_ROWS), origin)
     if not hasattr(frame, "iloc"):
@@ -41,7 +44,7 @@ def typed_table(source: Any) -> pl.DataFrame | None:
     """A frame or a Parquet file whole, in its own types. None for any other source."""
     if isinstance(source, pl.DataFrame | pl.LazyFrame):
         return source.lazy().collect()
-    if hasattr(source, "iloc"):
+    if hasattr(source, "iterrows"):
         columns = _with_named_index(source).items()
         return pl.DataFrame({str(name): _values(each) for name, each in columns}, strict=False)
     is_parquet = str(source).lower().endswith(".parquet") and Path(source).is_file()
@@ -61,8 +64,11 @@ def _from_pandas(frame: Any, origin: Origin) -> pl.DataFrame:
     """By way of Python values, which needs no pyarrow and takes columns of mixed types."""
     names = column_names([str(name) for name in frame.columns], origin)
     return pl.DataFrame(
-        text_column(name, _values(column))
-        for name, (_, column) in zip(names, frame.items(), strict=True)
+        {
+            each.name: each
+            for name, (_, column) in zip(names, frame.items(), strict=True)
+            for each in value_columns(name, _values(column), origin.name)
+        }
     )
 
 

@@ -8,6 +8,7 @@ from .. import limits
 from ..chunks import Chunk, Origin, literal_name
 from ..columns import count_known, fold
 from ..errors import InputError
+from ..platforms import PLATFORMS
 
 TOP_ROWS = 30
 """How far down a header is looked for."""
@@ -31,7 +32,11 @@ def find_header(rows: Sequence[Row], chosen: Mapping[str, str]) -> int | None:
     # In a list, "twitter" or "name" can be one of the handles.
     above = [cell for row in rows[:best] for cell in filled(row)]
     only_titles = all(" " in cell or cell.startswith("#") for cell in above)
-    return best if only_titles and fold(filled(rows[best])[0]) != "twitter" else None
+    name = fold(filled(rows[best])[0])
+    is_unmistakable = best < 3 and name in ("handle", "screenname", "username")
+    return (
+        best if is_unmistakable or (only_titles and name not in (*PLATFORMS, "twitter")) else None
+    )
 
 
 def column_names(header: Row, origin: Origin) -> list[str]:

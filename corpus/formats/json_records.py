@@ -3,20 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
 from typing import Any
 
 import polars as pl
 
 from .. import limits
-from ..chunks import Chunk, Origin, literal_name, text_column
+from ..chunks import Chunk, Origin, text_column
 from ..columns import count_known
 from ..errors import InputError
 from ..options import ReadOptions, Table
 from ..report import Notes
 from . import bluesky, mastodon, x
-from .json_values import BROKEN, too_deep
+from .json_values import BROKEN
 from .lists import read_list
+from .nesting import record_columns
 from .rows import Batches, Listing, Record, Row
 
 _READERS = {"bluesky": bluesky.rows, "mastodon": mastodon.rows, "x": x.rows}
@@ -28,7 +28,19 @@ _NOTICES = {
     *("error", "errors", "title", "detail", "type", "status", "message", "code", "meta"),
     *("__twarc", "delete", "limit", "warning", "disconnect", "scrub_geo", "status_withheld"),
 }
-_MARKERS = x.MARKERS | bluesky.MARKERS | mastodon.MARKERS | _ENVELOPES | _NOTICES
+_USER_KEYS = ("user", "user_id", "id", "handle", "screen_name", "username")
+_A_USERS_LISTS = {
+    **dict.fromkeys(("posts", "tweets"), (Table.POSTS, "text")),
+    **dict.fromkeys(("follows", "following"), (Table.FOLLOWS, "target")),
+}
+_MARKERS = {
+    *x.MARKERS,
+    *bluesky.MARKERS,
+    *mastodon.MARKERS,
+    *_ENVELOPES,
+    *_NOTICES,
+    *_A_USERS_LISTS,
+}
 _CHUNK_ROWS = 50_000
 _CHUNK_NESTED_ROWS = 2_000
 
@@ -70,7 +82,7 @@ class JsonReader:
 
     def _add(self, line: int, value: Any, table: Table | None, depth: int) -> None:
         if depth > limits.NESTING:
-            raise too_deep(self._origin.place(line))
+            raise limits.too_deep(self._origin.place(line))
         if value is BROKEN:
             self._broken.append(line)
         elif isinstance(value, list):
@@ -86,9 +98,9 @@ class JsonReader:
             for key, records in inside.items():
                 named = Table(key) if len(inside) > 1 and key in tuple(Table) else table
                 self._add(line, records, named, depth + 1)
-            if not inside:
-                self._plain[table][0].append(line)
-                self._plain[table][1].append(value)
+            for kind, record in [] if inside else _own_rows(value, table):
+                self._plain[kind][0].append(line)
+                self._plain[kind][1].append(record)
 
     def _add_native(self, line: int, record: Record) -> bool:
         if not self._own_keys.isdisjoint(record):
@@ -124,7 +136,7 @@ class JsonReader:
         self._entries.clear()
 
     def _table(self, table: Table | None, lines: list[int], records: list[Any]) -> Iterator[Chunk]:
-        columns = {each.name: each for each in self._columns(records, "", lines[0], depth=0)}
+        columns = {each.name: each for each in record_columns(records, self._origin.name)}
         if self._has_native and count_known(columns, self._options.columns) < 2:
             self._notes.skip("records of an unknown kind", self._origin.place(lines[0]), len(lines))
             return
@@ -137,33 +149,29 @@ class JsonReader:
             chunk = Chunk(replace(self._origin, table=table), cells, pl.Series(lines))
             yield chunk.filter(cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series())
 
-    def _columns(
-        self, records: list[Any], prefix: str, line: int, depth: int
-    ) -> Iterator[pl.Series]:
-        """Nested objects become columns such as user.name."""
-        if depth > limits.NESTING:
-            raise too_deep(self._origin.place(line))
-        keys = dict.fromkeys(chain.from_iterable(records))
-        limits.check_columns(self._origin.name, len(keys))
-        for key in keys:
-            name = literal_name(prefix + key)
-            values = [record.get(key) for record in records]
-            if dict in (types := set(map(type, values))):
-                inner = [value if type(value) is dict else {} for value in values]
-                yield from self._columns(inner, f"{name}.", line, depth + 1)
-                if types <= {dict, type(None)}:
-                    continue
-                values = [None if type(value) is dict else value for value in values]
-            yield text_column(name, values)
-
 
 def _contents(record: Record) -> dict[str, list[Any]]:
     """The lists that a reply wraps, by key. A record about one user or post wraps none."""
-    if record.keys() & {"user", "id", "handle", "screen_name", "username", "text"}:
+    if record.keys() & {*_USER_KEYS, "text"}:
         return {}
     return {
         key: value for key, value in record.items() if key in _ENVELOPES and type(value) is list
     }
+
+
+def _own_rows(record: Record, table: Table | None) -> list[tuple[Table | None, Record]]:
+    """A record, and the posts and follows that it holds if it is a user's."""
+    lists = [key for key in _A_USERS_LISTS if type(record.get(key)) is list]
+    user = next((record[key] for key in _USER_KEYS if record.get(key) is not None), None)
+    if not lists or user is None:
+        return [(table, record)]
+    profile = {key: value for key, value in record.items() if key not in lists}
+    rows: list[tuple[Table | None, Record]] = [(Table.USERS, profile | {"user": user})]
+    for key in lists:
+        kind, column = _A_USERS_LISTS[key]
+        inner = (each if type(each) is dict else {column: each} for each in record[key])
+        rows += [(kind, each | {"user": user}) for each in inner]
+    return rows
 
 
 def _is_the_owner(row: Row) -> bool:

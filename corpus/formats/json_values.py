@@ -40,15 +40,11 @@ def line_values(file: InputFile, encoding: str) -> Iterator[tuple[int, Any]]:
                 if not line.strip():
                     continue
                 if "depth" in error.msg or "recursion" in error.msg:
-                    raise too_deep(f"{file.name}, line {number}") from None
+                    raise limits.too_deep(f"{file.name}, line {number}") from None
                 value = _parsed(line)
                 if value is BROKEN and _parsed(line.decode("latin-1")) is not BROKEN:
                     raise wrong_encoding(f"{file.name}, line {number}", encoding) from None
                 yield number, value
-
-
-def too_deep(place: str) -> InputError:
-    return InputError(f"{place}: the JSON is nested past the limit of {limits.NESTING} levels.")
 
 
 def _parsed(line: bytes | str) -> Any:
@@ -106,7 +102,7 @@ class _Scanner:
             try:
                 value, end = _DECODER.raw_decode(self._text, self._position)
             except RecursionError:
-                raise too_deep(f"{self._name}, line {self._line}") from None
+                raise limits.too_deep(f"{self._name}, line {self._line}") from None
             except json.JSONDecodeError as error:
                 is_cut = len(self._text) - error.pos < 16 or error.msg.startswith("Unterminated")
                 if is_cut and self._read_more():

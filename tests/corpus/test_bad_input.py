@@ -19,10 +19,14 @@ from tests.corpus.test_platform_formats import archive
 from tests.corpus.test_tables_as_saved import SAVED
 from tests.support.files import lines, read, refusal, zipped
 
-KEYS = """user text id id_str full_text screen_name username handle name data includes users
-tweets author author_id public_metrics followers followers_count following verified gender created_at
-retweeted_status referenced_tweets type ids next_cursor did record post reason by subject follows
-acct account content reblog url fields wikidata platform target edit_history_tweet_ids tweet * ^a$"""
+KEYS = """
+posts time date
+user text id id_str full_text screen_name username handle name data includes users tweets author
+author_id public_metrics followers followers_count following verified gender created_at
+retweeted_status referenced_tweets type ids next_cursor did record post reason by subject
+follows acct account content reblog url fields wikidata platform target edit_history_tweet_ids
+tweet * ^a$
+"""
 WORDS = [
     "",
     "ada",

@@ -116,7 +116,13 @@ def test_a_plain_list(caplog):
 
 
 @pytest.mark.parametrize(
-    "content", ["Name,Country\nAda Lovelace,UK", "name\nAdele", "Ada Lovelace\nGrace Hopper"]
+    "content",
+    [
+        "Name,Country\nAda Lovelace,UK",
+        "name\nAdele",
+        "id,name\n1,Adele\n2,Cher",
+        "Ada Lovelace\nGrace Hopper",
+    ],
 )
 def test_display_names_alone_are_refused(content):
     assert "column called wikidata" in refusal(content, lone="accounts")
@@ -168,11 +174,12 @@ def test_a_follow_list_as_an_audience():
 def test_a_folder_may_hold_other_things():
     write("c/users.csv", "user,gender\na,f\nb,")
     write("c/notes.txt", "We collected these in March.")
+    write("c/old.xls", b"\xd0\xcf\x11\xe0")
     write("c/settings.json", '{"seed": 1}')
     write("c/out.csv", "user,gender,p_female,p_male,basis\nb,male,0.1,0.9,model")
     corpus = read_corpus("c")
     assert rows(corpus.users, "gender") == ["female", None]
-    assert skipped(corpus) == {"files that hold no table of a corpus": 3}
+    assert skipped(corpus) == {"files that hold no table of a corpus": 4}
 
 
 def test_a_table_of_the_corpus_that_cannot_be_read_is_never_passed_over():
@@ -198,3 +205,25 @@ def test_mastodons_html_in_a_table():
     corpus = read("acct,content\nada@a.example,<p>fish &amp; chips</p>")
     assert rows(corpus.posts, "text") == ["fish & chips"]
     assert rows(corpus.users, "platform") == ["mastodon"]
+
+
+def test_a_columns_name_tells_its_platform():
+    corpus = read("Name,Instagram handle\nAda,@ada.l", lone="accounts")
+    assert rows(corpus.accounts, "platform", "handle") == [("instagram", "ada.l")]
+
+
+def test_a_title_above_one_column():
+    assert rows(read("Stars\nHandle\nada", lone="accounts").accounts, "handle") == ["ada"]
+
+
+def test_a_date_and_a_time_in_two_columns():
+    corpus = read("user,text,date,time\na,hi,2020-01-01,10:00\na,hi,2020-01-01,11:00")
+    assert [time.hour for time in rows(corpus.posts, "created_at")] == [10, 11]
+
+
+def test_json_with_one_record_a_user():
+    ada = {"user": "ada", "sex": "F", "posts": ["hi", {"text": "yo"}], "following": ["@star"]}
+    corpus = read(lines(ada), "a.jsonl")
+    assert rows(corpus.users, "user", "gender") == [("ada", "female")]
+    assert rows(corpus.posts, "user", "text") == [("ada", "hi"), ("ada", "yo")]
+    assert rows(corpus.follows, "user", "handle") == [("ada", "star")]

@@ -239,3 +239,9 @@ def test_a_frame_as_an_account_list_keeps_its_types_and_empty_rows(frame):
     original, accounts = read_account_list(frame({"handle": [None, "ada"], "score": [None, 1.5]}))
     assert rows(original, "score") == [None, 1.5]
     assert rows(accounts, "handle") == [None, "ada"]
+
+
+def test_pandas_cells_that_hold_objects_and_a_lone_column():
+    frame = pd.DataFrame([{"text": "hi", "user": {"id": 9, "screen_name": "ada"}}])
+    assert rows(read_corpus(frame).users, "user", "screen_name") == [("9", "ada")]
+    assert rows(read_corpus(pd.Series(["@ada"], name="handle")).users, "user") == ["ada"]
