@@ -161,6 +161,10 @@ def test_the_description_refines_a_vague_type():
         ("American football player and actor", "Sports"),
         ("Italian football manager", "Sports"),
         ("Danish esports player", "Sports"),
+        ("Canadian ice dancer", "Sports"),
+        ("American livestreamer", "Entertainment"),
+        ("Japanese AV actress", "Entertainment"),
+        ("German Lutheran minister", "Religious"),
         ("British astrologist", "Miscellaneous"),
         ("person from Leeds", "Miscellaneous"),
     ],
@@ -174,6 +178,19 @@ def test_side_jobs_do_not_outvote_the_description():
     celebrity = derive(*concepts, occupations=ids, description="US rapper and songwriter")
     assert celebrity.famous_for == "Music"
     assert celebrity.famous_for_reason == "description: US rapper, songwriter; occupation: rapper"
+
+
+@pytest.mark.parametrize(
+    ("description", "occupation", "category"),
+    [
+        ("president of Acme", "business executive", "Entrepreneur"),
+        ("president of Peru", "lawyer", "Politics"),
+        ("Scottish minister", "pastor", "Religious"),
+    ],
+)
+def test_an_occupation_settles_a_title_with_two_meanings(description, occupation, category):
+    concepts, ids = labelled(occupation)
+    assert derive(*concepts, occupations=ids, description=description).famous_for == category
 
 
 def test_occupations_vote_when_the_description_is_silent():
