@@ -1,5 +1,6 @@
 """The corpora and stores that the classification benchmarks share, made on first use."""
 
+import logging
 from pathlib import Path
 
 import polars as pl
@@ -11,6 +12,8 @@ from .harness import DATA, ENTOURAGE, WORK, measure
 PAN_TRAIN, PAN_TEST = DATA / "pan18" / "train.zip", DATA / "pan18" / "test.zip"
 LASTFM, CONGRESS = DATA / "lastfm", DATA / "congress"
 NO_STORE = WORK / "no-store.db"
+
+logging.getLogger("entourage").setLevel(logging.ERROR)
 
 
 def model_labelled_store() -> Path:

@@ -21,7 +21,7 @@ from .neighbourhood import Neighbourhood
 from .settings import Settings
 from .text import Language, Text
 
-BATCH_POSTS = 50_000
+BATCH_POSTS = 80_000
 NO_PROFILES = pl.DataFrame(schema={"key": pl.String, "profile": pl.List(pl.Float64)})
 
 

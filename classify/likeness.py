@@ -29,19 +29,19 @@ _UNLIKE = {
 def difference(traits: np.ndarray, classifier: Classifier) -> str | None:
     """The plainest difference, in a sentence. A different mix of classes is none."""
     excess, observed, expected = _compare(traits, classifier.reference_)
-    for trait in range(excess.shape[1]):
-        svm = excess[:, trait].argmax()
-        if excess[svm, trait] > 1:
-            source = classifier.svms_[svm].group.source
-            return _sentences(source, observed[svm, trait], expected[svm, trait])[trait]
-    return None
+    if not (excess > 1).any():
+        return None
+    svm, trait = np.argwhere(excess > 1)[0]
+    source = classifier.svms_[svm].group.source
+    first = _sentences(source, observed[svm, trait], expected[svm, trait])[trait]
+    return unlike_content(traits, classifier) or first
 
 
 def unlike_content(traits: np.ndarray, classifier: Classifier) -> str | None:
     """A difference that less evidence does not explain, so that calibration cannot allow for it."""
     excess, _, _ = _compare(traits, classifier.reference_)
     for svm, (_, of_amount, of_likeness) in zip(classifier.svms_, excess, strict=True):
-        if of_likeness > 2 * max(1, of_amount):
+        if of_amount <= 1 and of_likeness > 2:
             return _UNLIKE[svm.group.source]
     return None
 

@@ -15,15 +15,28 @@ def positions(values: pl.Series, among: pl.Series) -> np.ndarray:
     return found["place"].cast(pl.Int32).fill_null(ABSENT).to_numpy()
 
 
-def encode(values: pl.Series, *, in_order: bool = True) -> tuple[np.ndarray, pl.Series]:
-    """Each value as its place among the distinct values, and those.
+def encode(values: pl.Series) -> tuple[np.ndarray, pl.Series]:
+    """Each value as its place among the distinct values, and those in order.
 
-    Keeping them in order makes a user's sums add up the same way whoever else is in the batch.
+    The order makes a user's sums add up the same way whoever else is in the batch.
     """
-    distinct = values.drop_nulls().unique()
-    if in_order:
-        distinct = distinct.sort()
-    return positions(values, distinct), distinct
+    if values.dtype != pl.String or values.has_nulls():
+        distinct = values.drop_nulls().unique().sort()
+        return positions(values, distinct), distinct
+    codes, distinct = encode_unordered(values)
+    order = distinct.arg_sort()
+    places = np.empty(len(order), np.int32)
+    places[order.to_numpy()] = np.arange(len(order))
+    return places[codes], distinct.gather(order)
+
+
+def encode_unordered(texts: pl.Series) -> tuple[np.ndarray, pl.Series]:
+    """As `encode`, for texts that are never null. Each is hashed only once."""
+    codes = texts.cast(pl.Categorical(pl.Categories.random())).to_physical().to_numpy()
+    examples = np.full(codes.max(initial=0) + 1, ABSENT)
+    examples[codes] = np.arange(len(codes))
+    used = examples != ABSENT
+    return (np.cumsum(used, dtype=np.int32) - 1)[codes], texts.gather(examples[used])
 
 
 def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -37,6 +50,23 @@ def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> 
     known = columns != ABSENT
     pairs = rows[known].astype(np.int32, copy=False), columns[known].astype(np.int32, copy=False)
     return csr_array((np.ones(len(pairs[0]), np.float32), pairs), shape=shape)
+
+
+def links(columns: np.ndarray, lengths: np.ndarray, width: int) -> csr_array:
+    """A quicker `incidence` for rows that come in order, with these lengths.
+
+    Repeated pairs stay separate entries, so it is fit only to be multiplied by.
+    """
+    known = columns != ABSENT
+    starts = np.r_[0, np.cumsum(known)][np.r_[0, np.cumsum(lengths)]].astype(np.int32)
+    return csr_array(
+        (np.ones(starts[-1], np.float32), columns[known], starts), (len(lengths), width)
+    )
+
+
+def renumbering(places: np.ndarray, width: int) -> csr_array:
+    """Multiplying by it moves each column to its place, and drops those that are ABSENT."""
+    return links(places, np.ones(len(places), np.int32), width)
 
 
 def unit_rows(matrix: csr_array) -> csr_array:

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from .language.cleanup import CleanUp
 from .language.lexicon import Lexicon
 from .language.tokens import TOKEN_PATTERN
-from .matrices import ABSENT, encode, incidence, positions, ranges
+from .matrices import ABSENT, encode, encode_unordered, incidence, links, positions, ranges
 from .names.declared import without_pronouns
 
 LINK = "http://link"
@@ -69,8 +69,7 @@ class Vocabulary:
             else:
                 sizes = np.ones(len(self.tokens), np.int32)
                 places, words = self.lower_case
-            rows = np.repeat(np.arange(len(sizes)), sizes)
-            to_words = incidence(rows, places, (len(sizes), len(words)))
+            to_words = links(places, sizes, len(words))
             self._categories[clean_up] = to_words @ self.language.lexicon.matrix(words), sizes
         return self._categories[clean_up]
 
@@ -129,8 +128,12 @@ class Text:
         written = self.token_authors.astype(np.int64) * len(known) + places[self.tokens]
         kept = ~pl.Series(written).is_in(pl.Series(struck).implode()).to_numpy()
         posts = np.repeat(np.arange(len(self.posts)), self.posts["size"].to_numpy())
-        sizes = np.bincount(posts[kept], minlength=len(self.posts))
-        return replace(self, posts=self.posts.with_columns(size=sizes), tokens=self.tokens[kept])
+        lengths = self.vocabulary.tokens.str.len_chars().to_numpy()[self.tokens[~kept]]
+        shorter = self.posts.with_columns(
+            pl.col("characters") - np.bincount(posts[~kept], lengths, len(self.posts)),
+            size=np.bincount(posts[kept], minlength=len(self.posts)),
+        )
+        return replace(self, posts=shorter, tokens=self.tokens[kept])
 
     @cached_property
     def authors(self) -> np.ndarray:
@@ -167,16 +170,21 @@ def _undeclared(texts: pl.Series) -> pl.Series:
 
 
 def _tokenise(texts: pl.Series) -> tuple[np.ndarray, np.ndarray, pl.Series]:
-    """Split at spaces, then run the costly pattern once a distinct chunk."""
+    """Split at spaces, then run the costly pattern once a distinct chunk that needs it."""
     chunked = (
         texts.str.replace_all(r"https?://\S+", f" {LINK}")
         .str.replace_all("\n", f" {LINE_BREAK} ", literal=True)
         .str.split(" ")
     )
-    chunks, distinct_chunks = encode(chunked.explode(), in_order=False)
-    split = distinct_chunks.str.extract_all(TOKEN_PATTERN)
-    places, distinct = encode(split.explode(empty_as_null=False))
-    lengths = split.list.len().to_numpy().astype(np.int64)
-    tokens = places[ranges((np.cumsum(lengths) - lengths)[chunks], lengths[chunks])]
-    ends = np.cumsum(lengths[chunks])[np.cumsum(chunked.list.len().to_numpy()) - 1]
+    chunks, distinct_chunks = encode_unordered(chunked.explode())
+    chunk = pl.col("chunk")
+    whole = chunk.str.contains(r"^[@#]?[A-Za-z][A-Za-z0-9]*$")
+    cut = pl.when(~whole).then(chunk).str.extract_all(TOKEN_PATTERN)
+    split = distinct_chunks.to_frame("chunk").with_columns(cut=cut)
+    flat = split.explode("cut", empty_as_null=False).select(pl.coalesce("cut", chunk))
+    places, distinct = encode(flat.to_series())
+    lengths = split["cut"].list.len().fill_null(1).to_numpy().astype(np.int64)
+    sizes = lengths[chunks]
+    tokens = places[ranges((np.cumsum(lengths) - lengths)[chunks], sizes)]
+    ends = np.cumsum(sizes)[np.cumsum(chunked.list.len().to_numpy()) - 1]
     return tokens, np.diff(ends, prepend=0), distinct

@@ -88,7 +88,7 @@ class Training:
         counts = dict(sorted(labels.drop_nulls().rename("label").value_counts().iter_rows()))
         names = tuple(group.name for group in groups)
         method = _METHODS[recipe.preset]
-        provenance = Provenance(corpus, recipe.target, origin, counts, recipe.preset, names, method)
+        provenance = Provenance(corpus, labels.name, origin, counts, recipe.preset, names, method)
         return Training(users, recipe, groups, provenance)
 
     def fit(self, users: Labelled) -> Classifier:

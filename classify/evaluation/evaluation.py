@@ -69,7 +69,7 @@ def evaluate(
         errors=None if values is None else outcome.errors(values),
         ablation=_ablation(rows, outcomes) if ablation else None,
         paper_confusion=table_5[0] if table_5 else None,
-        predictions=users.select("user").hstack(outcome.labels()),
+        predictions=users.select("user", fold=splits.folds).hstack(outcome.labels()),
         notices=tuple(notices),
     )
 

@@ -49,7 +49,7 @@ class Evaluation:
     paper_confusion: pl.DataFrame | None
     """With an ablation, the first paper's table 5, laid out as `confusion`."""
     predictions: pl.DataFrame
-    """`user`, `true`, `predicted` and a `p_…` column a class."""
+    """`user`, `fold` (null for a test corpus), `true`, `predicted` and a `p_…` column a class."""
     notices: tuple[str, ...]
 
     def to_dict(self) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from sklearn.base import clone
 
 from ..evidence import Evidence
-from ..matrices import ABSENT, incidence, positions, ratio
+from ..matrices import ABSENT, positions, ratio, renumbering
 from .base import FeatureGroup, Source
 from .lexicon import LexiconShares
 
@@ -49,6 +49,5 @@ class CelebrityLanguage(FeatureGroup):
         accounts = X.neighbourhood.accounts
         by_id, by_key = (positions(accounts[key], known["key"]) for key in ("id_key", "key"))
         places = np.where(by_id != ABSENT, by_id, by_key)
-        to_known = incidence(np.arange(len(places)), places, (len(places), len(known)))
         profiles = known["profile"].list.to_array(len(self.categories_)).to_numpy()
-        return X.neighbourhood.follows @ to_known, profiles
+        return X.neighbourhood.follows @ renumbering(places, len(known)), profiles

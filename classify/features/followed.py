@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from sklearn.base import clone
 
 from ..evidence import Evidence
-from ..matrices import encode, incidence
+from ..matrices import encode, positions, renumbering
 from .base import FeatureGroup, Source
 from .terms import TermWeights
 
@@ -28,8 +28,8 @@ class Followed(FeatureGroup):
 
     def fit(self, X: Evidence, y: object = None) -> Self:
         columns, keys = encode(_keys(X))
-        to_keys = incidence(np.arange(len(columns)), columns, (len(columns), len(keys)))
-        self.accounts_ = TermWeights.learn(keys, X.neighbourhood.follows @ to_keys, self.min_users)
+        counts = X.neighbourhood.follows @ renumbering(columns, len(keys))
+        self.accounts_ = TermWeights.learn(keys, counts, self.min_users)
         return self
 
     def transform(self, X: Evidence) -> csr_array:
@@ -45,8 +45,8 @@ class Followed(FeatureGroup):
         return bool(clone(self).fit(X).amount(X).any())
 
     def _counts(self, X: Evidence) -> csr_array:
-        keys = _keys(X)
-        return X.neighbourhood.follows @ self.accounts_.count(np.arange(len(keys)), keys, len(keys))
+        known = self.accounts_.terms
+        return X.neighbourhood.follows @ renumbering(positions(_keys(X), known), len(known))
 
 
 def _keys(X: Evidence) -> pl.Series:

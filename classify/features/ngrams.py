@@ -7,14 +7,12 @@ import polars as pl
 from scipy.sparse import csr_array, hstack
 
 from ..evidence import Evidence
-from ..matrices import ABSENT, encode, incidence, positions
+from ..matrices import ABSENT, encode, incidence, links, positions, renumbering
 from ..text import Text
 from .base import FeatureGroup, Source
-from .characters import character_ngrams
+from .packed_characters import packed_ngrams, unpacked
 from .terms import TermWeights
 
-_CHARACTER_SIZES = (2, 4)
-"""Adding 3 and 5 doubles the work, and gained nothing in cross-validation."""
 _LONGEST_TOKEN = 60
 
 
@@ -36,17 +34,17 @@ class Ngrams(FeatureGroup):
     def fit_transform(self, X: Evidence, y: object = None, **_: object) -> csr_array:
         text = X.text
         places, words = text.vocabulary.lower_case
-        to_words = incidence(np.arange(len(places)), places, (len(places), len(words)))
-        self.words_, word_counts = TermWeights.select(words, text.counts @ to_words, self.min_users)
+        counts = text.counts @ renumbering(places, len(words))
+        self.words_, word_counts = TermWeights.select(words, counts, self.min_users)
 
         authors, keys = self._pairs(text, positions(words, self.words_.terms)[places])
         columns, pairs = encode(keys)
         counts = incidence(authors, columns, (len(X), len(pairs)))
         self.pairs_, pair_counts = TermWeights.select(pairs, counts, self.min_users)
 
-        tokens, grams = _characters(text)
+        grams, lengths = _characters(text)
         columns, grams = encode(grams)
-        counts = text.counts @ incidence(tokens, columns, (len(places), len(grams)))
+        counts = text.counts @ links(columns, lengths, len(grams))
         self.characters_, gram_counts = TermWeights.select(grams, counts, self.min_users)
         return self._weighed(word_counts, pair_counts, gram_counts)
 
@@ -54,19 +52,19 @@ class Ngrams(FeatureGroup):
         text = X.text
         places, words = text.vocabulary.lower_case
         known = positions(words, self.words_.terms)[places]
-        to_words = incidence(np.arange(len(known)), known, (len(known), len(self.words_.terms)))
+        grams, lengths = _characters(text)
+        known_grams = self.characters_.terms
         return self._weighed(
-            text.counts @ to_words,
+            text.counts @ renumbering(known, len(self.words_.terms)),
             self.pairs_.count(*self._pairs(text, known), len(X)),
-            text.counts @ self.characters_.count(*_characters(text), len(known)),
+            text.counts @ links(positions(grams, known_grams), lengths, len(known_grams)),
         )
 
     def feature_names(self) -> list[str]:
         words = self.words_.terms
         first, second = np.divmod(self.pairs_.terms.to_numpy(), max(len(words), 1))
         pairs = words.gather(first) + " " + words.gather(second)
-        characters = "[" + self.characters_.terms.str.replace_all(" ", "␣") + "]"
-        return [*words.to_list(), *pairs.to_list(), *characters.to_list()]
+        return [*words.to_list(), *pairs.to_list(), *map(unpacked, self.characters_.terms)]
 
     def amount(self, X: Evidence) -> np.ndarray:
         return X.text.token_counts
@@ -89,9 +87,10 @@ class Ngrams(FeatureGroup):
         return csr_array(hstack(parts, format="csr"))
 
 
-def _characters(text: Text) -> tuple[np.ndarray, pl.Series]:
-    """The n-grams of the tokens that these users wrote, and the token of each."""
+def _characters(text: Text) -> tuple[pl.Series, np.ndarray]:
+    """The n-grams of the tokens that these users wrote, and how many each token has."""
+    tokens = text.vocabulary.tokens
     used = np.flatnonzero(np.bincount(text.counts.indices))
-    tokens = text.vocabulary.tokens.gather(used).str.head(_LONGEST_TOKEN)
-    rows, grams = character_ngrams(tokens, _CHARACTER_SIZES)
-    return used[rows], grams
+    lengths = np.zeros(len(tokens), np.int64)
+    grams, lengths[used] = packed_ngrams(tokens.gather(used).str.head(_LONGEST_TOKEN))
+    return grams, lengths

@@ -1,0 +1,46 @@
+"""Floors on real data. The full figures come from the benchmarks."""
+
+from dataclasses import replace
+
+import polars as pl
+import pytest
+
+from entourage import api
+
+
+def test_the_papers_neighbourhood_alone_tells_something_of_listeners(reference_data):
+    lastfm = api.read(reference_data / "lastfm")
+    api.enrich(lastfm, wikidata_dump=reference_data / "model-labelled" / "wikidata.json.gz")
+    assert api.evaluate(lastfm, preset="paper", folds=3).balanced_accuracy > 0.63
+
+
+@pytest.fixture(scope="module")
+def english(reference_data):
+    """A model of 500 PAN 2018 users, and an audience of 400 others of whom 80% are women."""
+    corpus = api.read(reference_data / "pan18" / "train.zip")
+    place = pl.int_range(pl.len()).over("gender")
+    size = pl.col("gender").replace_strict({"female": 320, "male": 80})
+    taught, audience = (
+        api.Corpus(users, corpus.posts.filter(pl.col("user").is_in(users["user"].implode())))
+        for users in map(corpus.users.filter, (place < 250, place.is_between(250, 249 + size)))
+    )
+    return api.train(taught, db="none.db"), audience
+
+
+def test_an_audience_like_the_training_users_is_covered(english):
+    model, audience = english
+    share = api.audience(audience, model).shares["female"]
+    assert share.low < 0.8 < share.high
+
+
+@pytest.mark.parametrize("posts", [10, 1])
+def test_an_audience_with_few_posts_gets_no_interval(english, posts):
+    model, audience = english
+    fewer = audience.posts.filter(pl.int_range(pl.len()).over("user") < posts)
+    assert api.audience(replace(audience, posts=fewer), model).withheld
+
+
+def test_a_spanish_audience_gets_no_interval(english, reference_data):
+    assert (
+        "language" in api.audience(reference_data / "pan15" / "es-train.zip", english[0]).withheld
+    )
