@@ -27,7 +27,7 @@ def _one_of(*names: str, values: Any, note: str = "") -> Any:
 @app.command()
 def celebrities(
     name: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="Parts of a name, or a whole handle.")
+        str | None, typer.Option(metavar="TEXT", help="Parts of a name, a handle or a Wikidata id.")
     ] = None,
     platform: Annotated[list[str] | None, _one_of(values=PLATFORMS)] = None,
     kind: Annotated[list[str] | None, _one_of(values=FACETS["kind"])] = None,

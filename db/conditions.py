@@ -1,5 +1,6 @@
 """A selection as SQL conditions."""
 
+import re
 from typing import Any
 
 from sqlalchemy import BigInteger, ColumnElement, and_, exists, func, literal, or_, select
@@ -67,10 +68,12 @@ def _is_one_of(column: ColumnElement[str], values: tuple[str, ...]) -> Condition
 
 
 def _is_called(name: str) -> Condition:
-    parts = name_key(name).split() or [name]
+    # Apostrophes and hyphens have several forms, and a phone's keyboard picks its own.
+    parts = re.findall(r"[^\s,'\u2018\u2019\u2010-\u2014-]+", name_key(name)) or [name]
     owners = select(account.c.item).where(is_at(address_of(name)))
     return or_(
         and_(*(celebrity.c.name_key.contains(part, autoescape=True) for part in parts)),
+        celebrity.c.item == name.upper(),
         celebrity.c.item.in_(owners.correlate(None)),
     )
 

@@ -37,7 +37,7 @@ class Filters(TypedDict, total=False):
     """A celebrity must pass every filter, and passes one by having any of its values."""
 
     name: str | None
-    """Parts of the name in any order, without regard to case or accents; or a whole handle."""
+    """Parts of the name in any order, case and accents aside; a handle; or a Wikidata id."""
     platform: Several
     kind: Several
     gender: Several

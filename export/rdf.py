@@ -24,7 +24,12 @@ _PREFIXES = {
     "xsd": XSD,
 }
 _CLASSES = {"person": "Person", "group": "Organization", "organisation": "Organization"}
-_STANDARD_PREDICATES = {"name": RDFS.label, "description": SCHEMA.description}
+_STANDARD_PREDICATES = {
+    "name": RDFS.label,
+    "description": SCHEMA.description,
+    "type": RDF.type,
+    "wikipedia_title": SCHEMA.subjectOf,
+}
 
 
 def write_rdf(celebrities: Iterable[Mapping[str, Any]], path: str | os.PathLike[str]) -> int:
@@ -34,26 +39,13 @@ def write_rdf(celebrities: Iterable[Mapping[str, Any]], path: str | os.PathLike[
     """
     turtle = Path(path).suffix.lower() == ".ttl"
     prefixes = _PREFIXES if turtle else {}
-    graph = Graph(bind_namespaces="none")
-    for prefix, namespace in prefixes.items():
-        graph.bind(prefix, namespace)
-    names = graph.namespace_manager if turtle else None
-
-    @lru_cache(maxsize=10_000)
-    def spelled(value: Any) -> str:
-        if isinstance(value, URIRef):
-            return value.n3(None if value in _WIKIPEDIA else names)
-        if isinstance(value, str):
-            # rdflib would use Turtle's long quotes for a line break, and N-Triples has none.
-            value = value.replace("\n", " ")
-        return Literal(value).n3(names)
-
+    spelling = _Spelling(prefixes)
     count = 0
     with atomic_path(path) as temporary, temporary.open("w", encoding="utf-8") as file:
         file.writelines(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in prefixes.items())
         for celebrity in celebrities:
             count += 1
-            pairs = [f"{spelled(verb)} {spelled(value)}" for verb, value in _statements(celebrity)]
+            pairs = spelling.statements(celebrity)
             if turtle:
                 file.write(f"\nwd:{celebrity['wikidata']} " + " ;\n    ".join(pairs) + " .\n")
             else:
@@ -62,24 +54,41 @@ def write_rdf(celebrities: Iterable[Mapping[str, Any]], path: str | os.PathLike[
     return count
 
 
-def _statements(celebrity: Mapping[str, Any]) -> Iterator[tuple[URIRef, Any]]:
-    yield RDF.type, _class(celebrity["kind"])
-    for column, value in celebrity.items():
-        if value is None or column == "wikidata":
-            continue
-        if column == "handles":
-            yield from ((_predicate("account"), handle) for handle in value.split("; "))
-        elif column == "wikipedia_title":
-            yield SCHEMA.subjectOf, _WIKIPEDIA[quote(value.replace(" ", "_"), safe=";@$!*(),/~:")]
-        else:
-            yield _predicate(column), value
+class _Spelling:
+    """Most values recur, and rdflib is slow to make a term, so the latest are remembered."""
+
+    def __init__(self, prefixes: Mapping[str, Any]) -> None:
+        graph = Graph(bind_namespaces="none")
+        for prefix, namespace in prefixes.items():
+            graph.bind(prefix, namespace)
+        self._names = graph.namespace_manager if prefixes else None
+        self._statement = lru_cache(maxsize=10_000)(self._spell)
+        self._predicate = cache(lambda column: _predicate(column).n3(self._names))
+
+    def statements(self, celebrity: Mapping[str, Any]) -> Iterator[str]:
+        """Each as a predicate and an object."""
+        yield self._statement("type", celebrity["kind"])
+        for column, value in celebrity.items():
+            if value is None or column == "wikidata":
+                continue
+            if column == "handles":
+                yield from (self._statement("account", handle) for handle in value.split("; "))
+            else:
+                yield self._statement(column, value)
+
+    def _spell(self, column: str, value: Any) -> str:
+        return f"{self._predicate(column)} {self._object(column, value)}"
+
+    def _object(self, column: str, value: Any) -> str:
+        if column == "type":
+            return SCHEMA[_CLASSES.get(value, "Thing")].n3(self._names)
+        if column == "wikipedia_title":
+            return _WIKIPEDIA[quote(value.replace(" ", "_"), safe=";@$!*(),/~:")].n3()
+        if isinstance(value, str):
+            # rdflib would use Turtle's long quotes for a line break, and N-Triples has none.
+            value = value.replace("\n", " ")
+        return Literal(value).n3(self._names)
 
 
-@cache
-def _class(kind: str) -> URIRef:
-    return SCHEMA[_CLASSES.get(kind, "Thing")]
-
-
-@cache
 def _predicate(column: str) -> URIRef:
     return _STANDARD_PREDICATES.get(column) or ENTOURAGE[column]

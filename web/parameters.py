@@ -27,7 +27,7 @@ class Filtered(BaseModel):
     # A misspelt filter must not quietly answer for everybody.
     model_config = ConfigDict(extra="forbid")
 
-    name: str | None = Field(None, description="Parts of a name, or a whole handle.")
+    name: str | None = Field(None, description="Parts of a name, a handle or a Wikidata id.")
     platform: list[str] = _several(f"One of {', '.join(api.PLATFORMS)}")
     kind: list[str] = _facet("kind")
     gender: list[str] = _facet("gender")

@@ -11,6 +11,7 @@ from rdflib.compare import isomorphic
 from entourage import api
 from entourage.db import search
 from entourage.export.rdf import ENTOURAGE, SCHEMA, WIKIDATA, write_rdf
+from tests.support import crowds
 from tests.support.cast import FORMULA, MARKUP, YEAR
 
 
@@ -217,3 +218,11 @@ def test_any_name_stays_one_literal(path, name):
 
 def test_a_lone_handle_is_not_looked_up_letter_by_letter(cast):
     assert [row["name"] for row in api.look_up("robin", db=cast).dicts()] == ["Robin Vale"]
+
+
+@pytest.mark.parametrize("typed", ["O'Neil", "o\u2019neil", "O'Neil, Mary-Jo", "q7"])
+def test_a_name_is_found_however_it_is_punctuated_or_by_its_id(typed):
+    with api.Store("names.db", create=True) as store:
+        names = {"Q7": "Mary\u2013Jo O\u2019Neil", "Q70": "Mary Smith"}
+        crowds.insert(store, *(crowds.rows_of(*each) for each in names.items()))
+        assert api.celebrities(name=typed, db=store)["wikidata"].to_list() == ["Q7"]
