@@ -2,7 +2,7 @@
 
 python -m benchmarks.accuracy [pan18 pan15 paper lastfm names official]
 
-Choose settings by the first five alone. `official` scores PAN's test sets, and is only for reporting.
+Choose settings by the first five alone: `official` scores PAN's test sets, only to report.
 """
 
 import sys
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from scipy.sparse import hstack
+from scipy.sparse import csr_array, hstack
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.svm import LinearSVC
 
@@ -49,14 +49,17 @@ def _recipe_on_folds(corpus: Path, result: api.Evaluation) -> str:
     texts, _ = read_pan(corpus)
     users, folds, labels = (result.predictions[c].to_numpy() for c in ("user", "fold", "true"))
     documents = [texts[user] for user in users]
-    counts = [CountVectorizer(min_df=2, **e).fit_transform(documents) for e in (WORDS, CHARACTERS)]
+    counts = [
+        csr_array(CountVectorizer(min_df=2, **e).fit_transform(documents))
+        for e in (WORDS, CHARACTERS)
+    ]
     right = 0
     for fold in np.unique(folds):
         taught, blocks = folds != fold, []
         for each in counts:
             kept = each[:, np.flatnonzero(np.bincount(each[taught].indices) >= 2)]
             blocks.append(TfidfTransformer(sublinear_tf=True).fit(kept[taught]).transform(kept))
-        features = hstack(blocks, format="csr")
+        features = csr_array(hstack(blocks))
         svm = LinearSVC().fit(features[taught], labels[taught])
         right += (svm.predict(features[~taught]) == labels[~taught]).sum()
     return f"{right / len(users):.2%}"

@@ -9,6 +9,7 @@ import sys
 import zipfile
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
 import joblib
@@ -16,8 +17,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import Pipeline, make_pipeline, make_union
 from sklearn.svm import LinearSVC
 
-WORDS = {"ngram_range": (1, 2)}
-CHARACTERS = {"analyzer": "char_wb", "ngram_range": (3, 5)}
+WORDS: dict[str, Any] = {"ngram_range": (1, 2)}
+CHARACTERS: dict[str, Any] = {"analyzer": "char_wb", "ngram_range": (3, 5)}
 
 
 def recipe() -> Pipeline:

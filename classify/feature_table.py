@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from .evidence import Evidence
 from .features.base import FeatureGroup
+from .matrices import width_of
 from .options import MOST_COLUMNS
 
 _ROWS = 2_000
@@ -24,7 +25,7 @@ def feature_tables(
     chosen = []
     for group in groups:
         features = group.fit_transform(sample)
-        columns = np.arange(np.shape(features)[1])
+        columns = np.arange(width_of(features))
         if isinstance(features, csr_array):
             users = np.bincount(features.indices, minlength=len(columns))
             columns = np.sort(np.argsort(-users, kind="stable")[:most_columns])

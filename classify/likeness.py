@@ -31,7 +31,7 @@ def difference(traits: np.ndarray, classifier: Classifier) -> str | None:
     excess, observed, expected = _compare(traits, classifier.reference_)
     if not (excess > 1).any():
         return None
-    svm, trait = np.argwhere(excess > 1)[0]
+    svm, trait = map(int, np.argwhere(excess > 1)[0])
     source = classifier.svms_[svm].group.source
     first = _sentences(source, observed[svm, trait], expected[svm, trait])[trait]
     return unlike_content(traits, classifier) or first

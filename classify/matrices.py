@@ -1,5 +1,7 @@
 """Small operations on the sparse matrices that features are made of."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
@@ -67,6 +69,15 @@ def links(columns: np.ndarray, lengths: np.ndarray, width: int) -> csr_array:
 def renumbering(places: np.ndarray, width: int) -> csr_array:
     """Multiplying by it moves each column to its place, and drops those that are ABSENT."""
     return links(places, np.ones(len(places), np.int32), width)
+
+
+def width_of(matrix: Any) -> int:
+    """Of a dense or a sparse matrix. SciPy declares no type for a shape."""
+    return matrix.shape[1]
+
+
+def dense_product(left: csr_array, right: csr_array) -> np.ndarray:
+    return csr_array(left @ right).toarray()
 
 
 def unit_rows(matrix: csr_array) -> csr_array:

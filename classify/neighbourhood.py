@@ -9,7 +9,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from .accounts import ACCOUNT_COLUMNS, AccountFacts
-from .matrices import incidence, positions, renumbering
+from .matrices import dense_product, incidence, positions, renumbering
 
 
 @dataclass(frozen=True)
@@ -56,4 +56,4 @@ class Neighbourhood:
     def count_by(self, column: str, values: list[str]) -> np.ndarray:
         """Users × values: how many followed accounts have each value in this column."""
         places = positions(self.accounts[column], pl.Series(values))
-        return (self.follows @ renumbering(places, len(values))).toarray()
+        return dense_product(self.follows, renumbering(places, len(values)))

@@ -5,18 +5,21 @@ from __future__ import annotations
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
 from .evidence import Evidence
 from .features.base import FeatureGroup, Matrix
 from .lessons import INNER_FOLDS, Lessons
-from .matrices import ratio
+from .matrices import ratio, width_of
 
+# Tolerances near liblinear's own. The dual problem is the small one when features outnumber users.
+_SPARSE_SOLVER: dict[str, Any] = {"dual": True, "tol": 0.1}
+_DENSE_SOLVER: dict[str, Any] = {"dual": False, "tol": 1e-3}
 _OUTLIER = 5
 """In standard deviations. A share taken from a handful of words can lie far beyond it."""
 
@@ -88,7 +91,7 @@ class GroupSVM:
 
 def train_svm(group: FeatureGroup, lessons: Lessons, C: float) -> tuple[GroupSVM, Reading]:
     """The SVM, and held-out readings of the first block and then of its thinned copies."""
-    first, group = lessons.first, clone(group)
+    first, group = lessons.first, group.unfitted()
     features = group.fit_transform(first.evidence)
     amount = group.amount(first.evidence)
     cost = C * min(part.cost for part in group.parts)
@@ -134,16 +137,13 @@ def _held_out(
 def _solve(features: Matrix, labels: np.ndarray, classes: int, cost: float) -> np.ndarray:
     """Each class against the rest, weighted equally. Zero where either side has no users."""
     positives = [1] if classes == 2 else range(classes)
-    width = np.shape(features)[1]
+    width = width_of(features)
     weights = np.zeros((width + 1, len(positives)), np.float32)
+    solver = _DENSE_SOLVER if isinstance(features, np.ndarray) else _SPARSE_SOLVER
     for column, positive in enumerate(positives):
         sides = labels == positive
         if width and sides.any() and not sides.all():
-            dual = not isinstance(features, np.ndarray)
-            tolerance = 0.1 if dual else 1e-3  # Near liblinear's own; finer ones change no answer.
-            svm = LinearSVC(
-                C=cost, class_weight="balanced", dual=dual, tol=tolerance, random_state=0
-            )
+            svm = LinearSVC(C=cost, class_weight="balanced", random_state=0, **solver)
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
                 svm.fit(features, sides)
             weights[:, column] = np.append(svm.coef_, svm.intercept_)

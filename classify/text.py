@@ -14,7 +14,16 @@ from scipy.sparse import csr_array
 from .language.cleanup import CleanUp
 from .language.lexicon import Lexicon
 from .language.tokens import TOKEN_PATTERN
-from .matrices import ABSENT, encode, encode_unordered, incidence, links, positions, ranges
+from .matrices import (
+    ABSENT,
+    dense_product,
+    encode,
+    encode_unordered,
+    incidence,
+    links,
+    positions,
+    ranges,
+)
 from .names.declared import without_pronouns
 
 LINK = "http://link"
@@ -56,7 +65,7 @@ class Vocabulary:
         """Tokens × patterns, with a one where the token matches."""
         if patterns not in self._matches:
             found = [self.tokens.str.contains(pattern).to_numpy() for pattern in patterns]
-            self._matches[patterns] = csr_array(np.column_stack(found)).astype(np.float32)
+            self._matches[patterns] = csr_array(np.column_stack(found), dtype=np.float32)
         return self._matches[patterns]
 
     def categories(self, *, clean_up: bool) -> tuple[csr_array, np.ndarray]:
@@ -160,7 +169,7 @@ class Text:
 
     def count_matching(self, patterns: Sequence[str]) -> np.ndarray:
         """Users × patterns: how many of their tokens match each."""
-        return (self.counts @ self.vocabulary.matching(tuple(patterns))).toarray()
+        return dense_product(self.counts, self.vocabulary.matching(tuple(patterns)))
 
 
 def _undeclared(texts: pl.Series) -> pl.Series:

@@ -102,7 +102,7 @@ class Outcome:
             for least in _THRESHOLDS
             if (least == 0 or least > 1 / len(self.classes)) and (kept := confidence >= least).any()
         ]
-        schema = dict.fromkeys(("min_confidence", "coverage", "accuracy"), pl.Float64)
+        schema = {"min_confidence": pl.Float64, "coverage": pl.Float64, "accuracy": pl.Float64}
         return pl.DataFrame(rows, schema, orient="row")
 
     def errors(self, values: pl.Series) -> pl.DataFrame:

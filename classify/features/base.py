@@ -5,11 +5,11 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self, cast
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, TransformerMixin, clone
 
 if TYPE_CHECKING:
     from ..evidence import Evidence
@@ -61,6 +61,9 @@ class FeatureGroup(TransformerMixin, BaseEstimator, ABC):
     def parts(self) -> Sequence[FeatureGroup]:
         """The registered groups that this one consists of."""
         return [self]
+
+    def unfitted(self) -> Self:
+        return cast("Self", clone(self))
 
     def has_data(self, X: Evidence) -> bool:
         """Whether there is anything to learn from. It can be asked before `fit`."""

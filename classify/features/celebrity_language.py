@@ -5,7 +5,6 @@ from typing import Self
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
-from sklearn.base import clone
 
 from ..evidence import Evidence
 from ..matrices import ABSENT, positions, ratio, renumbering
@@ -40,7 +39,7 @@ class CelebrityLanguage(FeatureGroup):
         return self._follows(X)[0].sum(axis=1)
 
     def has_data(self, X: Evidence) -> bool:
-        return bool(clone(self).fit(X).amount(X).any())
+        return bool(self.unfitted().fit(X).amount(X).any())
 
     def _follows(self, X: Evidence) -> tuple[csr_array, np.ndarray]:
         """Users × celebrities, and celebrities × categories."""

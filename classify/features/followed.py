@@ -5,7 +5,6 @@ from typing import Self
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
-from sklearn.base import clone
 
 from ..evidence import Evidence
 from ..matrices import encode, positions, renumbering
@@ -42,7 +41,7 @@ class Followed(FeatureGroup):
         return np.diff(self._counts(X).indptr)
 
     def has_data(self, X: Evidence) -> bool:
-        return bool(clone(self).fit(X).amount(X).any())
+        return bool(self.unfitted().fit(X).amount(X).any())
 
     def _counts(self, X: Evidence) -> csr_array:
         known = self.accounts_.terms

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
-from sklearn.base import clone
 
 from ..evidence import Evidence
 from .base import FeatureGroup, Source
@@ -19,7 +18,7 @@ class Joined(FeatureGroup):
         self.groups = groups
 
     def fit(self, X: Evidence, y: object = None) -> Self:
-        self.groups_ = [clone(group).fit(X, y) for group in self.groups]
+        self.groups_ = [group.unfitted().fit(X, y) for group in self.groups]
         return self
 
     @property

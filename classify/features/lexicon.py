@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 
 from ..evidence import Evidence
-from ..matrices import ratio
+from ..matrices import dense_product, ratio
 from ..text import Text
 from .base import FeatureGroup, Source
 
@@ -37,4 +37,4 @@ class LexiconShares(FeatureGroup):
 
 def lexicon_shares(text: Text, *, clean_up: bool) -> np.ndarray:
     categories, words = text.vocabulary.categories(clean_up=clean_up)
-    return ratio((text.counts @ categories).toarray(), text.counts @ words)
+    return ratio(dense_product(text.counts, categories), text.counts @ words)

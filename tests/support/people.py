@@ -78,7 +78,7 @@ def small_store(folder):
     accounts = [
         PublicAccount(
             wikidata=f"Q90000{number}",
-            name=handle,
+            name=handle.replace("_", " ").title(),
             handle=handle,
             followers=50_000,
             class_id=known[kind].id,
