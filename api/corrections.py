@@ -51,6 +51,8 @@ def correct(
     parsed = {name: _value(name, value) for name, value in values.items()}
     if sum(map(bool, (wikidata, parsed, undo))) != 1:
         raise InputError("Give one of --wikidata, --undo, or values to set such as --gender.")
+    if note and not parsed:
+        raise InputError("--note explains a value, so give it with one, such as --gender.")
     with opened(db) as store:
         found = resolve(store, target, platform).single()
         if wikidata:
@@ -121,6 +123,7 @@ def _override(
 def _undo(store: Store, target: Target) -> str:
     with store.connect() as connection:
         unpinned = corrections.unpin(connection, [each.id for each in target.accounts])
+        begin_writing(connection)
         if not (corrections.remove_overrides(connection, target.items) or unpinned):
             raise InputError(f"{target.text} has no correction.")
         _rederive(store, connection, set(target.items))

@@ -16,7 +16,7 @@ from ..enrich import settings
 from ..enrich.clock import Clock, Progress
 from ..enrich.job import Job
 from ..enrich.rules.categories import Categories
-from ..enrich.run import Summary, run
+from ..enrich.run import Orders, Summary, run
 from ..enrich.safeguard import Safeguard
 from ..enrich.selection import Selection, select_accounts
 from ..enrich.settings import Pace, duration
@@ -86,7 +86,8 @@ def enrich(
             stack.callback(articles.close)
         safeguard = Safeguard(wikidata.name, max_unmatch)
         job = Job(store, wikidata, articles, clock, period, safeguard, limit, traffic.tally)
-        return run(job, selection, platforms, mapping)
+        named = any((has_input, sparql_endpoint, wikipedia_api, wikidata_dump, wikipedia_dump))
+        return run(job, Orders(selection, platforms, mapping, names_work=named))
 
 
 def _selection(corpus: CorpusSource, reading: ReadOptions, min_followers: int) -> Selection:

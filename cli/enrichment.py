@@ -94,7 +94,8 @@ def enrich(
     entourage enrich accounts.csv --wikidata-dump latest-all.json.gz
     """
     is_live = not wikidata_dump or wikipedia_api
-    if is_live and (paths or all_wikidata) and not contact and sys.stdin.isatty():
+    may_fetch = paths or all_wikidata or not categories
+    if is_live and may_fetch and not contact and sys.stdin.isatty():
         contact = typer.prompt("Your e-mail address or web page, for Wikimedia", err=True)
     with progress_bar() as progress:
         summary = api.enrich(

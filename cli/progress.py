@@ -13,9 +13,12 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
         return
     from rich.console import Console
     from rich.markup import escape
-    from rich.progress import Progress, TaskID
+    from rich.progress import Progress, SpinnerColumn, TaskID
 
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
+    columns = (SpinnerColumn(), *Progress.get_default_columns())
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bars:
         tasks: dict[str, TaskID] = {}
 
         def show(stage: str, done: int, total: int) -> None:

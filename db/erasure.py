@@ -15,40 +15,14 @@ from .store import Store, begin_writing
 
 def forget_accounts(store: Store, accounts: Sequence[Account]) -> int:
     """Returns how many were stored. One that is not is still kept out from now on."""
-    erased = 0
-    with store.connect() as connection:
-        for each in accounts:
-            digests = account_digests(each.platform, each.handle_key, each.platform_id)
-            erased += _erase(connection, _named(each), digests[0])
-            Forgotten(connection).add(digests, digests[0])
-            connection.execute(listing.delete().where(listings_of(each)))
-        connection.commit()
-    _scrub(store)
-    return erased
+    first = accounts[0]
+    subject = account_digests(first.platform, first.handle_key, first.platform_id)[0]
+    return _forget(store, accounts, or_(*map(listings_of, accounts)), None, subject)
 
 
 def forget_item(store: Store, item: str) -> int:
     """Erase an item with every account that is known to be its own. Returns their number."""
-    subject = item_digest(item)
-    with store.connect() as connection:
-        erased = _erase(
-            connection, or_(account.c.item == item, account.c.pinned_item == item), subject
-        )
-        kept_out = Forgotten(connection)
-        kept_out.add([subject], subject)
-        listed = select(handle_index.c.platform, *listing.c["handle_key", "platform_id", "ended"])
-        for platform, handle_key, platform_id, ended in connection.execute(
-            listed.where(listing.c.index_id == handle_index.c.id, listing.c.item == item)
-        ).all():
-            # A handle that was given up may be somebody else's by now.
-            own = Account(platform, None, None if ended else handle_key, platform_id)
-            kept_out.add(account_digests(platform, own.handle_key, platform_id), subject)
-            erased += _erase(connection, _named(own), subject)
-        connection.execute(listing.delete().where(listing.c.item == item))
-        _drop_if_orphaned(connection, {item})
-        connection.commit()
-    _scrub(store)
-    return erased
+    return _forget(store, [], listing.c.item == item, item, item_digest(item))
 
 
 def readmit(store: Store, digests: Sequence[str]) -> bool:
@@ -65,15 +39,47 @@ def readmit(store: Store, digests: Sequence[str]) -> bool:
     return bool(found)
 
 
-def _erase(connection: Connection, which: ColumnElement[bool], subject: str) -> int:
-    columns = account.c["platform", "handle_key", "platform_id", "item"]
-    erased = connection.execute(account.delete().where(which).returning(*columns)).all()
-    begin_writing(connection)
-    kept_out = Forgotten(connection)
-    for platform, handle_key, platform_id, _ in erased:
-        kept_out.add(account_digests(platform, handle_key, platform_id), subject)
-    _drop_if_orphaned(connection, {row.item for row in erased if row.item})
+def _forget(
+    store: Store,
+    named: Sequence[Account],
+    listed: ColumnElement[bool],
+    item: str | None,
+    subject: str,
+) -> int:
+    with store.connect() as connection:
+        known = [*named, *_listed_accounts(connection, listed, with_ended=bool(item))]
+        theirs = [account.c.item == item, account.c.pinned_item == item] if item else []
+        # One statement, before the write lock: it may have to wait for a worker's batch.
+        erased = connection.execute(
+            account.delete()
+            .where(or_(*theirs, *map(_named, known)))
+            .returning(*account.c["platform", "handle_key", "platform_id", "item", "candidates"])
+        ).all()
+        begin_writing(connection)
+        kept_out = Forgotten(connection)
+        kept_out.add([subject], subject)
+        for each in (*known, *erased):
+            kept_out.add(account_digests(each.platform, each.handle_key, each.platform_id), subject)
+        connection.execute(listing.delete().where(listed))
+        items = {item, *(id_ for row in erased for id_ in row.candidates or [row.item])}
+        _drop_if_orphaned(connection, {id_ for id_ in items if id_})
+        connection.commit()
+    _scrub(store)
     return len(erased)
+
+
+def _listed_accounts(
+    connection: Connection, listed: ColumnElement[bool], *, with_ended: bool
+) -> list[Account]:
+    """A handle that was given up may be somebody else's by now, so only its id is taken."""
+    query = select(handle_index.c.platform, *listing.c["handle_key", "platform_id", "ended"])
+    return [
+        Account(platform, None, None if ended else handle_key, platform_id)
+        for platform, handle_key, platform_id, ended in connection.execute(
+            query.where(listing.c.index_id == handle_index.c.id, listed)
+        )
+        if with_ended or not ended
+    ]
 
 
 def _drop_if_orphaned(connection: Connection, items: set[str]) -> None:

@@ -90,7 +90,7 @@ def losses(connection: Connection, platform: str, index_id: int) -> Losses:
         return exists().where(listing.c.index_id == index_id, *conditions)
 
     kept = or_(
-        and_(account.c.id_is_given, listed(listing.c.platform_id == account.c.platform_id)),
+        listed(listing.c.platform_id == account.c.platform_id),
         listed(listing.c.handle_key == account.c.handle_key, ~listing.c.ended),
     )
     matched = select(func.count(), func.count(account.c.priority)).where(
@@ -132,7 +132,8 @@ def mark_contested(connection: Connection, queued: QueuedAccount) -> None:
 
 def listings_of(each: Account | QueuedAccount) -> ColumnElement[bool]:
     """In every source's index."""
-    indexes = select(handle_index.c.id).where(handle_index.c.platform == each.platform)
+    index = handle_index.alias()
+    indexes = select(index.c.id).where(index.c.platform == each.platform)
     return and_(listing.c.index_id.in_(indexes), shares_a_name(listing, each))
 
 

@@ -25,8 +25,8 @@ from ..corpus.platforms import PLATFORMS
 from .attributes import Status
 from .forgotten import Forgotten
 from .handle_index import mark_contested
-from .records import QueuedAccount, Verdict
-from .schema import account, celebrity
+from .records import Listing, QueuedAccount, Verdict
+from .schema import account, celebrity, item
 from .statements import is_among
 from .store import Store
 
@@ -106,10 +106,12 @@ def backlog(store: Store) -> Backlog:
     )
 
 
-def queued_pins(store: Store) -> set[str]:
-    pins = select(account.c.pinned_item).where(_IS_QUEUED, account.c.pinned_item.is_not(None))
+def queued_items(store: Store) -> set[str]:
+    """The items that the queue asks about whether or not they are listed: pins, and rivals."""
+    columns = account.c["pinned_item", "candidates"]
+    query = select(*columns).where(_IS_QUEUED, or_(*(each.is_not(None) for each in columns)))
     with store.connect() as connection:
-        return set(connection.scalars(pins))
+        return {id_ for pin, rivals in connection.execute(query) for id_ in rivals or [pin]}
 
 
 def is_empty(store: Store) -> bool:
@@ -123,15 +125,16 @@ def claim(store: Store, size: int) -> Iterator[tuple[Connection, list[QueuedAcco
 
     The claim is the open transaction's row locks, so it ends with its worker and needs no expiry.
     """
-    kind = select(celebrity.c.kind).where(celebrity.c.item == account.c.item).scalar_subquery()
     query = (
         select(
-            account.c.id,
-            account.c.platform,
-            case((account.c.handle_is_given, account.c.handle_key)),
-            case((account.c.id_is_given, account.c.platform_id)),
-            *account.c["pinned_item", "pin_is_correction", "provisional", "item"],
-            kind,
+            *account.c["id", "platform", "pinned_item", "pin_is_correction", "provisional", "item"],
+            case((account.c.handle_is_given, account.c.handle_key)).label("handle_key"),
+            case((account.c.id_is_given, account.c.platform_id)).label("platform_id"),
+            case((~account.c.id_is_given, account.c.platform_id)).label("learnt_id"),
+            account.c.error.is_not(None).label("failed_before"),
+            account.c.candidates.label("rivals"),
+            select(celebrity.c.kind).where(celebrity.c.item == account.c.item).label("kind"),
+            select(item.c.revision).where(item.c.id == account.c.item).label("revision"),
         )
         .where(_IS_QUEUED)
         .order_by(account.c.priority, account.c.id)
@@ -139,7 +142,11 @@ def claim(store: Store, size: int) -> Iterator[tuple[Connection, list[QueuedAcco
         .with_for_update(skip_locked=True, of=account)
     )
     with store.connect() as connection:
-        yield connection, [QueuedAccount(*row) for row in connection.execute(query)]
+        rows = [row._asdict() for row in connection.execute(query)]
+        yield (
+            connection,
+            [QueuedAccount(**row | {"rivals": tuple(row["rivals"] or ())}) for row in rows],
+        )
         connection.commit()
 
 
@@ -149,7 +156,7 @@ def record(
     source: str,
     now: datetime,
 ) -> None:
-    """Take checked accounts off the queue. None stands for "the stored match holds"."""
+    """Take checked accounts off the queue. None stands for "what is stored holds"."""
     forgotten = Forgotten(connection)
     decided, failed, upheld, dropped = [], [], [], []
     for queued, verdict in verdicts.items():
@@ -176,15 +183,24 @@ def record(
         )
         .values(priority=None)
     )
-    check = dequeue.values(checked_at=now, error=None)
+    check = dequeue.values(checked_at=now, error=None, source=source)
     decide = check.values(
-        source=source,
         handle=case((account.c.handle_is_given, account.c.handle), else_=bindparam("listed")),
     )
     for statement, rows in ((dequeue, failed), (check, upheld), (decide, decided)):
         if rows:
             connection.execute(statement, rows)
     connection.execute(account.delete().where(is_among(connection, account.c.id, dropped)))
+
+
+def add_renamed(connection: Connection, queued: QueuedAccount, listing: Listing) -> None:
+    """Queue the account under its new handle. The old row stays, since the user's files name it."""
+    key = PLATFORMS[queued.platform].key(listing.handle or "")
+    taken = exists().where(account.c.platform == queued.platform, account.c.handle_key == key)
+    if not connection.scalar(select(taken)):
+        old = connection.execute(account.select().where(account.c.id == queued.id)).one()._asdict()
+        del old["id"]
+        connection.execute(account.insert(), old | {"handle": listing.handle, "handle_key": key})
 
 
 def _is_private(queued: QueuedAccount, verdict: Verdict) -> bool:

@@ -31,8 +31,15 @@ class QueuedAccount(NamedTuple):
     pinned_item: str | None
     pin_is_correction: bool
     provisional: bool
+    failed_before: bool
+    learnt_id: str | None
+    """The id that Wikidata gave at the last match."""
+    rivals: tuple[str, ...]
+    """The candidates, if it is ambiguous."""
     item: str | None
+    """The stored match, whose kind and revision follow."""
     kind: str | None
+    revision: int | None
 
 
 class Verdict(NamedTuple):

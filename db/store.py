@@ -128,8 +128,8 @@ def _parse(text: str) -> URL:
         url = None
     if url and url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
         return url.set(database=str(Path(url.database).expanduser().resolve()))
-    # A host with "@" is the tail of a password that was not percent-encoded.
-    if url and url.get_backend_name() in ("postgres", "postgresql") and "@" not in (url.host or ""):
+    # After a second "@", the tail of a password would be taken for the host.
+    if url and url.get_backend_name() in ("postgres", "postgresql") and text.count("@") < 2:
         return url.set(drivername="postgresql+psycopg")
     # The text is not repeated, because it may hold a password.
     raise InputError(

@@ -3,16 +3,24 @@
 from collections.abc import Mapping, Sequence
 
 from ..db import articles, corrections, facts, handle_index, queue
-from ..db.attributes import Kind, MatchedBy, Status
+from ..db.attributes import Status
 from ..db.celebrities import save_celebrities, settle
-from ..db.records import Celebrity, QueuedAccount, Verdict
+from ..db.records import Celebrity, Item, QueuedAccount, Verdict
 from ..db.store import Connection, begin_writing
 from .clock import now
 from .derivation import Derivation
 from .indexing import Indexes
-from .items import fetch_items
+from .items import Asked, fetch_items
 from .job import Job
-from .matching import Candidates, candidates_in_index, choose, pinned_candidates
+from .matching import (
+    Candidates,
+    candidates_in_index,
+    choose,
+    file_may_decide,
+    new_name,
+    pinned_candidates,
+)
+from .sources.protocols import Answers
 
 BATCH = 2000
 """Large enough to share the class hierarchy's requests, small enough to lose little to a kill."""
@@ -46,18 +54,18 @@ def _check(
     previous = {account.item for account in accounts if account.item}
     # A corrected item is asked about even when it is no longer listed, in case it was merged.
     corrected = corrections.overridden(connection, previous)
-    ids = corrected.union(*(each.items for each in candidates.values()))
-    expected = set[str]().union(
-        *(each.items for account, each in candidates.items() if _must_exist(job, account, each))
-    )
-    answers, fresh = fetch_items(job, connection, derivation, ids, expected)
+    asked = _asked(job, candidates, corrected)
+    answers, fresh = fetch_items(job, connection, derivation, asked)
 
     drafts = {id_: derivation.derive(item, None) for id_, item in answers.found.items()}
     verdicts = {
-        account: _verdict(job, account, candidates[account], drafts, answers.failed)
+        account: _verdict(job, account, candidates[account], drafts, answers)
         for account in accounts
     }
     begin_writing(connection)
+    _follow_renames(
+        connection, [each for each in accounts if not candidates[each].listings], indexes
+    )
     queue.record(connection, verdicts, job.wikidata.name, now())
     for id_ in corrected & drafts.keys():
         corrections.follow_merge(connection, id_, drafts[id_].wikidata)
@@ -78,7 +86,10 @@ def _check(
         celebrities[id_] = derivation.derive(items[id_], pronouns)
     save_celebrities(connection, celebrities.values())
     settle(connection, previous | winners)
-    return [verdict.status if verdict else Status.MATCHED for verdict in verdicts.values()]
+    return [
+        verdict.status if verdict else Status.MATCHED if account.item else Status.AMBIGUOUS
+        for account, verdict in verdicts.items()
+    ]
 
 
 def _candidates(
@@ -100,10 +111,16 @@ def _candidates(
     return candidates
 
 
-def _must_exist(job: Job, account: QueuedAccount, candidates: Candidates) -> bool:
-    """A pin may be a typing error, unless it has matched before and the source is complete."""
-    is_pin = candidates.matched_by in (MatchedBy.PIN, MatchedBy.CORRECTION)
-    return not is_pin or bool(account.item and not job.wikidata.is_file)
+def _asked(job: Job, candidates: Mapping[QueuedAccount, Candidates], also: set[str]) -> Asked:
+    ids, expected, failed_before = set(also), set(), set()
+    for account, each in candidates.items():
+        ids.update(each.items, account.rivals)
+        # A pin may be a typing error, unless it has matched before and the source is complete.
+        if not account.pinned_item or (account.item and not job.wikidata.is_file):
+            expected |= each.items
+        if account.failed_before:
+            failed_before |= each.items
+    return Asked(ids, expected, failed_before)
 
 
 def _verdict(
@@ -111,19 +128,23 @@ def _verdict(
     account: QueuedAccount,
     candidates: Candidates,
     celebrities: Mapping[str, Celebrity],
-    failed: Mapping[str, str],
+    answers: Answers[Item],
 ) -> Verdict | None:
-    """None where the stored match holds although this source does not bear it out."""
-    for id_ in candidates.items & failed.keys():
-        return Verdict(Status.FAILED, error=f"{id_}: {failed[id_]}")
+    """None where what is stored holds, although this source does not bear it out."""
+    if failed := min(candidates.items & answers.failed.keys(), default=None):
+        return Verdict(Status.FAILED, error=f"{failed}: {answers.failed[failed]}")
     verdict = choose(candidates, celebrities)
-    if job.wikidata.is_file and account.item:
-        # A subset may lack the match, or hold only the person's firm or band under the handle.
-        kinds = {each.kind for id_ in candidates.items if (each := celebrities.get(id_))}
-        if verdict.item is None or (
-            account.kind == Kind.PERSON
-            and Kind.PERSON not in kinds
-            and verdict.item != account.item
-        ):
-            return None
+    if job.wikidata.is_file and not file_may_decide(account, verdict, answers.found, celebrities):
+        return None
     return verdict
+
+
+def _follow_renames(
+    connection: Connection, unlisted: Sequence[QueuedAccount], indexes: Indexes
+) -> None:
+    for account in unlisted:
+        if account.item and account.learnt_id:
+            by_learnt_id = [account._replace(platform_id=account.learnt_id)]
+            (found,) = handle_index.look_up(connection, indexes[account.platform], by_learnt_id)
+            if listing := new_name(account, found.by_id):
+                queue.add_renamed(connection, account, listing)

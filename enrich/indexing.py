@@ -47,8 +47,11 @@ class Indexes:
 
     def _renewed(self, name: str, guarded: bool) -> int:
         job, source, platform = self._job, self._job.wikidata, PLATFORMS[name]
-        logger.info("Listing Wikidata's %s handles", name)
+        stage = f"Listing Wikidata's {name} handles"
+        logger.info(stage)
+        job.clock.tick(stage, 0, 1)
         listings = source.listings(platform)
+        job.clock.tick(stage, 1, 1)
         renewal = handle_index.replace_index(job.store, platform, source.name, listings, now())
         with renewal as (connection, index_id):
             if guarded:

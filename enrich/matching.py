@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..db.attributes import Kind, MatchedBy, Status
 from ..db.handle_index import Found
-from ..db.records import Celebrity, Listing, QueuedAccount, Verdict
+from ..db.records import Celebrity, Item, Listing, QueuedAccount, Verdict
 
 
 class Candidates(NamedTuple):
@@ -27,6 +27,31 @@ def candidates_in_index(platform_id: str | None, found: Found) -> Candidates:
         taken = {each.item for each in current if each.platform_id}
         current = [each for each in current if each.item not in taken]
     return Candidates(MatchedBy.HANDLE, current)
+
+
+def new_name(account: QueuedAccount, by_learnt_id: Sequence[Listing]) -> Listing | None:
+    """The current handle under which the account's item now lists the id that it had."""
+    current = (each for each in by_learnt_id if each.handle and not each.ended)
+    return next((each for each in current if each.item == account.item), None)
+
+
+def file_may_decide(
+    account: QueuedAccount,
+    verdict: Verdict,
+    items: Mapping[str, Item],
+    celebrities: Mapping[str, Celebrity],
+) -> bool:
+    """Whether a dump, which may be a subset or out of date, knows enough to change the store."""
+    if account.rivals:
+        return all(id_ in items for id_ in account.rivals)
+    if account.item in (None, verdict.item):
+        return True
+    if verdict.item not in items:
+        return False
+    if account.kind == Kind.PERSON and celebrities[verdict.item].kind is not Kind.PERSON:
+        return False  # It holds the person's firm or band, which may always have shared the handle.
+    # Revisions are numbered across all of Wikidata, so those of two items can be compared.
+    return (items[verdict.item].revision or 0) >= (account.revision or 0)
 
 
 def pinned_candidates(account: QueuedAccount) -> Candidates:

@@ -10,7 +10,7 @@ from ..db import handle_index, intake, queue, runs
 from ..db.articles import count_owed
 from ..db.records import Account
 from ..db.runs import Outcome
-from ..db.settings import Setting, write_setting
+from ..db.settings import Setting, read_setting, write_setting
 from .accounts import check_accounts
 from .articles import read_articles
 from .derivation import Derivation
@@ -25,6 +25,16 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
+class Orders:
+    selection: Selection
+    whole_platforms: Collection[str]
+    mapping: str | None
+    """Replaces the store's category mapping. Empty text restores the shipped one."""
+    names_work: bool
+    """Whether an input or a source was named. If not, a new mapping is all that is asked for."""
+
+
+@dataclass(frozen=True)
 class Summary:
     store: str
     outcome: Outcome
@@ -34,13 +44,8 @@ class Summary:
     articles_owed: int
 
 
-def run(
-    job: Job, selection: Selection, whole_platforms: Collection[str], mapping: str | None
-) -> Summary:
-    """Queue the selection and all of some platforms, then work off all that is due.
-
-    `mapping` replaces the store's category mapping; empty text restores the shipped one.
-    """
+def run(job: Job, orders: Orders) -> Summary:
+    """Queue what was asked for, then work off all that is due."""
 
     @cache
     def announce_wait() -> None:
@@ -52,7 +57,7 @@ def run(
 
     try:
         with job.store.worker_slot(wait_for_slot), _recorded(job):
-            _work(job, selection, whole_platforms, mapping)
+            _work(job, orders)
         outcome = _outcome(job)
     except TimeIsUp:
         outcome = Outcome.STOPPED
@@ -60,18 +65,21 @@ def run(
     return Summary(job.store.location, outcome, job.tally, left, count_owed(job.store))
 
 
-def _work(
-    job: Job, selection: Selection, whole_platforms: Collection[str], mapping: str | None
-) -> None:
+def _work(job: Job, orders: Orders) -> None:
     store, tally = job.store, job.tally
+    is_new_mapping = orders.mapping not in (None, read_setting(store, Setting.CATEGORIES))
+    if is_new_mapping:
+        write_setting(store, Setting.CATEGORIES, orders.mapping or "")
+    tally.rederived = Derivation(store).catch_up(job.clock)
+    if is_new_mapping and not orders.names_work:
+        return
+
+    selection, whole_platforms = orders.selection, orders.whole_platforms
     with store.exclusive("intake", job.clock.pause):
         tally.added += intake.enqueue(store, selection.wanted)
         intake.enqueue(store, selection.not_popular, only_update=True)
         tally.not_popular = len(selection.not_popular)
         queue.queue_due(store, job.wikidata.name, job.refresh_after, job.clock.started)
-    if mapping is not None:
-        write_setting(store, Setting.CATEGORIES, mapping)
-    tally.rederived = Derivation(store).catch_up(job.clock)
 
     backlog, indexes = queue.backlog(store), Indexes(job)
     platforms = {
@@ -79,7 +87,7 @@ def _work(
         *whole_platforms,
         *(each.platform for each in selection.provisional),
     }
-    indexes.prepare(platforms, queue.queued_pins(store), backlog.platforms_rechecked)
+    indexes.prepare(platforms, queue.queued_items(store), backlog.platforms_rechecked)
     with store.exclusive("intake", job.clock.pause):
         listed = _listed(job, indexes, selection.provisional)
         tally.unlisted = len(selection.provisional) - len(listed)

@@ -20,6 +20,6 @@ class Safeguard:
         if not self.allows(lost, of):
             raise EnrichError(
                 f"{self.source} lacks {lost:,} of {of:,} {what}, so it may be the wrong endpoint "
-                "or only half loaded. Nothing was changed. Check --sparql-endpoint; if the loss is "
-                "real, allow it with --max-unmatch 100."
+                "or only half loaded. None of them was changed. Check --sparql-endpoint; if the "
+                "loss is real, allow it with --max-unmatch 100."
             )

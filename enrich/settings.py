@@ -31,7 +31,7 @@ class Pace:
     after_throttling: float = 5
     """What Wikimedia asks for after a 429 or 503 that has no Retry-After."""
     patience: float = 600
-    """The longest Retry-After to sit out, and the longest time without one good reply."""
+    """The longest Retry-After to sit out."""
 
 
 def duration(value: timedelta | str, option: str, bare_unit: str) -> timedelta:

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from ...corpus.errors import InputError
 from .. import settings
 from ..clock import Clock
-from .dump_file import DumpFile
+from .dump_file import RDF_PARSERS, DumpFile
 from .operator import endpoint_name, is_wikimedia, user_agent
 from .protocols import WikidataSource, WikipediaSource
 from .service import Traffic
 
 PathLike = str | os.PathLike[str]
-_RDF_FORMATS = ("nt", "ttl", "rdf")
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Sources:
             from .query_service import QueryService
 
             return QueryService(self.wikidata, self.contact, traffic)
-        if self.wikidata.format in _RDF_FORMATS:
+        if self.wikidata.format in RDF_PARSERS:
             from .rdf_file import RdfFile
 
             return RdfFile(self.wikidata)

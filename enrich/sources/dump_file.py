@@ -14,6 +14,8 @@ from stringzilla import Str
 from ...corpus.errors import InputError
 from ..clock import Clock
 
+RDF_PARSERS = {"nt": "ox-nt", "ttl": "ox-turtle", "rdf": "ox-xml"}
+"""By extension. Any other Wikidata dump is JSON."""
 LARGEST_PIECE = 64 << 20
 """Wikidata caps an entity, and Wikipedia a page, at a few megabytes."""
 

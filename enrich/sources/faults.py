@@ -1,7 +1,7 @@
 """What can go wrong with one request, sorted by what to do about it."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from typing import NamedTuple
@@ -55,6 +55,16 @@ class Refused(Exception):
 
 class Gone(Exception):
     """There is no such service at this address."""
+
+
+def read_by(deadline: float, read_some: Callable[[int], bytes]) -> bytes:
+    """A socket's timeout starts again with every byte, so a trickle needs a deadline of its own."""
+    parts = []
+    while part := read_some(1 << 20):
+        if time.monotonic() > deadline:
+            raise TooMuch("the reply came too slowly")
+        parts.append(part)
+    return b"".join(parts)
 
 
 def raise_for_status(reply: Reply) -> None:

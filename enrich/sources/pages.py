@@ -9,8 +9,18 @@ from ..rules.pronouns import count_pronouns
 MISSING = Article(ArticleState.MISSING)
 ELSEWHERE = Article(ArticleState.ELSEWHERE)
 
-_QUALIFIER = re.compile(r"\(.*\)")
-_SMALL_WORDS = {"the", "of", "and", "de"}
+_COMPANY = {
+    "and",
+    "&",
+    "band",
+    "brothers",
+    "duo",
+    "family",
+    "group",
+    "siblings",
+    "sisters",
+    "twins",
+}
 
 
 class Destination(NamedTuple):
@@ -28,10 +38,14 @@ def is_about(owed: OwedArticle, page: Destination) -> bool:
         return False
     if page.item:
         return page.item == owed.item
-    # Without the page's item, a redirect is trusted only when it looks like a change of name.
-    return not page.redirected or bool(
-        _words(page.title) & _words(f"{owed.title} {owed.label or ''}")
-    )
+    return not page.redirected or _looks_renamed(owed, page.title)
+
+
+def _looks_renamed(owed: OwedArticle, title: str) -> bool:
+    """The same first name, and no sign of company: a relative or a duo shares only the surname."""
+    names, words = [_words(owed.title), _words(owed.label or "")], _words(title)
+    added = set(words).difference(*names)
+    return any(name[:1] == words[:1] for name in names) and not added & _COMPANY
 
 
 def counted(revision: int, wikitext: str) -> Article:
@@ -42,5 +56,5 @@ def unchanged(owed: OwedArticle) -> Article:
     return Article(ArticleState.READ, owed.revision)
 
 
-def _words(title: str) -> set[str]:
-    return set(re.findall(r"\w{2,}", _QUALIFIER.sub("", title).casefold())) - _SMALL_WORDS
+def _words(title: str) -> list[str]:
+    return re.findall(r"\w+|&", title.casefold().removeprefix("the "))

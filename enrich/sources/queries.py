@@ -5,7 +5,7 @@ scans the whole graph. Only property and item ids are ever written into a query.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from ...corpus.platforms import PLATFORMS, Platform
 from .properties import (
@@ -66,7 +66,7 @@ def _within(parts: Sequence[int]) -> str:
     return f'FILTER({prefix} >= "{parts[0]:02x}" && {prefix} <= "{parts[-1] + PARTS.step - 1:02x}")'
 
 
-def facts(ids: Iterable[str]) -> str:
+def facts(ids: Sequence[str]) -> str:
     """A row a value, so that an item's values never multiply one another."""
     items = _values("item", ids)
     plain = [*(f"wdt:{name}" for name in ITEM_FIELDS), "schema:version", "owl:sameAs"]
@@ -85,15 +85,16 @@ def facts(ids: Iterable[str]) -> str:
         f"{_term('?item', 'schema:description')} BIND(schema:description AS ?property)",
         f"?value schema:about ?item ; schema:isPartOf <{ENGLISH_WIKIPEDIA}> . "
         "BIND(schema:about AS ?property)",
+        # The dumps put the revision on a node of its own; the service moves it to the item.
+        "?data schema:about ?item ; schema:version ?value . BIND(schema:version AS ?property)",
         *dates,
     ]
     union = "\n  UNION ".join(f"{{ {items} {branch} }}" for branch in branches)
     return f"{_PREFIXES}SELECT ?item ?property ?value ?detail WHERE {{\n  {union}\n}}"
 
 
-def concepts(ids: Iterable[str]) -> str:
+def concepts(ids: Sequence[str]) -> str:
     """Labels and parents, by paths of fixed length: an open-ended one times out."""
-    ids = list(ids)
     branches = []
     for level in range(LEVELS):
         start = _values("item", ids)
@@ -113,8 +114,9 @@ def _term(subject: str, predicate: str) -> str:
     return f"{subject} {predicate} ?value . FILTER({wanted}) BIND(LANG(?value) AS ?detail)"
 
 
-def _values(variable: str, ids: Iterable[str]) -> str:
+def _values(variable: str, ids: Sequence[str]) -> str:
     terms = " ".join(f"wd:{id_}" for id_ in ids)
     if not re.fullmatch(r"(wd:Q\d+ ?)+", terms):
         raise ValueError(f"Not item ids: {terms}")
-    return f"VALUES ?{variable} {{ {terms} }}"
+    # Blazegraph orders joins as if a bare VALUES bound nothing, but runs a limited subquery first.
+    return f"{{ SELECT ?{variable} WHERE {{ VALUES ?{variable} {{ {terms} }} }} LIMIT {len(ids)} }}"

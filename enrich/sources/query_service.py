@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from http.client import HTTPException, IncompleteRead
@@ -15,7 +16,7 @@ from ...corpus.platforms import Platform
 from ...db.records import Listing
 from ..errors import EnrichError
 from . import queries
-from .faults import Fault, Gone, Reply, TooMuch, raise_for_status, unreadable
+from .faults import Fault, Gone, Reply, TooMuch, raise_for_status, read_by, unreadable
 from .graph import GraphSource, Row, T
 from .operator import endpoint_name, user_agent
 from .service import Service, Traffic
@@ -81,13 +82,14 @@ class QueryService(GraphSource):
         client.addCustomHttpHeader("Accept-Encoding", "gzip")
         client.setQuery(query)
         try:
-            return self._exchange(client)
+            return self._exchange(client, time.monotonic() + timeout)
         except (TimeoutError, IncompleteRead, EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise TooMuch(f"the reply broke off: {error}") from None
         except (OSError, HTTPException) as error:
             raise Fault(str(getattr(error, "reason", error))) from None
 
-    def _exchange(self, client: SPARQLWrapper) -> Reply:
+    def _exchange(self, client: SPARQLWrapper, deadline: float) -> Reply:
+        response: Any
         try:
             response, body = client.query().response, None
         except HTTPError as error:
@@ -102,7 +104,7 @@ class QueryService(GraphSource):
                 raise Gone(f"moved to {response.url}")
             headers = {name.lower(): value for name, value in response.headers.items()}
             if body is None:
-                body = response.read()
+                body = read_by(deadline, response.read1)
                 if headers.get("content-encoding") == "gzip":
                     body = gzip.decompress(body)
             return Reply(response.status or 0, headers, body)

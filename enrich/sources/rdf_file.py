@@ -11,10 +11,8 @@ from rdflib import BNode, Graph
 from ...corpus.errors import InputError
 from ...db.statements import chunks
 from . import queries
-from .dump_file import DumpFile
+from .dump_file import RDF_PARSERS, DumpFile
 from .graph import GraphSource, Row, T
-
-FORMATS = {"nt": "ox-nt", "ttl": "ox-turtle", "rdf": "ox-xml"}
 
 # rdflib logs a traceback for each date that Python cannot hold. Only the text is read here.
 logging.getLogger("rdflib.term").setLevel(logging.ERROR)
@@ -44,7 +42,7 @@ class RdfFile(GraphSource):
         graph.open(f"{self._folder.name}/graph", create=True)
         with self._file.open() as stream:
             try:
-                graph.parse(stream, format=FORMATS[self._file.format], transactional=False)
+                graph.parse(stream, format=RDF_PARSERS[self._file.format], transactional=False)
             except SyntaxError as error:
                 raise self._file.damaged(error.msg, error.lineno) from None
         if not _rows(graph, queries.ANY_STATEMENT):

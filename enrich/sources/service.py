@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TypeVar
 
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
@@ -24,8 +25,8 @@ R = TypeVar("R")
 
 _ATTEMPTS = 5
 _ATTEMPTS_WHEN_TOO_MUCH = 3
-_MOST_FAILURES_IN_A_ROW = 20
-"""Room to halve a batch down to one bad item, and to try that and a bad neighbour again."""
+_MOST_BAD_ITEMS_IN_A_ROW = 5
+_SPLITS_BETWEEN_PROBES = 3
 _GOOD_REPLIES_BEFORE_GROWING = 2
 _GRACE_SECONDS = 10
 """How far past the run's deadline a request under way may go."""
@@ -48,7 +49,6 @@ class Service:
         """`advice` says which setting to change when the service is gone."""
         self._url, self._advice, self._traffic = url, advice, traffic
         self._pace, self._clock = traffic.pace, traffic.clock
-        self._failures: list[float] = []
 
     def call(self, request: Callable[[float], R]) -> R:
         """Make a request, which takes its timeout, until it works."""
@@ -66,27 +66,27 @@ class Service:
     ) -> Iterator[tuple[Sequence[T], R | str]]:
         """Make a request for each batch. One that is too much is halved, down to a single item.
 
-        An item that fails alone is given up, with the cause in place of its result, provided that
-        a trivial request, `probe`, shows that the service is up.
+        An item that fails alone is given up, with the cause in place of its result. A trivial
+        request, `probe`, tells a bad item from a service that is down.
         """
-        start, fitting, good_replies, given_up = 0, size, 0, 0
+        start, fitting, good_replies, splits, given_up = 0, size, 0, 0, 0
         while start < len(over):
             batch = over[start : start + fitting]
             try:
-                result = self._retried(
-                    lambda timeout, batch=batch: request(batch, timeout), can_split=len(batch) > 1
-                )
-                good_replies, given_up = good_replies + 1, 0
+                result = self._retried(partial(request, batch), can_split=len(batch) > 1)
+                good_replies, splits, given_up = good_replies + 1, 0, 0
                 if good_replies % _GOOD_REPLIES_BEFORE_GROWING == 0:
                     fitting = min(size, 2 * fitting)
             except TooMuch as fault:
+                splits += 1
+                if len(batch) == 1 or splits % _SPLITS_BETWEEN_PROBES == 0:
+                    self.call(probe)
                 if len(batch) > 1:
                     fitting, good_replies = (len(batch) + 1) // 2, 0
                     continue
                 given_up += 1
-                if given_up == _ATTEMPTS:
+                if given_up == _MOST_BAD_ITEMS_IN_A_ROW:
                     raise self._down(fault) from None
-                self.call(probe)
                 logger.warning("%s: giving up on %s for this run: %s", self._url, batch[0], fault)
                 result = str(fault)
             yield batch, result
@@ -118,7 +118,7 @@ class Service:
             raise EnrichError(
                 f"{self._url} refused the request ({refusal}). Wikimedia bans a client for 24 "
                 "hours for ignoring its limits or hiding its operator. Check --contact and any "
-                "other client at this address, and do not retry until then."
+                "other client at this address, before the next run."
             ) from None
 
     def _attempt(self, request: Callable[[float], R]) -> R:
@@ -128,11 +128,9 @@ class Service:
                 result = request(min(self._pace.timeout, self._clock.remaining + _GRACE_SECONDS))
             except Fault as fault:
                 budget.not_before = time.time() + self._pause_after(fault)
-                self._count(fault)
                 raise
             finally:
                 budget.spend(time.time())
-        self._failures.clear()
         return result
 
     @contextmanager
@@ -158,14 +156,6 @@ class Service:
         pause = max(asked, self._pace.after_error)
         logger.info("%s: %s; pausing for %.3g s", self._url, fault, pause)
         return pause
-
-    def _count(self, fault: Fault) -> None:
-        self._failures.append(time.monotonic())
-        if (
-            len(self._failures) >= _MOST_FAILURES_IN_A_ROW
-            or self._failures[-1] - self._failures[0] > self._pace.patience
-        ):
-            raise self._down(fault)
 
     def _down(self, fault: Exception) -> EnrichError:
         return EnrichError(f"{self._url} is not answering ({fault}). {self._advice}")

@@ -1,14 +1,16 @@
 """Wikipedia's Action API, through requests."""
 
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import orjson
 import requests
+import urllib3
 
 from ...db.records import Article, OwedArticle
-from .faults import Fault, Refused, Reply, Throttled, TooMuch, raise_for_status, unreadable
+from .faults import Fault, Refused, Reply, Throttled, TooMuch, raise_for_status, read_by, unreadable
 from .operator import endpoint_name, user_agent
 from .pages import ELSEWHERE, MISSING, Destination, counted, is_about, unchanged
 from .service import Service, Traffic
@@ -114,17 +116,24 @@ class WikipediaApi:
             "User-Agent": user_agent(self._contact, "requests"),
             "Promise-Non-Write-API-Action": "true",
         }
+        deadline = time.monotonic() + timeout
         try:
-            response = self._session.post(
-                self._url, form, headers=headers, timeout=timeout, allow_redirects=False
-            )
-        except (requests.ReadTimeout, requests.exceptions.ChunkedEncodingError):
+            with self._session.post(
+                self._url,
+                form,
+                headers=headers,
+                timeout=timeout,
+                allow_redirects=False,
+                stream=True,
+            ) as response:
+                body = read_by(deadline, partial(response.raw.read1, decode_content=True))
+        except (requests.ReadTimeout, urllib3.exceptions.HTTPError):
             raise TooMuch("the reply broke off") from None
         except requests.RequestException as error:
             # Its own message repeats the URL, query and all.
             raise Fault(f"no connection: {type(error).__name__}") from None
         lowered = {name.lower(): value for name, value in response.headers.items()}
-        return Reply(response.status_code, lowered, response.content)
+        return Reply(response.status_code, lowered, body)
 
 
 class _Titles:

@@ -27,6 +27,7 @@ _MULTISTREAM = "multistream.xml.bz2"
 class Redirect(NamedTuple):
     title: str
     in_section: bool
+    revision: int
 
 
 class WikipediaDump:
@@ -44,7 +45,7 @@ class WikipediaDump:
             page.title
             for each in owed
             if isinstance(page := pages.get(_canonical(each.title)), Redirect)
-            and is_about(each, Destination(page.title, True, page.in_section))
+            and _leads_to(each, page)
         }
         pages |= self._pages(targets - pages.keys())
         for batch in chunks(owed, 2000):
@@ -91,20 +92,21 @@ class WikipediaDump:
         except (ElementTree.ParseError, ValueError, IndexError) as error:
             raise self._file.damaged(f"the page {title!r} is unreadable ({error})") from None
         if redirect := _REDIRECT.match(text):
-            return Redirect(_canonical(redirect[1]), bool(redirect[2]))
+            return Redirect(_canonical(redirect[1]), bool(redirect[2]), number)
         return counted(number, text)
 
 
 def _article(owed: OwedArticle, pages: dict[str, Article | Redirect]) -> Article:
     page = pages.get(_canonical(owed.title), MISSING)
-    if isinstance(page, Redirect):
-        if not is_about(owed, Destination(page.title, True, page.in_section)):
-            return ELSEWHERE
+    if isinstance(page, Redirect) and _leads_to(owed, page):
         page = pages.get(page.title, MISSING)
-    if isinstance(page, Redirect):
-        return ELSEWHERE
-    is_older = page.revision and owed.revision and page.revision < owed.revision
-    return unchanged(owed) if is_older else page
+    if page.revision and owed.revision and page.revision < owed.revision:
+        return unchanged(owed)
+    return ELSEWHERE if isinstance(page, Redirect) else page
+
+
+def _leads_to(owed: OwedArticle, redirect: Redirect) -> bool:
+    return is_about(owed, Destination(redirect.title, True, redirect.in_section))
 
 
 def _one_stream(file: IO[bytes]) -> bytes:

@@ -1,8 +1,10 @@
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from entourage import api
+from entourage.db import queue
 from tests.support.views import celebrities, matches, rows
 from tests.support.wikidata import BAND, FEMALE, SINGER, claim, entity, person
 
@@ -113,6 +115,29 @@ def test_a_forgotten_person_stays_out_with_accounts_old_and_new(world):
     world.enrich("handle,wikidata\npinned,Q1\n")
     assert set(matches(world.db)) == {"twins", "band"}
     assert "Q1" not in celebrities(world.db)
+
+
+def test_an_account_forgotten_in_advance_stays_out_by_its_id(live):
+    live.holds(STAR, *OTHERS)
+    live.enrich("handle\ntwins\n")
+    for handle in ("zelda_x", "twins"):
+        api.forget(handle, db=live.db)
+    live.enrich("id\n987654321\n")
+    assert (matches(live.db), rows(live.db, "SELECT id FROM item")) == ({}, [])
+
+
+def test_forgetting_waits_for_a_workers_batch_without_blocking_it(live, postgres_url):
+    live.db = postgres_url
+    live.holds(STAR, *OTHERS)
+    live.enrich("handle\nband\n")
+    live.enrich("handle\ntwins\nzelda_x\n", limit=1)
+    with ThreadPoolExecutor(1) as pool, api.Store(live.db) as store:
+        with queue.claim(store, 10):
+            erasing = pool.submit(api.forget, "Q1", db=live.db)
+            while not rows(live.db, "SELECT pid FROM pg_locks WHERE NOT granted"):
+                assert not erasing.done()
+            assert rows(live.db, "SELECT pid FROM pg_locks WHERE locktype = 'advisory'") == []
+        assert "1 of its accounts" in erasing.result(60)
 
 
 def test_no_trace_stays_in_the_file(live):

@@ -94,6 +94,8 @@ def test_a_file_that_is_no_database_is_named_and_kept(tmp_path):
         "postgresql://me:x@hunter2@127.0.0.1:{port}/absent",
         "postgresql://me:hunter2@127.0.0.1:no-port/absent",
         "postgresql:/me:hunter2@127.0.0.1/absent",
+        "postgresql://me:x@127.0.0.1/hunter2@127.0.0.1/absent",
+        "host=127.0.0.1 password=hunter2",
         "mysql://me:hunter2@127.0.0.1/absent",
     ],
 )

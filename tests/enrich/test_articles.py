@@ -25,6 +25,7 @@ PAGES = {
     "Cy Bassist": "#REDIRECT [[The Larks]]",
     "Ada Maiden": "#REDIRECT [[Ada Lark (singer)]]",
     'Dé "Q" & Co: Live': prose("he", 11),
+    "Ed Lark": "#REDIRECT [[Ada Lark (singer)]]",
     "Circle One": "#REDIRECT [[Circle Two]]",
     "Circle Two": "#REDIRECT [[Circle One]]",
 }
@@ -35,6 +36,7 @@ COUNTS = {
     'Dé "Q" & Co: Live': (11, 0),
     "Bo Drummer": (None, None),
     "Cy Bassist": (None, None),
+    "Ed Lark": (None, None),
     "Circle One": (None, None),
     "No such page": (None, None),
     "Bad [title]": (None, None),
@@ -156,10 +158,11 @@ def test_a_page_that_one_source_lacks_is_asked_of_the_next_and_never_erased(
     assert counts(dump.db) == {"Ada Lark (singer)": (0, 10)}
 
 
-def test_an_older_dump_does_not_replace_a_newer_count(dump):
+@pytest.mark.parametrize("old", [prose("he"), "#REDIRECT [[Band#Members]]"])
+def test_an_older_dump_does_not_replace_a_newer_count(dump, old):
     dump.holds(*people(["Page"]))
     Path("new.xml").write_text(as_xml({"Page": prose("she")}, revision=9))
-    Path("old.xml").write_text(as_xml({"Page": prose("he")}, revision=3))
+    Path("old.xml").write_text(as_xml({"Page": old}, revision=3))
     dump.enrich(all_wikidata=True, wikipedia_dump="new.xml")
     dump.enrich(refresh_after="0", wikipedia_dump="old.xml")
     assert counts(dump.db) == {"Page": (0, 12)}

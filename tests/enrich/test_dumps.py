@@ -154,6 +154,33 @@ def test_an_older_dump_does_not_replace_newer_facts(dump):
     assert celebrities(dump.db)["Q1"]["name"] == "Second"
 
 
+def test_only_a_newer_dump_moves_a_handle_to_another_owner(dump):
+    for owner, revision, expected in (("Q2", 50, "Q2"), ("Q1", 10, "Q2"), ("Q3", 90, "Q3")):
+        dump.holds(person(owner, "Owner", "star", revision=revision))
+        dump.enrich("handle\nstar\n", refresh_after="0")
+        assert matches(dump.db) == {"star": expected}
+
+
+def test_only_a_dump_with_all_the_rivals_settles_an_ambiguity(dump):
+    first, second = person("Q1", "Twin", "twins"), person("Q2", "Other twin", "twins")
+    for entities, expected in (
+        ([first, second], "ambiguous"),
+        ([first], "ambiguous"),
+        ([first, person("Q2", "Other twin", None)], "Q1"),
+    ):
+        dump.holds(*entities)
+        dump.enrich("handle\ntwins\n")
+        assert matches(dump.db) == {"twins": expected}
+
+
+def test_the_revision_is_read_where_rdf_dumps_put_it(dump):
+    item, data = "<http://www.wikidata.org/entity/Q10>", "<http://example.org/data/Q10>"
+    rdf = as_rdf(PEOPLE[:1]).replace(f"{item} <http://schema.org/v", f"{data} <http://schema.org/v")
+    Path("real.nt").write_text(f"{rdf}{data} <http://schema.org/about> {item} .\n")
+    dump.enrich(ACCOUNTS, wikidata_dump="real.nt")
+    assert api.show("star1", db=dump.db)[0].sources[0].label.endswith("revision 1")
+
+
 def test_a_miss_in_one_source_is_asked_of_another(dump, live):
     dump.holds(PEOPLE[0])
     live.holds(PEOPLE[-1])

@@ -10,6 +10,7 @@ import pytest
 
 from entourage import api
 from entourage.db import budget
+from entourage.enrich.sources.faults import TooMuch, read_by
 from tests.support import servers
 from tests.support.enrichment import BRISK, CONTACT
 from tests.support.proxy import API_ERRORS, OUTAGES, TIMEOUTS, instead
@@ -86,6 +87,17 @@ def test_one_bad_item_does_not_sink_its_batch_and_is_tried_again(world, status):
     world.proxy.fault = lambda request: None
     assert world.enrich().counts.checked == 1
     assert matches(world.db) == RIGHT
+
+
+def test_several_known_bad_items_are_no_outage(world):
+    bad = {f"Q{n}00" for n in PEOPLE if n % 2}
+    world.proxy.fault = lambda request: bad & items_asked(request) and instead(500, b"no")
+    assert [world.enrich(ACCOUNTS).counts.failed for _ in range(2)] == [6, 6]
+
+
+def test_a_trickling_reply_is_given_up():
+    with pytest.raises(TooMuch, match="too slowly"):
+        read_by(time.monotonic() + 0.01, lambda size: b" ")
 
 
 def test_a_class_that_cannot_be_had_gives_no_half_derived_row(world):

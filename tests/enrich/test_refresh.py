@@ -90,6 +90,44 @@ def test_an_account_known_by_id_takes_its_new_handle(world):
         assert matches(world.db) == {handle: "Q1"}
 
 
+def test_a_handle_only_account_is_followed_to_its_new_handle(world):
+    for handle in ("before", "after"):
+        world.holds(person("Q1", "Renamed", None, claim("P2002", handle, P6552="11")))
+        world.enrich("handle,followers\nbefore,20000\n", refresh_after="0")
+    assert matches(world.db) == {"before": "not_found", "after": "Q1"}
+    assert celebrities(world.db)["Q1"]["followers"] == 20000
+
+
+@pytest.mark.parametrize("lacking", ["P31", "P21"])
+def test_an_endpoint_that_lacks_a_whole_property_changes_nothing(world, lacking):
+    full = [person(f"Q{n}0", "Star", f"star{n}", claim("P21", "Q6581072")) for n in range(1, 9)]
+    world.holds(*full)
+    world.enrich(all_wikidata=True)
+    before = snapshot(world.db)
+    for each in full:
+        del each["claims"][lacking]
+    world.holds(*full)
+    with pytest.raises(api.EnrichError, match="lacks 8 of 8"):
+        world.enrich(refresh_after="0")
+    assert snapshot(world.db) == before
+
+
+def test_deleted_items_do_not_fail_later_runs(world):
+    world.holds(*CROWD)
+    world.enrich("wikidata\n" + "".join(f"{each['id']}\n" for each in CROWD))
+    world.holds(*CROWD[4:])
+    assert world.enrich(refresh_after="0").counts.failed == 4
+    assert world.enrich().outcome == "done"
+
+
+def test_a_new_mapping_alone_asks_no_service(dump):
+    dump.holds(person("Q1", "Voice", "voice", claim("P106", SINGER)))
+    dump.enrich("handle\nvoice\nnobody\n")
+    Path("mine.csv").write_text(default_text().replace("Music", "Art"))
+    assert api.enrich(db=dump.db, categories="mine.csv").counts.requests == 0
+    assert celebrities(dump.db)["Q1"]["famous_for"] == "Art"
+
+
 def test_a_refresh_that_would_unmatch_many_stops_and_changes_nothing(world):
     world.holds(*CROWD)
     world.enrich(all_wikidata=True)
