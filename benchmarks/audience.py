@@ -15,7 +15,7 @@ from .harness import DATA, report
 
 _SHARES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
 _GROUP = 1_500
-_SPLITS, _GROUPS_A_SPLIT = 10, 2
+_SPLITS = 30
 
 
 def _only(corpus: api.Corpus, users: pl.DataFrame) -> api.Corpus:
@@ -35,18 +35,17 @@ def _without(corpus: api.Corpus, users: pl.DataFrame) -> api.Corpus:
 
 
 def lastfm() -> None:
-    """Several models are trained, since chance in the training users is part of the error."""
+    """Many models are trained, since chance in the training users is much of the error."""
     corpus, store, found = api.read(LASTFM), model_labelled_store(), []
     for split in range(_SPLITS):
         held_out = _draw(corpus.users, 1_200, 2_500, split)
         model = api.train(_without(corpus, held_out), db=store)
-        for repeat in range(_GROUPS_A_SPLIT):
-            for truth in _SHARES:
-                women = round(truth * _GROUP)
-                group = _only(corpus, _draw(held_out, women, _GROUP - women, len(found) + repeat))
-                share = api.audience(group, model, db=store).shares["female"]
-                counted = (api.predict(group, model, db=store)["gender"] == "female").mean()
-                found.append({"truth": truth, "counted": counted, **vars(share)})
+        for truth in _SHARES:
+            women = round(truth * _GROUP)
+            group = _only(corpus, _draw(held_out, women, _GROUP - women, len(found)))
+            share = api.audience(group, model, db=store).shares["female"]
+            counted = (api.predict(group, model, db=store)["gender"] == "female").mean()
+            found.append({"truth": truth, "counted": counted, **vars(share)})
     _report_groups(pl.DataFrame(found))
 
 

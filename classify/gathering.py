@@ -22,6 +22,7 @@ from .settings import Settings
 from .text import Language, Text
 
 BATCH_POSTS = 80_000
+BATCH_USERS = 8_000
 NO_PROFILES = pl.DataFrame(schema={"key": pl.String, "profile": pl.List(pl.Float64)})
 
 
@@ -113,7 +114,7 @@ class Gatherer:
 
     def _parts(self, corpus: Corpus) -> Iterator[Corpus]:
         """Batches whose posts run user after user, oldest first. Undated ones keep their order."""
-        for part in corpus.batches(BATCH_POSTS):
+        for part in _batches(corpus):
             posts = part.posts.collect()
             author = pl.Series(positions(posts["user"], part.users["user"]))
             posts = posts.sort(pl.lit(author), "created_at", maintain_order=True)
@@ -121,6 +122,17 @@ class Gatherer:
                 from_end = pl.int_range(pl.len(), 0, step=-1).over("user")
                 posts = posts.filter(from_end <= self.settings.last_posts)
             yield replace(part, posts=posts.lazy())
+
+
+def _batches(corpus: Corpus) -> Iterator[Corpus]:
+    """Each user costs a row of every dense group, however few posts they have."""
+    for part in corpus.batches(BATCH_POSTS):
+        pieces = len(part.users) // BATCH_USERS + 1
+        if pieces == 1:
+            yield part
+        else:
+            posts = part.posts.select(pl.len()).collect().item()
+            yield from part.batches(max(posts, len(part.users)) // pieces + 1)
 
 
 def _last_post(corpus: Corpus) -> date | None:

@@ -59,6 +59,8 @@ def score(
     model = scorer.model
     if model is None:
         notices.add("No model was given, so only names and declared pronouns were used.")
+        if scorer.explain:
+            notices.warn("--explain has nothing to add to `basis` without a model.")
         return
     notices.add(f"The model's labels came from {model.provenance.label_origin}.")
     if any(group.source == Source.FOLLOWS for group in model.classifier.groups):

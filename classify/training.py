@@ -61,6 +61,8 @@ class Recipe:
             if features is not None and any(group.source == Source.NAMES for group in groups):
                 raise InputError("Names cannot be both labels and features. Leave out screen-name.")
             groups = [group for group in groups if group.source != Source.NAMES]
+        if target.casefold() in ("basis", "evidence"):
+            raise InputError(f"--target: predictions have their own {target} column. Rename yours.")
         target = GENDER if target.casefold() == GENDER else target
         return Recipe(preset, groups, target, sources, seed)
 

@@ -46,7 +46,7 @@ class Behaviour(FeatureGroup):
     def amount(self, X: Evidence) -> np.ndarray:
         counted = X.users["followers"].is_not_null() & X.users["following"].is_not_null()
         follows_a_celebrity = X.neighbourhood.count(pl.col("popular")) > 0
-        measurable = ~X.text.posts["is_repost"] | X.text.posts["created_at"].is_not_null()
+        measurable = (X.text.posts["size"] > 0) | X.text.posts["created_at"].is_not_null()
         return np.maximum(
             X.text.total(measurable.to_numpy()), counted.to_numpy() | follows_a_celebrity
         )

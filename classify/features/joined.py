@@ -26,7 +26,7 @@ class Joined(FeatureGroup):
         return self.groups_
 
     def transform(self, X: Evidence) -> np.ndarray:
-        return np.hstack([group.transform(X) for group in self.groups_])
+        return np.hstack([_dense(group, X) for group in self.groups_])
 
     def feature_names(self) -> list[str]:
         return [name for group in self.groups_ for name in group.get_feature_names_out()]
@@ -36,3 +36,10 @@ class Joined(FeatureGroup):
 
     def amount(self, X: Evidence) -> np.ndarray:
         return np.sum([group.amount(X) for group in self.groups_], axis=0)
+
+
+def _dense(group: FeatureGroup, X: Evidence) -> np.ndarray:
+    features = group.transform(X)
+    if not isinstance(features, np.ndarray):
+        raise TypeError(f"{group.name} is sparse, so it cannot go in the paper's single SVM.")
+    return features

@@ -1,5 +1,6 @@
 import numpy as np
 import polars as pl
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -57,10 +58,11 @@ def test_last_posts_go_by_date_and_else_by_order():
     assert tokens_by_post(api.evidence(posts).with_last_posts(2).text) == expected
 
 
-def test_evidence_is_the_same_in_one_batch_or_many(monkeypatch):
+@pytest.mark.parametrize(("limit", "size"), [("BATCH_POSTS", 30), ("BATCH_USERS", 3)])
+def test_evidence_is_the_same_in_one_batch_or_many(monkeypatch, limit, size):
     tables = even(20)
     whole = api.evidence(tables)
-    monkeypatch.setattr(gathering, "BATCH_POSTS", 30)
+    monkeypatch.setattr(gathering, limit, size)
     assert tokens_by_post(api.evidence(tables).text) == tokens_by_post(whole.text)
 
 

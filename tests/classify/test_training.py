@@ -65,6 +65,7 @@ def test_a_class_of_two_is_left_out_with_a_warning(caplog):
     [
         ({"target": "party"}, "no column 'party'. They have user, platform, gender"),
         ({"target": "user"}, "60 different labels"),
+        ({"target": "basis"}, "Rename yours"),
         ({"labels_from": "pronouns"}, "declared pronouns gave no labels"),
         ({"labels_from": "faces"}, "Use names or pronouns"),
         ({"labels_from": "names", "features": "screen-name"}, "both labels and features"),
