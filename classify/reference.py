@@ -34,6 +34,7 @@ class Reference:
         classes = probabilities.shape[1]
         scored = has_evidence(readings)[: len(labels)]
         members = [np.flatnonzero(scored & (labels == each)) for each in range(classes)]
+        # A class that nobody could be scored in gets figures that tell nothing.
         own = [probabilities[rows] if len(rows) > 1 else np.eye(classes) for rows in members]
         return Reference(
             np.array([len(rows) for rows in members]),

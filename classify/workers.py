@@ -1,8 +1,9 @@
 """Running one function over many batches, here or on a Dask cluster, with results in order."""
 
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from functools import partial
 from operator import call
 from typing import Any, TypeVar
@@ -34,7 +35,7 @@ def _on_cluster(
     work: Callable[[_Batch], _Result], batches: Iterable[_Batch], scheduler: str
 ) -> Iterator[_Result]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         raise InputError(
             '--scheduler needs an extra. In the checkout, run: pip install ".[dask]"'
@@ -45,14 +46,22 @@ def _on_cluster(
         raise InputError(f"--scheduler: {error}. Write it like tcp://HOST:8786") from error
     with client:
         client.wait_for_workers(1, timeout=_CLUSTER_WAIT_SECONDS)
-        # As a task's result, the model is sent once, and is made again if its worker is lost.
-        shared = client.submit(partial(_itself, work), pure=False)
+        shared = _send(client, work)
 
         def submit(batch: _Batch) -> Any:
-            return client.submit(call, shared, client.submit(partial(_itself, batch), pure=False))
+            return client.submit(call, shared, _send(client, batch))
 
         threads: Any = client.nthreads()
-        yield from _in_order(submit, batches, 2 * sum(threads.values()))
+        try:
+            yield from _in_order(submit, batches, 2 * sum(threads.values()))
+        except (KilledWorker, CancelledError) as error:
+            raise ConnectionError(f"The cluster at {scheduler} lost its work: {error}") from error
+
+
+def _send(client: Any, value: object) -> Any:
+    """As a task, which Dask warns is large, because scattered data is lost with its worker."""
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return client.submit(partial(_itself, value), pure=False)
 
 
 def _itself(value: _Result) -> _Result:
