@@ -10,6 +10,8 @@ from ..intervals import wilson
 from ..priors import with_prior
 from ..reference import Reference
 
+HELD_OUT_WORTH = 0.5
+"""Each held-out user also trained the SVMs that scored the others, up to doubling the variance."""
 _DRAWS = 4000
 _ROUNDS = 500
 
@@ -38,8 +40,9 @@ def adjusted_count(probabilities: np.ndarray, reference: Reference) -> Estimate 
     def draw(mean: np.ndarray, covariance: np.ndarray) -> np.ndarray:
         return random.multivariate_normal(mean, covariance, _DRAWS, check_valid="ignore")
 
-    classes = zip(reference.means, reference.covariances, reference.users, strict=True)
-    means = np.stack([draw(mean, spread / max(n, 1)) for mean, spread, n in classes], axis=1)
+    independent = np.maximum(reference.users * HELD_OUT_WORTH, 1)
+    classes = zip(reference.means, reference.covariances, independent, strict=True)
+    means = np.stack([draw(mean, spread / n) for mean, spread, n in classes], axis=1)
     within = np.tensordot(shares, reference.covariances, axes=1) / len(probabilities)
     errors = _unmix(means, draw(observed, within)) - solved
     if (np.abs(solved - shares) > 3 * errors.std(axis=0) + 0.01).any():

@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
 
 from entourage import api
-from entourage.classify.audience.correction import adjusted_count, validated
+from entourage.classify.audience.correction import HELD_OUT_WORTH, adjusted_count, validated
 from entourage.classify.reference import Reference
 from entourage.classify.svm import Reading
 from tests.support.people import WORDS, even, people, trained
@@ -117,6 +119,8 @@ def test_intervals_cover_the_truth_about_95_times_in_100():
     covered = []
     for _ in range(120):
         reference = Reference.learn(probabilities(taught, random), readings, taught)
+        # These users are independent, unlike those of a cross-validation.
+        reference = replace(reference, users=reference.users / HELD_OUT_WORTH)
         predicted, sample = probabilities(group, random), random.permutation(500)[:80]
         estimates = (
             adjusted_count(predicted, reference),
