@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from . import account_rows, people
-from .account_rows import ORIGIN
+from .account_rows import MAYBE_PRIVATE, ORIGIN, UNDECIDED
 from .chunks import LINE, Chunk, Origin
+from .columns import PROFILE, fold, match, platform_of
 from .conversion import Conversion
 from .dates import DateReader
-from .file_names import Owners
+from .file_names import Owners, names_people
 from .formats.pan import FORMAT as PAN
 from .handles import impossible_handles
 from .layout import Layout, Setting, layout_of
@@ -21,8 +22,14 @@ from .report import Notes, TableRead
 from .tables import ACCOUNTS, FOLLOWS, USERS, Corpus
 
 _PROFILE = {*USERS, "handle"} - {"user"}
-_ACCOUNT_ROWS = pl.Schema({**FOLLOWS, **ACCOUNTS, LINE: pl.Int64, ORIGIN: pl.Int32})
+_ACCOUNT_ROWS = pl.Schema(
+    {**FOLLOWS, **ACCOUNTS, "row_number": pl.String, LINE: pl.Int64, ORIGIN: pl.Int32}
+)
 _MOST_LABELS_BESIDE_POSTS = 12
+_MAY_BE_PRIVATE = (
+    "These files may list private people, so an account with no count is stored only if Wikidata "
+    "lists it. --as accounts reads them as lists of public accounts."
+)
 
 
 @dataclass
@@ -56,9 +63,11 @@ class Assembly:
         self._owners = Owners()
         self._listed, self._active = people.Profiles(), people.Profiles()
         self._posts = PostCollector()
-        self._follows, self._accounts = [_ACCOUNT_ROWS.to_frame()], [_ACCOUNT_ROWS.to_frame()]
+        self._follows = [_ACCOUNT_ROWS.to_frame()]
+        self._accounts = [_marked(_ACCOUNT_ROWS.to_frame(), undecided=False, private=False)]
 
-    def add(self, chunk: Chunk) -> None:
+    def add(self, chunk: Chunk, *, named: bool = True) -> None:
+        """``named`` is false for a file that was merely found among others in a folder."""
         source = self._source(chunk)
         layout = source.layout
         conversion = Conversion(chunk, layout, self._options, self._notes)
@@ -72,32 +81,30 @@ class Assembly:
                 self._follows.append(self._account_rows(conversion, source).with_columns(users))
                 self._active.add(users.unique(maintain_order=True).to_frame())
             case Table.ACCOUNTS:
-                self._accounts.append(self._account_rows(conversion, source))
+                self._add_accounts(conversion, source, named=named)
         self._notes.read(source.describe(chunk))
 
     def finish(self) -> Corpus:
-        users = people.merged(
-            pl.concat([self._listed.collect(), self._active.collect()], how="diagonal")
-        )
-        aliases = people.aliases(users)
-        follows = pl.concat(self._follows, how="diagonal")
+        users, aliases = people.joined(self._listed.collect(), self._active.collect(), self._notes)
         accounts = pl.concat(self._accounts, how="diagonal")
+        follows = account_rows.by_row_number(pl.concat(self._follows, how="diagonal"), accounts)
         if aliases:
-            users = people.merged(users.with_columns(pl.col("user").replace(aliases)))
             follows = follows.with_columns(pl.col("user").replace(aliases))
         users, follows, accounts = with_platforms(
             users, follows, accounts, self._options.platform, self._notes
         )
+        follows = account_rows.usable(follows, Table.FOLLOWS, self._origins, self._notes)
+        accounts = account_rows.usable(accounts, Table.ACCOUNTS, self._origins, self._notes)
+        maybe_private = account_rows.maybe_private(accounts, users)
+        if maybe_private["followers"].has_nulls():
+            self._notes.assume(_MAY_BE_PRIVATE)
         return Corpus(
             people.without_disputed_labels(users, self._notes),
             self._posts.finish(users["user"], aliases, self._notes),
-            account_rows.usable(follows, Table.FOLLOWS, self._origins, self._notes).select(
-                FOLLOWS.names()
-            ),
-            account_rows.usable(accounts, Table.ACCOUNTS, self._origins, self._notes).select(
-                ACCOUNTS.names()
-            ),
+            follows.select(FOLLOWS.names()),
+            accounts.select(ACCOUNTS.names()),
             self._notes.report(),
+            maybe_private.select(ACCOUNTS.names()),
         )
 
     def _source(self, chunk: Chunk) -> _Source:
@@ -134,6 +141,23 @@ class Assembly:
                 "rows with no handle possible on their platform", first, int(wrong.sum())
             )
 
+    def _add_accounts(self, conversion: Conversion, source: _Source, *, named: bool) -> None:
+        origin, layout = conversion.chunk.origin, source.layout
+        is_labelled = "gender" in match(source.header, PROFILE, self._setting.chosen)
+        private = layout.undecided and (not named or is_labelled or names_people(origin.path))
+        rows = self._account_rows(conversion, source)
+        self._accounts.append(_marked(rows, undecided=layout.undecided, private=private))
+        read = layout.columns.get("handle", "")
+        for name in source.header:
+            if fold(name) in PROFILE["handle"] and platform_of(name) not in (
+                None,
+                platform_of(read),
+            ):
+                self._notes.assume(
+                    f"One column of handles is read at a time. Read {name!r} in another run, "
+                    f'with --column "handle={name}".'
+                )
+
     def _add_posts(self, conversion: Conversion, source: _Source) -> None:
         chunk = conversion.chunk
         users = self._or_owner(conversion.user("user", "author_id", "handle"), chunk)
@@ -160,6 +184,10 @@ class Assembly:
 
     def _account_rows(self, conversion: Conversion, source: _Source) -> pl.DataFrame:
         return conversion.accounts().with_columns(pl.lit(source.number, pl.Int32).alias(ORIGIN))
+
+
+def _marked(rows: pl.DataFrame, *, undecided: bool, private: bool) -> pl.DataFrame:
+    return rows.with_columns(**{UNDECIDED: undecided, MAYBE_PRIVATE: private})
 
 
 def _labels(chunk: Chunk, layout: Layout) -> list[str]:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from importlib.resources import files
 
 from .errors import InputError
+from .platforms import PLATFORM_NAMES
 
 Names = Mapping[str, Sequence[str]]
 """For each of our columns, the folded names that it goes by, the most trusted first."""
@@ -17,10 +18,16 @@ def fold(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
+def _spellings(names: Sequence[str]) -> list[str]:
+    every = (fold(name.format(platform=each)) for name in names for each in PLATFORM_NAMES)
+    # A bare "x" is as likely to be a coordinate, or R's row names.
+    return [name for name in dict.fromkeys(every) if name != "x"]
+
+
 def _load() -> dict[str, Names]:
     text = files("entourage.corpus").joinpath("data/columns.toml").read_text(encoding="utf-8")
     return {
-        section: {ours: [fold(name) for name in theirs] for ours, theirs in names.items()}
+        section: {ours: _spellings(theirs) for ours, theirs in names.items()}
         for section, names in tomllib.loads(text).items()
     }
 
@@ -69,6 +76,15 @@ def chosen_columns(columns: Mapping[str, str]) -> dict[str, str]:
                 f"{', '.join(_OURS)}."
             )
     return {"handle" if ours == "screen_name" else ours: name for ours, name in columns.items()}
+
+
+def platform_of(column: str) -> str | None:
+    """The platform that a column of handles is named after, as "Instagram handle" is."""
+    name = fold(column)
+    if name in ("acct", "accountaddress"):
+        return "mastodon"
+    starts = (start for start in PLATFORM_NAMES if start != "x" or name in PROFILE["handle"])
+    return next((PLATFORM_NAMES[start] for start in starts if name.startswith(start)), None)
 
 
 def count_known(header: Iterable[str | None], chosen: Mapping[str, str]) -> int:

@@ -7,22 +7,17 @@ import polars as pl
 
 from . import cells
 from .chunks import LINE, Chunk
-from .columns import fold
+from .columns import fold, platform_of
 from .dates import DateReader
 from .errors import InputError
 from .formats.mastodon import plain_text
 from .handles import addresses
 from .layout import Layout
 from .options import ReadOptions
-from .platforms import PLATFORMS
 from .report import Notes
 from .tables import USERS
 
 _X_ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">"}
-_PLATFORM_COLUMNS = {
-    **{name: name for name in PLATFORMS if name != "x"},
-    **{"twitter": "x", "acct": "mastodon", "accountaddress": "mastodon"},
-}
 _DAMAGED = "has lost digits in a spreadsheet. Export it again, with the column formatted as text."
 
 
@@ -56,6 +51,7 @@ class Conversion:
                     self._typed("verified", cells.flags, pl.Boolean), self._raw("verified_type")
                 ),
                 "wikidata": self._typed("wikidata", cells.items, pl.String),
+                "row_number": cells.stripped(self._raw("row_number")),
                 LINE: self.chunk.lines,
             }
         )
@@ -86,6 +82,8 @@ class Conversion:
     def profiles(self, users: pl.Series, labels: list[str]) -> pl.DataFrame:
         """The users table's columns, and these of the file's own."""
         address = self._address()
+        if "handle" not in self.layout.columns and users.str.starts_with("http").any():
+            address = addresses(cells.without(users, ~users.str.starts_with("http")))
         genders = self._typed(
             "gender",
             lambda raw, chunk: cells.genders(raw, chunk, self.options.gender_codes),
@@ -202,9 +200,7 @@ class Conversion:
             self.notes.skip("ids that a spreadsheet damaged", first, int(damaged.sum()))
 
     def _platform(self, address: pl.DataFrame, ids: pl.Series) -> pl.Series:
-        column = fold(self.layout.columns.get("handle", ""))
-        by_column = (name for start, name in _PLATFORM_COLUMNS.items() if column.startswith(start))
-        by_format = self.chunk.origin.platform or next(by_column, None)
+        by_format = self.chunk.origin.platform or platform_of(self.layout.columns.get("handle", ""))
         told = pl.coalesce(
             address["platform"],
             self._typed("platform", cells.platforms, pl.String),

@@ -1,5 +1,7 @@
 """Times in the spellings of APIs, spreadsheets and people. One with no zone is in UTC."""
 
+from datetime import UTC, datetime
+
 import polars as pl
 
 from .cells import given
@@ -12,6 +14,11 @@ _CLOCK = (
     r"\s*(?:(?<half>[ap])\.?m\b\.?)?\s*(?:z|utc|gmt)?"
     r"(?:(?<sign>[+-])(?<hours>\d\d?):?(?<minutes>\d\d)?\b)?"
 )
+# CST, IST and BST each name several zones, so they are refused.
+_ZONES = {
+    **{" est": "-05", " edt": "-04", " cdt": "-05", " mst": "-07", " mdt": "-06", " pst": "-08"},
+    **{" pdt": "-07", " cet": "+01", " cest": "+02", " eet": "+02", " eest": "+03", " jst": "+09"},
+}
 _EXCEL_DAYS_BEFORE_1970 = 25_569
 
 
@@ -39,6 +46,8 @@ class DateReader:
 
     def _spelt(self, texts: pl.Series, chunk: Chunk) -> pl.Series:
         lower = texts.str.normalize("NFKC").str.to_lowercase()
+        # JavaScript names the zone again, in brackets after its offset.
+        lower = lower.str.replace(r"([+-]\d{4}) \(.*\)$", "$1").str.replace_many(_ZONES)
         days = (
             lower.str.replace(_CLOCK, " ")
             .str.replace_all(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|\bof\b", "")
@@ -64,6 +73,7 @@ class DateReader:
 
     def _is_day_first(self, days: pl.Series, texts: pl.Series, chunk: Chunk) -> bool:
         if self._day_first is None:
+            _refuse_if_year_may_be_first(texts, chunk)
             parts = days.str.extract_groups(r"^(\d\d?) (\d\d?) \d{4}$").struct.unnest()
             first, second = parts.cast(pl.Int8, strict=False)
             # Nobody puts the month first in a date with dots.
@@ -78,6 +88,18 @@ class DateReader:
                     "could have its day or its month first. Add --day-first or --month-first.",
                 )
         return bool(self._day_first)
+
+
+def _refuse_if_year_may_be_first(texts: pl.Series, chunk: Chunk) -> None:
+    dashed = texts.str.extract(r"^(\d\d-\d\d-\d\d)\b")
+    dates = ("20" + dashed.drop_nulls()).str.to_date("%Y-%m-%d", strict=False)
+    if (dates <= datetime.now(UTC).date()).fill_null(False).all():
+        chunk.refuse(
+            dashed.is_not_null(),
+            texts,
+            "could have its year first or last. Write years in full or, if the year is last, add "
+            "--day-first or --month-first.",
+        )
 
 
 def _machine_written(texts: pl.Series) -> pl.Series:

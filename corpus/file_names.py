@@ -9,7 +9,7 @@ _WORDS = {
     Table.FOLLOWS: {"follows", "following", "followings", "followees", "friends", "friend"},
     Table.POSTS: {"posts", "tweets", "statuses"},
     Table.ACCOUNTS: {"accounts", "celebrities"},
-    Table.USERS: {"users", "authors", "labels"},
+    Table.USERS: {"users", "authors", "labels", "participants", "respondents"},
 }
 _NOBODY = re.compile(
     r"(?:^|[-_ .]+)(?:following|follows|friends|tweets?|posts|account|profile|data)"
@@ -35,6 +35,10 @@ def names_an_audience(path: PurePath) -> bool:
         bool({"followers", "follower"} & _words(path.stem))
         and table_named(path) is not Table.FOLLOWS
     )
+
+
+def names_people(path: PurePath) -> bool:
+    return table_named(path) is Table.USERS or names_an_audience(path)
 
 
 class Owners:

@@ -25,7 +25,11 @@ _DATA_SUFFIXES = {
     # These are not read, but the user must hear that they were not.
     *(".xls", ".bz2", ".xz", ".zst", ".tar", ".tgz"),
 }
-_NOT_DATA = ("readme", "license", "licence", "blocked_", "muted_")
+_NOT_DATA = (
+    *("readme", "license", "licence"),
+    # Mastodon exports these beside the follows.
+    *("blocked_", "blocks.", "muted_", "mutes.", "bookmarks."),
+)
 # zipfile raises RuntimeError for a password, and ValueError for a damaged name or offset.
 UNREADABLE: Any = (
     *(OSError, EOFError, RuntimeError, ValueError),

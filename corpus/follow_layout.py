@@ -56,6 +56,8 @@ def _is_a_profiles_count(chunk: Chunk, edge: Mapping[str, str], rest: list[str])
         return False
     if len(match(rest, PROFILE, {})) + ("user" in edge) > 1:
         return True
+    if fold(edge.get("user", "")).startswith("follower"):
+        return False
     values = chunk.cells[edge["account"]].cast(pl.String)
     is_called_follows = table_named(chunk.origin.path) is Table.FOLLOWS
     return values.str.contains(_COUNT_OR_FLAG).all() and not is_called_follows

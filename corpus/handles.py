@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from .platforms import PLATFORMS, Address, parse_address
+from .platforms import INVISIBLE, PLATFORMS, Address, parse_address
 
 # Every platform's key for such a handle is its lower case, which spares a Python call.
 _PLAIN = r"^[A-Za-z0-9_.-]+$"
@@ -42,7 +42,7 @@ def impossible_handles(rows: pl.DataFrame) -> pl.Series:
 
 def addresses(texts: pl.Series) -> pl.DataFrame:
     """The platform, bare handle and id that each handle, @handle or URL gives."""
-    odd = texts.filter(texts.str.contains(r"[@/:]|(?i)\.bsky\.social$")).unique()
+    odd = texts.filter(texts.str.contains(rf"[@/:{INVISIBLE}]|(?i)\.bsky\.social$")).unique()
     parsed = pl.DataFrame(
         [parse_address(text) for text in odd],
         schema=dict.fromkeys(Address._fields, pl.String),

@@ -8,7 +8,7 @@ import polars as pl
 from . import columns
 from .chunks import Chunk
 from .columns import fold, match
-from .errors import InputError, NotATableError
+from .errors import NO_DISPLAY_NAMES, InputError, NotATableError
 from .file_names import names_an_audience, table_named
 from .follow_layout import follow_columns, has_two_parties
 from .options import Table
@@ -55,8 +55,10 @@ def layout_of(chunk: Chunk, setting: Setting) -> Layout:
             names = {**columns.ACCOUNT, "handle": handles, "wikidata": columns.PROFILE["wikidata"]}
             found = match(header, names, chosen)
     is_a_list = table is Table.ACCOUNTS and setting.lone
-    if is_a_list and "id" in found.keys() - chosen.keys() and _numbers_the_rows(chunk, found):
-        del found["id"]
+    has_handles = table in (Table.ACCOUNTS, Table.FOLLOWS) and "handle" in found
+    has_own_ids = "id" in found.keys() - chosen.keys() and not chunk.origin.native
+    if (is_a_list or has_handles) and has_own_ids and _numbers_the_rows(chunk, found):
+        found["row_number"] = found.pop("id")
     layout = Layout(table, _without_false_friends(found, chunk.cells, chosen), told is None)
     _check(layout, chunk, setting)
     return layout
@@ -110,9 +112,11 @@ def _numbers_the_rows(chunk: Chunk, found: Mapping[str, str]) -> bool:
     """Taken for a platform's ids, 1, 2, 3 would be other people's accounts."""
     numbers = chunk.cells[found["id"]].cast(pl.String).cast(pl.Int64, strict=False)
     only_names = "handle" not in found and "name" in match(chunk.cells.columns, columns.PROFILE, {})
-    if len(numbers) < (1 if only_names else 5) or numbers.has_nulls():
+    fewest = 1 if only_names else 3 if fold(found["id"]) == "id" else 5
+    if len(numbers) < fewest or numbers.has_nulls():
         return False
-    return numbers[0] in (0, 1) and (numbers.diff() == 1).all()
+    # The sheet may have been sorted since, and lost some rows.
+    return numbers.is_unique().all() and numbers.is_between(0, 2 * len(numbers)).all()
 
 
 def _without_false_friends(
@@ -121,12 +125,17 @@ def _without_false_friends(
     """Drop the columns whose values show that a known name means something else here."""
 
     def all_match(ours: str, pattern: str) -> bool:
+        if ours not in found or ours in chosen:
+            return False
         values = cells[found[ours]].cast(pl.String).drop_nulls()
-        return ours not in chosen and len(values) > 0 and values.str.contains(pattern).all()
+        return len(values) > 0 and values.str.contains(pattern).all()
 
     # X's API has a flag called "following", for whether the caller follows the account.
-    if "following" in found and all_match("following", r"(?i)^(true|false|)$"):
+    if all_match("following", r"(?i)^(true|false|)$"):
         del found["following"]
+    # A column called "retweet" can count them.
+    if all_match("is_repost", r"^\d*$") and not all_match("is_repost", r"^[01]?$"):
+        del found["is_repost"]
     # Beside an id, a bare "url" is a profile's home page.
     is_a_url = "id" in found and fold(found.get("handle", "")) in ("url", "link")
     if is_a_url and "handle" not in chosen and not all_match("handle", _PROFILE_URL):
@@ -160,8 +169,5 @@ def _check(layout: Layout, chunk: Chunk, setting: Setting) -> None:
             f"{origin.name} has no column of handles or ids. {listed} Use --column {ours}=NAME."
         )
         if "name" in profile:
-            problem += (
-                " Display names alone are never matched, because many people share one: add a "
-                "column called wikidata with each one's item, such as Q42."
-            )
+            problem += f" {NO_DISPLAY_NAMES}"
         raise (InputError if "gender" in profile else NotATableError)(problem)

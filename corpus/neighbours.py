@@ -30,12 +30,13 @@ def candidate_accounts(corpus: Corpus) -> pl.DataFrame:
     """One row an account that is listed, followed or mentioned.
 
     The columns are platform, handle, handle_key, id, wikidata, followers, verified and
-    ``from_users``, which is true where no account list names it: it may be a private person's.
+    ``from_users``, which is true unless a list of accounts vouches for it: it may be private.
     """
     around_users = pl.concat([corpus.follows, _mentioned(corpus)], how="diagonal").drop("user")
     rows = with_handle_key(
         pl.concat(
             [
+                corpus.maybe_private.with_columns(from_users=True),
                 corpus.accounts.with_columns(from_users=False),
                 around_users.unique(maintain_order=True).with_columns(from_users=True),
             ],

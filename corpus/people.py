@@ -45,14 +45,28 @@ def without_disputed_labels(users: pl.DataFrame, notes: Notes) -> pl.DataFrame:
     return users.with_columns(pl.col("gender").replace(_DISPUTED, None))
 
 
-def aliases(users: pl.DataFrame) -> dict[str, str]:
-    """Users that are another user under a handle, as when labels name "ada" and posts an id.
+def joined(
+    listed: pl.DataFrame, active: pl.DataFrame, notes: Notes
+) -> tuple[pl.DataFrame, dict[str, str]]:
+    """The users of users tables and of posts or follows, and the other names that they go by."""
+    users = merged(pl.concat([listed, active], how="diagonal"))
+    aliases = _aliases(users, listed["user"])
+    if aliases:
+        users = merged(users.with_columns(pl.col("user").replace(aliases)))
+    if listed.height and active.height and users.height == listed.height + active.height:
+        notes.assume(
+            f"No listed user (such as {listed['user'][0]!r}) is among those who post or follow "
+            f"(such as {active['user'][0]!r}). If they are the same people, name them alike."
+        )
+    return users, aliases
+
+
+def _aliases(users: pl.DataFrame, listed: pl.Series) -> dict[str, str]:
+    """Users that are another user, as when labels name "Ada", and posts "ada" or her id.
 
     Each maps to the one that came first.
     """
     user, screen_name = pl.col("user"), pl.col("screen_name")
-    if users["screen_name"].null_count() == users.height:
-        return {}
     handle = pl.coalesce(screen_name, user).str.to_lowercase()
     by_handle = (user.str.to_lowercase() == pl.col("handle")) & user.str.contains(r"\D")
     namesakes = (
@@ -60,7 +74,9 @@ def aliases(users: pl.DataFrame) -> dict[str, str]:
         .filter(pl.col("handle").is_duplicated())
         .filter(screen_name.is_not_null() | by_handle)
         .filter(
-            screen_name.is_not_null().any().over("handle"),
+            # A users table that lists both "aB" and "Ab" has codes in which case counts.
+            screen_name.is_not_null().any().over("handle")
+            | (user.is_in(listed.implode()).sum().over("handle") <= 1),
             # Two ids with one handle are two people, as is one handle on two platforms.
             (~by_handle).sum().over("handle") <= 1,
             pl.col("platform").drop_nulls().n_unique().over("handle") <= 1,

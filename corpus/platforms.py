@@ -122,13 +122,19 @@ PLATFORMS = {
     )
 }
 DEFAULT_PLATFORM = "x"
-_OTHER_NAMES = {"twitter": "x", "last.fm": "lastfm", "bsky": "bluesky"}
+PLATFORM_NAMES = {
+    **dict.fromkeys(("twitter", "twitterx", "xtwitter"), "x"),
+    **{name: name for name in PLATFORMS},
+    "bsky": "bluesky",
+}
+"""What people call each platform, without case or punctuation."""
+INVISIBLE = "\u200b\u200e\u200f\u202a\u202b\u202c\u2060\u2066\u2067\u2068\u2069\ufeff"
+"""Marks that come along with a handle copied from a web page."""
 
 
 def platform_named(name: str) -> Platform:
-    folded = name.strip().casefold()
     try:
-        return PLATFORMS[_OTHER_NAMES.get(folded, folded)]
+        return PLATFORMS[PLATFORM_NAMES[re.sub(r"\W", "", name.casefold())]]
     except KeyError:
         raise InputError(f"Unknown platform {name!r}. Use one of {', '.join(PLATFORMS)}.") from None
 
@@ -143,7 +149,7 @@ class Address(NamedTuple):
 
 def parse_address(text: str) -> Address:
     """Read a handle, an @handle or a profile URL. The platform is None unless the text tells it."""
-    text = text.strip()
+    text = text.strip().strip(INVISIBLE).strip()
     if "/" in text:
         for platform in PLATFORMS.values():
             if match := platform.url_pattern.fullmatch(text):
@@ -154,7 +160,7 @@ def parse_address(text: str) -> Address:
                 return Address(platform.name, handle, parts.get("id"))
     if text.startswith(("did:plc:", "did:web:")):
         return Address("bluesky", None, text)
-    handle = text.removeprefix("@")
+    handle = text.removeprefix("@").lstrip(INVISIBLE)
     if handle.lower().endswith(".bsky.social"):
         return Address("bluesky", handle)
     # Without its leading "@", a Mastodon address cannot be told from an e-mail address.

@@ -63,7 +63,7 @@ def _take(reading: Reading, assembly: Assembly, notes: Notes, *, needed: bool) -
     try:
         for chunk in reading.chunks:
             try:
-                assembly.add(chunk)
+                assembly.add(chunk, named=needed)
                 headers |= dict.fromkeys(chunk.cells.columns)
             except NotATableError as error:
                 passed_over[chunk.origin] = error

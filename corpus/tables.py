@@ -60,6 +60,8 @@ class Corpus:
     accounts: pl.DataFrame = field(default_factory=ACCOUNTS.to_frame)
     report: Report = field(default_factory=Report)
     """How the files were understood, and what was skipped."""
+    maybe_private: pl.DataFrame = field(default_factory=ACCOUNTS.to_frame)
+    """Those of ``accounts`` that come from a table which could as well be one of users."""
 
     def batches(self, posts: int = 50_000) -> Iterator[Corpus]:
         """Runs of whole users, in order, each with about this many posts, held in memory."""

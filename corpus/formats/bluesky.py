@@ -1,5 +1,6 @@
 """Bluesky's API replies, and events from its Jetstream."""
 
+from functools import cache
 from typing import Any
 
 from ..options import Table
@@ -35,19 +36,32 @@ def rows(record: Record) -> list[Row] | None:
     return [Listing(_profile(record))] if is_profile else None
 
 
+def _field(record: Any, name: str, default: Any = None) -> Any:
+    """The API writes followersCount, and its Python client followers_count."""
+    if not isinstance(record, dict):
+        return default
+    return record.get(_camel_case(name), record.get(name, default))
+
+
+@cache
+def _camel_case(name: str) -> str:
+    first, second = name.split("_")
+    return first + second.title()
+
+
 def _post(view: Record, reason: Any) -> Post:
     author, text = _profile(view["author"]), dig(view, "record", "text")
     if by := dig(reason, "by"):
         return Post(
-            _profile(by), text, view.get("uri"), reason.get("indexedAt"), True, author.handle
+            _profile(by), text, view.get("uri"), _field(reason, "indexed_at"), True, author.handle
         )
-    return Post(author, text, view.get("uri"), _when(view["record"], view.get("indexedAt")))
+    return Post(author, text, view.get("uri"), _when(view["record"], _field(view, "indexed_at")))
 
 
 def _when(record: Any, indexed: Any = None) -> Any:
     """The author's own app sets createdAt, to any year at all."""
     last_year = str(indexed or 2100)[:4]
-    times = (dig(record, "createdAt"), indexed)
+    times = (_field(record, "created_at"), indexed)
     return next((time for time in times if "1990" < str(time)[:4] <= last_year), None)
 
 
@@ -65,14 +79,14 @@ def _stored(uri: str, value: Any) -> list[Row]:
 
 
 def _profile(actor: Record) -> Profile:
-    handle, badge = actor.get("handle"), dig(actor, "verification", "verifiedStatus")
+    handle, badge = actor.get("handle"), _field(actor.get("verification"), "verified_status")
     return Profile(
         actor.get("did"),
         None if handle == "handle.invalid" else handle,
-        actor.get("displayName") or actor.get("display_name"),
+        _field(actor, "display_name"),
         actor.get("description"),
-        actor.get("followersCount", actor.get("followers")),
-        actor.get("followsCount", actor.get("follows")),
+        _field(actor, "followers_count", actor.get("followers")),
+        _field(actor, "follows_count", actor.get("follows")),
         verified=badge and badge == "valid",
         pronouns=actor.get("pronouns"),
         is_bot=any(label.get("val") == "bot" for label in records(actor.get("labels"))),

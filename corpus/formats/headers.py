@@ -8,10 +8,11 @@ from .. import limits
 from ..chunks import Chunk, Origin, literal_name
 from ..columns import count_known, fold
 from ..errors import InputError
-from ..platforms import PLATFORMS
+from ..platforms import PLATFORM_NAMES
 
 TOP_ROWS = 30
 """How far down a header is looked for."""
+_FAMOUS_HANDLES = {*PLATFORM_NAMES, "time"}
 Row = Sequence[str | None]
 
 
@@ -34,9 +35,10 @@ def find_header(rows: Sequence[Row], chosen: Mapping[str, str]) -> int | None:
     only_titles = all(" " in cell or cell.startswith("#") for cell in above)
     name = fold(filled(rows[best])[0])
     is_unmistakable = best < 3 and name in ("handle", "screenname", "username")
-    return (
-        best if is_unmistakable or (only_titles and name not in (*PLATFORMS, "twitter")) else None
-    )
+    below = [cell for row in rows[best + 1 :] for cell in filled(row)]
+    stands_out = bool(below) and all(cell.startswith(("@", "http")) for cell in below)
+    is_a_handle = name in _FAMOUS_HANDLES and not (stands_out and name in PLATFORM_NAMES)
+    return best if is_unmistakable or (only_titles and not is_a_handle) else None
 
 
 def column_names(header: Row, origin: Origin) -> list[str]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain, islice
 from typing import Any
 
 import polars as pl
@@ -16,7 +17,7 @@ from ..report import Notes
 from . import bluesky, mastodon, x
 from .json_values import BROKEN
 from .lists import read_list
-from .nesting import record_columns
+from .nesting import record_columns, records_of_table
 from .rows import Batches, Listing, Record, Row
 
 _READERS = {"bluesky": bluesky.rows, "mastodon": mastodon.rows, "x": x.rows}
@@ -60,7 +61,7 @@ class JsonReader:
     def read(self, values: Iterable[tuple[int, Any]]) -> Iterator[Chunk]:
         lines, flat = self._plain[None]
         total = 0
-        for line, value in values:
+        for line, value in _by_row(iter(values)):
             total += 1
             if type(value) is dict and _MARKERS.isdisjoint(value):
                 lines.append(line)
@@ -148,6 +149,14 @@ class JsonReader:
             cells = pl.DataFrame({name: columns.get(name, absent) for name in names})
             chunk = Chunk(replace(self._origin, table=table), cells, pl.Series(lines))
             yield chunk.filter(cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series())
+
+
+def _by_row(values: Iterator[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
+    """A file's only value may be a whole table."""
+    start = list(islice(values, 2))
+    if len(start) == 1 and (records := records_of_table(start[0][1])):
+        return ((start[0][0], record) for record in records)
+    return chain(start, values)
 
 
 def _contents(record: Record) -> dict[str, list[Any]]:

@@ -8,7 +8,7 @@ import polars as pl
 
 from ..cells import stripped
 from ..chunks import Chunk, Origin
-from ..errors import NotATableError
+from ..errors import NO_DISPLAY_NAMES, NotATableError
 from ..options import ReadOptions
 
 
@@ -17,15 +17,18 @@ def read_list(
 ) -> Iterator[Chunk]:
     """``parts`` are runs of entries, each with their line numbers."""
     origin, column = replace(origin, format="list"), None
+    # On Last.fm a handle is an artist's name, with any spaces and signs.
+    holds_names = options.platform == "lastfm"
+    comment = r"(^|\s)#(\s.*)?$" if holds_names else r"(^|\s)#.*"
     for entries, lines in parts:
-        entries = stripped(entries.str.replace(r"(^|\s)#.*|[,;]+\s*$", ""))
+        entries = stripped(entries.str.replace(rf"{comment}|[,;]+\s*$", ""))
         entries = entries.str.replace(r'^"(.*)"$', "$1")
         entries, lines = entries.drop_nulls(), lines.filter(entries.is_not_null())
         if entries.is_empty():
             continue
         if column is None:
             column = _column(entries.head(1000).to_list())
-            if options.platform != "lastfm":
+            if not holds_names:
                 _refuse_prose(origin, entries, lines)
         yield Chunk(origin, entries.to_frame(column), lines)
 
@@ -36,8 +39,7 @@ def _refuse_prose(origin: Origin, entries: pl.Series, lines: pl.Series) -> None:
         raise NotATableError(
             f"{Chunk(origin, entries.to_frame(), lines).first(is_prose, entries)} is neither a "
             "handle nor a header with a known column. For a table, name its columns with "
-            "--column, such as --column handle=NAME. Display names alone are never matched: add "
-            "a column called wikidata with each one's item, such as Q42."
+            f"--column, such as --column handle=NAME. {NO_DISPLAY_NAMES}"
         )
 
 

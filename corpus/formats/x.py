@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
+from ..columns import count_known
 from ..options import Table
 from .rows import Listing, Post, Profile, Record, Row, counted, dig, records
 
@@ -18,7 +20,11 @@ MARKERS = {
     "author_id",
 }
 """A record with none of these keys is not X's."""
-_NEVER_IN_V2 = {"user", "screen_name", "handle", "gender", "followers"}
+_V2_COLUMNS = {
+    *("id", "text", "author", "author_id", "created_at", "source", "edit_history_tweet_ids"),
+    *("username", "name", "description", "url", "verified", "verified_type"),
+}
+"""The keys of version 2 that are also names of columns."""
 
 
 def rows(record: Record) -> list[Row] | None:
@@ -75,11 +81,17 @@ def _v1_profile(user: Record) -> Profile:
 
 
 def _is_v2(item: Record) -> bool:
-    if "id" not in item or not _NEVER_IN_V2.isdisjoint(item):
+    if "id" not in item or _has_other_columns(tuple(item)):
         return False
     if "text" in item:
         return "username" not in item and not isinstance(item.get("author"), str)
     return "username" in item
+
+
+@lru_cache(maxsize=1024)
+def _has_other_columns(keys: tuple[str, ...]) -> bool:
+    """Such as user_id or date, which another tool wrote and this reader would lose."""
+    return count_known(set(keys) - _V2_COLUMNS, {}) > 0
 
 
 def _v2_page(page: Record) -> list[Row] | None:

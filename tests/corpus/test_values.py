@@ -112,7 +112,7 @@ def test_day_order_is_settled_by_the_column_or_asked_about():
 
 
 @pytest.mark.parametrize(
-    "value", ["2024-02-30", "2024-01-31 25:00", "2024", "9:30", "2024-01-31 9:30 EST"]
+    "value", ["2024-02-30", "2024-01-31 25:00", "2024", "9:30", "2024-01-31 9:30 IST"]
 )
 def test_what_is_not_a_date(value):
     assert repr(value) in refusal(f"user,text,date\nu,hi,{value}\n")
