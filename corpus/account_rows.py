@@ -12,9 +12,6 @@ from .report import Notes
 
 ORIGIN = "_origin"
 """A row's position in the list of origins."""
-MAYBE_PRIVATE = "_maybe_private"
-UNDECIDED = "_undecided"
-"""The row's table could be users or accounts."""
 
 
 def checked(rows: pl.DataFrame, origins: Sequence[Origin], notes: Notes) -> pl.DataFrame:
@@ -58,13 +55,6 @@ def by_row_number(follows: pl.DataFrame, accounts: pl.DataFrame) -> pl.DataFrame
         *(pl.coalesce(name, pl.lit(numbered[name]).gather(row)) for name in ("handle", "platform")),
         id=pl.when(row.is_null()).then("id"),
     )
-
-
-def maybe_private(accounts: pl.DataFrame, users: pl.DataFrame) -> pl.DataFrame:
-    """The accounts that were marked so, or that are the corpus's own users."""
-    names = pl.concat([users["user"], users["screen_name"]]).str.to_lowercase().implode()
-    is_a_user = pl.col("handle").str.to_lowercase().is_in(names) | pl.col("id").is_in(names)
-    return accounts.filter(pl.col(MAYBE_PRIVATE) | (pl.col(UNDECIDED) & is_a_user))
 
 
 def _first_place(rows: pl.DataFrame, origins: Sequence[Origin]) -> str:

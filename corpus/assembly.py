@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from . import account_rows, people
-from .account_rows import MAYBE_PRIVATE, ORIGIN, UNDECIDED
+from . import account_rows, people, privacy
+from .account_rows import ORIGIN
 from .chunks import LINE, Chunk, Origin
-from .columns import PROFILE, fold, match, platform_of
+from .columns import PROFILE, fold, platform_of
 from .conversion import Conversion
 from .dates import DateReader
-from .file_names import Owners, names_people
+from .file_names import Owners
 from .formats.pan import FORMAT as PAN
 from .handles import impossible_handles
 from .layout import Layout, Setting, layout_of
@@ -26,10 +26,6 @@ _ACCOUNT_ROWS = pl.Schema(
     {**FOLLOWS, **ACCOUNTS, "row_number": pl.String, LINE: pl.Int64, ORIGIN: pl.Int32}
 )
 _MOST_LABELS_BESIDE_POSTS = 12
-_MAY_BE_PRIVATE = (
-    "These files may list private people, so an account with no count is stored only if Wikidata "
-    "lists it. --as accounts reads them as lists of public accounts."
-)
 
 
 @dataclass
@@ -64,7 +60,7 @@ class Assembly:
         self._listed, self._active = people.Profiles(), people.Profiles()
         self._posts = PostCollector()
         self._follows = [_ACCOUNT_ROWS.to_frame()]
-        self._accounts = [_marked(_ACCOUNT_ROWS.to_frame(), undecided=False, private=False)]
+        self._accounts = [_ACCOUNT_ROWS.to_frame(), privacy.MARKS.to_frame()]
 
     def add(self, chunk: Chunk, *, named: bool = True) -> None:
         """``named`` is false for a file that was merely found among others in a folder."""
@@ -81,7 +77,9 @@ class Assembly:
                 self._follows.append(self._account_rows(conversion, source).with_columns(users))
                 self._active.add(users.unique(maintain_order=True).to_frame())
             case Table.ACCOUNTS:
-                self._add_accounts(conversion, source, named=named)
+                rows = self._account_rows(conversion, source)
+                self._accounts.append(privacy.marked(rows, chunk, layout, named=named))
+                _note_other_platforms(source.header, layout, self._notes)
         self._notes.read(source.describe(chunk))
 
     def finish(self) -> Corpus:
@@ -95,9 +93,7 @@ class Assembly:
         )
         follows = account_rows.usable(follows, Table.FOLLOWS, self._origins, self._notes)
         accounts = account_rows.usable(accounts, Table.ACCOUNTS, self._origins, self._notes)
-        maybe_private = account_rows.maybe_private(accounts, users)
-        if maybe_private["followers"].has_nulls():
-            self._notes.assume(_MAY_BE_PRIVATE)
+        maybe_private = privacy.maybe_private(accounts, users, self._notes)
         return Corpus(
             people.without_disputed_labels(users, self._notes),
             self._posts.finish(users["user"], aliases, self._notes),
@@ -141,23 +137,6 @@ class Assembly:
                 "rows with no handle possible on their platform", first, int(wrong.sum())
             )
 
-    def _add_accounts(self, conversion: Conversion, source: _Source, *, named: bool) -> None:
-        origin, layout = conversion.chunk.origin, source.layout
-        is_labelled = "gender" in match(source.header, PROFILE, self._setting.chosen)
-        private = layout.undecided and (not named or is_labelled or names_people(origin.path))
-        rows = self._account_rows(conversion, source)
-        self._accounts.append(_marked(rows, undecided=layout.undecided, private=private))
-        read = layout.columns.get("handle", "")
-        for name in source.header:
-            if fold(name) in PROFILE["handle"] and platform_of(name) not in (
-                None,
-                platform_of(read),
-            ):
-                self._notes.assume(
-                    f"One column of handles is read at a time. Read {name!r} in another run, "
-                    f'with --column "handle={name}".'
-                )
-
     def _add_posts(self, conversion: Conversion, source: _Source) -> None:
         chunk = conversion.chunk
         users = self._or_owner(conversion.user("user", "author_id", "handle"), chunk)
@@ -186,8 +165,14 @@ class Assembly:
         return conversion.accounts().with_columns(pl.lit(source.number, pl.Int32).alias(ORIGIN))
 
 
-def _marked(rows: pl.DataFrame, *, undecided: bool, private: bool) -> pl.DataFrame:
-    return rows.with_columns(**{UNDECIDED: undecided, MAYBE_PRIVATE: private})
+def _note_other_platforms(header: list[str], layout: Layout, notes: Notes) -> None:
+    read = platform_of(layout.columns.get("handle", ""))
+    for name in header:
+        if fold(name) in PROFILE["handle"] and platform_of(name) not in (None, read):
+            notes.assume(
+                f"One column of handles is read at a time. Read {name!r} in another run, "
+                f'with --column "handle={name}".'
+            )
 
 
 def _labels(chunk: Chunk, layout: Layout) -> list[str]:

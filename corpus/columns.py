@@ -18,17 +18,23 @@ def fold(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
-def _spellings(names: Sequence[str]) -> list[str]:
-    every = (fold(name.format(platform=each)) for name in names for each in PLATFORM_NAMES)
+def _spellings(name: str, parts: Names) -> list[str]:
+    part = re.search(r"\{(\w+)\}", name)
+    names = [name.replace(part[0], each) for each in parts[part[1]]] if part else [name]
     # A bare "x" is as likely to be a coordinate, or R's row names.
-    return [name for name in dict.fromkeys(every) if name != "x"]
+    return [fold(each) for each in names if each != "x"]
 
 
 def _load() -> dict[str, Names]:
     text = files("entourage.corpus").joinpath("data/columns.toml").read_text(encoding="utf-8")
+    sections = tomllib.loads(text)
+    parts = sections.pop("parts") | {"platform": list(PLATFORM_NAMES)}
     return {
-        section: {ours: _spellings(theirs) for ours, theirs in names.items()}
-        for section, names in tomllib.loads(text).items()
+        section: {
+            ours: [each for name in theirs for each in _spellings(name, parts)]
+            for ours, theirs in names.items()
+        }
+        for section, names in sections.items()
     }
 
 
@@ -56,6 +62,9 @@ ACCOUNT: Names = {
 }
 USERS: Names = {**_SECTIONS["users"], **PROFILE}
 POSTS: Names = {**_SECTIONS["posts"], **_author_names(PROFILE)}
+FOLLOWED: Names = {
+    ours: [*_SECTIONS["followed"].get(ours, ()), *names] for ours, names in ACCOUNT.items()
+}
 FOLLOW_EDGES = _SECTIONS["follows"]
 _KNOWN = {
     name for names in (USERS, POSTS, FOLLOW_EDGES) for each in names.values() for name in each

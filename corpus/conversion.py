@@ -162,7 +162,9 @@ class Conversion:
         if "clock" not in self.layout.columns:
             return self._typed("created_at", dates.read, pl.Datetime("us", "UTC"))
         days, clock = self._raw("created_at"), self._raw("clock").str.extract(r"(\d+:\d\d.*)")
-        bare_days = cells.without(days, days.str.contains(":"))
+        # A cell that is formatted as a date comes with a time of midnight.
+        bare_days = days.str.replace(r"[ T]00:00:00(\.0+)?$", "")
+        bare_days = cells.without(bare_days, bare_days.str.contains(":"))
         return dates.read((bare_days + " " + clock).fill_null(days), self.chunk)
 
     def _text(self) -> pl.Series:

@@ -37,10 +37,6 @@ def names_an_audience(path: PurePath) -> bool:
     )
 
 
-def names_people(path: PurePath) -> bool:
-    return table_named(path) is Table.USERS or names_an_audience(path)
-
-
 class Owners:
     """Names for the owners of files that name none: ada.csv, ada/following.csv, ada.zip."""
 

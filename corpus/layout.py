@@ -10,7 +10,7 @@ from .chunks import Chunk
 from .columns import fold, match
 from .errors import NO_DISPLAY_NAMES, InputError, NotATableError
 from .file_names import names_an_audience, table_named
-from .follow_layout import follow_columns, has_two_parties
+from .follow_layout import follow_columns, has_two_parties, unnamed_party
 from .options import Table
 
 _PROFILE_URL = r"(?i)(twitter|x|instagram)\.com/|bsky\.app/|last\.fm/|/@"
@@ -159,6 +159,12 @@ def _check(layout: Layout, chunk: Chunk, setting: Setting) -> None:
             raise InputError(
                 f"{origin.name} has no column for the author. {listed} Use --column user=NAME, "
                 "or --as posts if each file is one user's and is named after them."
+            )
+    elif layout.table is Table.FOLLOWS and (other := unnamed_party(chunk, layout.columns)):
+        if "handle" not in setting.chosen:
+            raise InputError(
+                f"{origin.name} does not say who follows whom: {layout.columns['handle']!r} and "
+                f"{other!r} both hold handles. Use --column user=NAME --column handle=NAME."
             )
     elif not found & {"handle", "id", "account", "wikidata"}:
         if layout.table is Table.USERS and "user" in found:

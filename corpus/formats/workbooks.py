@@ -11,10 +11,12 @@ import polars as pl
 
 from .. import limits
 from ..chunks import Chunk, Origin, numbered
+from ..columns import fold
 from ..errors import InputError, NotATableError
 from ..file_names import table_named
 from ..files import UNREADABLE, InputFile
 from ..options import ReadOptions
+from ..platforms import PLATFORM_NAMES
 from .headers import TOP_ROWS, column_names, data_rows, filled, find_header
 from .lists import read_list
 
@@ -30,7 +32,7 @@ def read_workbook(file: InputFile, options: ReadOptions) -> Iterator[Chunk]:
     for name in tables:
         place = f"{file.name}, sheet {name}" if len(sheets) > 1 else file.name
         table = table_named(PurePath(f"{name}.xlsx")) if len(tables) > 1 else None
-        origin = Origin(place, file.path, "xlsx", "row", table)
+        origin = Origin(place, file.path, "xlsx", "row", table, PLATFORM_NAMES.get(fold(name)))
         yield from _chunks(sheets[name], headers[name], origin, options)
 
 

@@ -1,9 +1,12 @@
 """Files that could pass for something else, and be read wrongly without a word."""
 
 import json
+from datetime import date, time
 
 import pandas as pd
+import polars as pl
 import pytest
+import xlsxwriter
 
 from entourage.corpus.neighbours import candidate_accounts
 from entourage.corpus.options import ReadOptions
@@ -26,6 +29,7 @@ def vouched_for(source, **options):
         ("participants.txt", "ada"),
         ("nasa_followers.csv", "username\nada"),
         ("survey.csv", "handle,gender\nada,f"),
+        ("survey.csv", "handle,said\nada,hi\nada,yo"),
     ],
 )
 def test_a_table_of_people_vouches_for_nobody(name, content):
@@ -103,8 +107,48 @@ def test_an_artists_name_is_no_comment():
     assert rows(corpus.accounts, "handle") == ["Release #9"]
 
 
-def test_follower_and_following_are_two_parties():
-    assert rows(read("follower,following\n12,13").follows, "user", "id") == [("12", "13")]
+@pytest.mark.parametrize(
+    "table",
+    [
+        "follower,following\n12,13",
+        "user,follower_id\n13,12",
+        "source_user_id,target_user_id\n12,13",
+        "user,follower_id,followed_id\nada,12,13",
+    ],
+)
+def test_the_two_parties_of_a_follow(table):
+    assert rows(read(table).follows, "user", "id") == [("12", "13")]
+
+
+def test_follows_with_an_unknown_column_are_not_one_users_list():
+    table = "screen_name,idol\nada,star\nada,moon"
+    assert "who follows whom" in refusal(table, "follows.csv")
+    corpus = read(table, "follows.csv", columns={"user": "screen_name", "handle": "idol"})
+    assert rows(corpus.follows, "user", "handle") == [("ada", "star"), ("ada", "moon")]
+
+
+def test_choosing_another_key_does_not_make_users_follows():
+    corpus = read("code,user,gender\np1,ada,f", columns={"user": "code"})
+    assert rows(corpus.users, "user", "gender") == [("p1", "female")]
+
+
+def test_the_followers_own_count_is_not_the_followed_accounts():
+    corpus = read("username,followers,followed_username,followed_followers\nada,50000,mum,9")
+    assert rows(corpus.follows, "user", "handle", "followers") == [("ada", "mum", 9)]
+
+
+def test_a_sheets_name_tells_its_platform():
+    with xlsxwriter.Workbook("a.xlsx") as book:
+        for name in ("Twitter", "Instagram"):
+            book.add_worksheet(name).write_column(0, 0, ["Handle", "star"])
+    accounts = read_corpus("a.xlsx", lone_table="accounts").accounts
+    assert rows(accounts, "platform") == ["x", "instagram"]
+
+
+def test_a_workbooks_date_and_time_in_two_columns():
+    row = {"user": "a", "text": "hi", "date": date(2024, 1, 31), "time": time(9, 30)}
+    pl.DataFrame([row]).write_excel("a.xlsx")
+    assert rows(read_corpus("a.xlsx").posts, "created_at")[0].time() == time(9, 30)
 
 
 def test_a_count_of_retweets_is_no_flag():
@@ -112,7 +156,7 @@ def test_a_count_of_retweets_is_no_flag():
 
 
 @pytest.mark.parametrize(
-    "time",
+    "text",
     [
         "2024-01-31 04:30:00 EST",
         "Wed Jan 31 01:30:00 PST 2024",
@@ -120,8 +164,8 @@ def test_a_count_of_retweets_is_no_flag():
         "31-01-24 09:30",
     ],
 )
-def test_times_with_named_zones_and_short_years(time):
-    (found,) = rows(read(f"user,text,date\na,hi,{time}").posts, "created_at")
+def test_times_with_named_zones_and_short_years(text):
+    (found,) = rows(read(f"user,text,date\na,hi,{text}").posts, "created_at")
     assert found.isoformat() == "2024-01-31T09:30:00+00:00"
 
 
