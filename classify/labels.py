@@ -15,7 +15,7 @@ from .provenance import Notices
 
 FEWEST_OF_A_CLASS = 5
 MOST_CLASSES = 50
-_CONFIDENT_NAME = 0.9
+_CONFIDENT_NAME = 0.8
 
 
 def column_named(users: pl.DataFrame, name: str, option: str) -> pl.Series:

@@ -69,7 +69,8 @@ def validated(predictions: np.ndarray, sample: np.ndarray, answers: np.ndarray) 
     size, unsampled = len(sample), 1 - len(sample) / len(predictions)
     guessed = predictions[sample] - predictions[sample].mean(axis=0)
     known = answers - answers.mean(axis=0)
-    slopes = (guessed * known).sum(axis=0) / (np.square(guessed).sum(axis=0) + 1e-9)
+    # Where the sample says little, the predictions are taken at face value: a slope of one.
+    slopes = ((guessed * known).sum(axis=0) + 0.1) / (np.square(guessed).sum(axis=0) + 0.1)
     shift = predictions.mean(axis=0) - predictions[sample].mean(axis=0)
     shares = _as_shares(answers.mean(axis=0) + slopes * shift)
     # One imagined error keeps a sample that happens to hold none from claiming certainty.

@@ -90,4 +90,8 @@ class Estimator:
     def _finding(self, estimate: Estimate, method: Method, withheld: str | None = None) -> Finding:
         figures = [estimate.shares, *([] if estimate.bounds is None else estimate.bounds)]
         shares = [Share(*each) for each in np.round(figures, 4).T.tolist()]
+        if method == Method.ADJUSTED:
+            # The model cannot tell how many more belong to a class that it does not know.
+            known = len(self.scorer.classes)
+            shares[known:] = [Share(share.estimate) for share in shares[known:]]
         return Finding(dict(zip(self.classes, shares, strict=True)), method, withheld)

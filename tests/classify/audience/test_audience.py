@@ -75,6 +75,15 @@ def test_users_are_counted_by_basis_and_the_declared_are_taken_at_their_word():
     assert "Without a model" in result.withheld
 
 
+def test_a_class_that_the_model_lacks_has_no_interval():
+    tables = even(200, follows=8, seed=3)
+    declared = pl.Series(["they/them"] * 2 + [None] * 198)
+    tables["users"] = tables["users"].with_columns(pronouns=declared)
+    shares = api.audience(tables, trained()).shares
+    assert vars(shares["non-binary"]) == {"estimate": 0.01, "low": None, "high": None}
+    assert shares["male"].low < 0.5 < shares["male"].high
+
+
 def test_no_evidence_gives_no_estimate():
     assert api.audience(pl.DataFrame({"user": ["1", "2"]})).shares["female"].estimate is None
 
