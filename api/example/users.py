@@ -48,7 +48,7 @@ def synthetic_users(accounts: Sequence[PublicAccount], random: Random) -> list[S
         users.append(
             SyntheticUser(
                 id=f"synthetic_{number:03}",
-                screen_name=f"syn_{random.choice(names)}_{number:03}",
+                screen_name=f"{random.choice(names)}_syn_{number:03}",
                 label=gender if from_last >= _UNLABELLED else None,
                 pronouns=_declared(gender, from_last),
                 region=random.choice(parts["regions"]),

@@ -79,15 +79,15 @@ def rdf_lines(entities, merges=()):
 
 def _triples(each, nodes):
     item = f"<{_WD}{each['id']}>"
-    yield item, f"<{_SCHEMA}version>", f'"{each["lastrevid"]}"^^<{_XSD}integer>'
+    yield item, f"<{_SCHEMA}version>", f'"{each.get("lastrevid", 1)}"^^<{_XSD}integer>'
     for key, predicate in (("labels", _LABEL), ("descriptions", f"<{_SCHEMA}description>")):
-        for language, term in dict(each[key]).items():
+        for language, term in dict(each.get(key, ())).items():
             yield item, predicate, f"{_literal(term['value'])}@{language}"
-    for link in dict(each["sitelinks"]).values():
+    for link in dict(each.get("sitelinks", ())).values():
         page = f"<https://en.wikipedia.org/wiki/{quote(link['title'].replace(' ', '_'))}>"
         yield page, f"<{_SCHEMA}about>", item
         yield page, f"<{_SCHEMA}isPartOf>", "<https://en.wikipedia.org/>"
-    for name, statements in dict(each["claims"]).items():
+    for name, statements in dict(each.get("claims", ())).items():
         best = "preferred" if any(s["rank"] == "preferred" for s in statements) else "normal"
         for statement in statements:
             yield from _statement(item, name, statement, statement["rank"] == best, nodes)
