@@ -26,6 +26,12 @@ _SET = "|".join(
     )
 )
 _DECLARATION = rf"(?i)\b(?:{_SET})(?:(?: ?[,&+/|] ?| or | and | )(?:{_SET}))*"
+_GLUE = r"[/_.-]"
+_HINT = (
+    rf"(?i)(?:she{_GLUE}?(?:hers?|they)|he{_GLUE}?(?:him|they)|they{_GLUE}?them)"
+    rf"(?:{_GLUE}(?:hers|his|theirs))?|\({_SUBJECT}\)"
+)
+"""Too loose to label anyone by, yet enough to give the answer away: "AdaSheHer", "Ada (she)"."""
 _ANYBODY = r"(?i)\b(?:he/she|she/he|él/ella|ele/ela)(?:/it|/they)? [a-z]"
 """Prose about no one in particular, as in "if he/she follows me"."""
 
@@ -64,6 +70,6 @@ def declared_gender(users: pl.DataFrame) -> pl.Series:
 def without_pronouns(texts: pl.Series) -> pl.Series:
     """The texts with every declaration taken out, so that a model cannot learn from it."""
     plain = texts.str.normalize("NFKC")
-    declaring = plain.str.contains(_DECLARATION).arg_true()
-    bracketed = rf"[(\[]?(?:{_DECLARATION})[)\]]?"
+    bracketed = rf"[(\[]?(?:{_DECLARATION}|{_HINT})[)\]]?"
+    declaring = plain.str.contains(bracketed).arg_true()
     return texts.clone().scatter(declaring, plain.gather(declaring).str.replace_all(bracketed, " "))

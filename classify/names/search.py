@@ -30,6 +30,8 @@ def find_terms(screen_names: pl.Series) -> pl.DataFrame:
     # The plural "marks" must not hide the name in "marksmith".
     plural = pl.col("term").str.ends_with("s") & (pl.col("as_name") < 0.5)
     reach = pl.when(meant > 0.5).then(start + size - 2 * plural).otherwise(0)
+    # Only a term that starts earlier can be straddled, not the plural of this one.
+    straddles = start < covered.first().over("row", "start") - 1
     return (
         _substrings(screen_names)
         .join(known_terms().lazy(), on="term")
@@ -38,7 +40,7 @@ def find_terms(screen_names: pl.Series) -> pl.DataFrame:
         .sort("row", "start", "size", descending=[False, False, True])
         .with_columns(covered=reach.cum_max().shift(fill_value=0))
         .filter(start + size > covered)
-        .with_columns(meant * pl.when(start < covered - 1).then(_STRADDLING).otherwise(1))
+        .with_columns(meant * pl.when(straddles).then(_STRADDLING).otherwise(1))
         .select("row", "term", "start", "meant", "as_name", "p_female")
         .collect()
     )

@@ -89,6 +89,13 @@ def test_removal_leaves_the_rest():
     assert texts[0] == "Ada (she/her)"
 
 
+@pytest.mark.parametrize(
+    "name", ["AdaSheHer", "Ada_she_her", "Ada_he/him/his", "Adatheythem", "Ada (she)"]
+)
+def test_removal_takes_pronouns_that_are_run_into_a_name(name):
+    assert without_pronouns(pl.Series([name]))[0].strip("_ ") == "Ada"
+
+
 @given(st.lists(st.sampled_from([*dict(CASES), "cats", "|", "(", ")", "🌈"]), max_size=5))
 def test_nothing_is_declared_after_removal(parts):
     bio = without_pronouns(pl.Series([" ".join(parts)]))[0]

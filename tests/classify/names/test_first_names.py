@@ -72,6 +72,11 @@ def test_accents_and_case_change_nothing(column):
     assert answers[0] > 0.8
 
 
+@pytest.mark.parametrize("screen_name", ["johnsmith", "davidsmith", "markstone"])
+def test_a_surname_in_s_does_not_make_a_plural_of_the_name(screen_name):
+    assert p_female_from_names(profile(screen_name=screen_name))[0] < 0.2
+
+
 def test_the_display_name_comes_first():
     assert guess(name="Sarah Obi", screen_name="robert_fan") == "female"
     assert guess(name="Casey Obi", screen_name="robert_fan") is None
