@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 from collections import Counter
 from xml.etree import ElementTree
 
@@ -83,7 +84,7 @@ def test_users_are_marked_as_synthetic_and_mostly_labelled(example):
 def test_no_real_account_is_given_invented_words(example):
     reposts = [p for p in rows(example / "corpus" / "posts.csv") if p["is_repost"] == "true"]
     assert reposts
-    assert all(post["text"].startswith("RT @syn_") for post in reposts)
+    assert all(re.match(r"RT @[a-z]+_syn_", post["text"]) for post in reposts)
 
 
 def test_users_follow_listed_accounts(example):
