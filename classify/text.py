@@ -179,20 +179,16 @@ def _undeclared(texts: pl.Series) -> pl.Series:
 
 
 def _tokenise(texts: pl.Series) -> tuple[np.ndarray, np.ndarray, pl.Series]:
-    """Split at spaces, then run the costly pattern once a distinct chunk that needs it."""
+    """Split at spaces, then run the costly pattern once a distinct chunk."""
     chunked = (
         texts.str.replace_all(r"https?://\S+", f" {LINK}")
         .str.replace_all("\n", f" {LINE_BREAK} ", literal=True)
         .str.split(" ")
     )
     chunks, distinct_chunks = encode_unordered(chunked.explode())
-    chunk = pl.col("chunk")
-    whole = chunk.str.contains(r"^[@#]?[A-Za-z][A-Za-z0-9]*$")
-    cut = pl.when(~whole).then(chunk).str.extract_all(TOKEN_PATTERN)
-    split = distinct_chunks.to_frame("chunk").with_columns(cut=cut)
-    flat = split.explode("cut", empty_as_null=False).select(pl.coalesce("cut", chunk))
-    places, distinct = encode(flat.to_series())
-    lengths = split["cut"].list.len().fill_null(1).to_numpy().astype(np.int64)
+    split = distinct_chunks.str.extract_all(TOKEN_PATTERN)
+    places, distinct = encode(split.explode(empty_as_null=False))
+    lengths = split.list.len().to_numpy().astype(np.int64)
     sizes = lengths[chunks]
     tokens = places[ranges((np.cumsum(lengths) - lengths)[chunks], sizes)]
     ends = np.cumsum(sizes)[np.cumsum(chunked.list.len().to_numpy()) - 1]
