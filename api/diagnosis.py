@@ -14,7 +14,7 @@ from ..enrich.settings import Pace
 from ..enrich.sources.choice import choose_sources
 from ..enrich.sources.operator import user_agent
 from ..enrich.sources.query_service import QueryService
-from ..enrich.sources.service import Traffic
+from ..enrich.sources.traffic import Traffic
 from ..enrich.sources.wikipedia_api import WikipediaApi
 
 _IMPATIENT = Pace(timeout=20, patience=10)

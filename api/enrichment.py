@@ -21,7 +21,7 @@ from ..enrich.safeguard import Safeguard
 from ..enrich.selection import Selection, select_accounts
 from ..enrich.settings import Pace, duration
 from ..enrich.sources.choice import choose_sources
-from ..enrich.sources.service import Traffic
+from ..enrich.sources.traffic import Traffic
 
 logger = logging.getLogger(__name__)
 

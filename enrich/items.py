@@ -1,6 +1,7 @@
 """Fetching a batch's facts, without ever trading good ones for worse."""
 
 from collections.abc import Sequence, Set
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..db import facts
@@ -9,6 +10,7 @@ from ..db.store import Connection
 from .derivation import Derivation
 from .hierarchy import fetch_hierarchy
 from .job import Job
+from .rules.personal import coarsened
 from .sources.protocols import Answers
 
 _ABSENT = "the source has no facts for this item"
@@ -64,7 +66,9 @@ def _fetch(job: Job, ids: Set[str], failed_before: Set[str]) -> Answers[Item]:
     answers = Answers[Item]()
     for batch in filter(None, [ids - failed_before, *({id_} for id_ in ids & failed_before)]):
         more = job.wikidata.items(batch)
-        answers.found |= more.found
+        for id_, item in more.found.items():
+            genders = coarsened(item.genders)
+            answers.found[id_] = item if genders == item.genders else replace(item, genders=genders)
         answers.failed |= more.failed
     return answers
 

@@ -9,6 +9,7 @@ _YEAR_PRECISION = 9
 _MAX_YEAR = 9999
 """Wikidata allows 16 digits. For a person more than four is a slip, and may overflow the store."""
 
+# The first id of each gender is its plainest.
 _GENDERS = {
     "Q6581072": Gender.FEMALE,
     "Q1052281": Gender.FEMALE,  # trans woman
@@ -42,6 +43,12 @@ def agreed_year(dates: Collection[Year]) -> int | None:
 def _allows(date: Year, year: int) -> bool:
     # Editors write any year of a period to stand for it, so only the distance can be trusted.
     return abs(date.year - year) < 10 ** max(_YEAR_PRECISION - date.precision, 0)
+
+
+def coarsened(values: Iterable[str]) -> tuple[str, ...]:
+    """The plainest value with the same `stated_gender`, since nothing finer may be stored."""
+    gender = stated_gender(values)
+    return tuple(id_ for id_, each in _GENDERS.items() if each is gender)[:1]
 
 
 def stated_gender(values: Iterable[str]) -> Gender | None:

@@ -9,7 +9,7 @@ from ..clock import Clock
 from .dump_file import RDF_PARSERS, DumpFile
 from .operator import endpoint_name, is_wikimedia, user_agent
 from .protocols import WikidataSource, WikipediaSource
-from .service import Traffic
+from .traffic import Traffic
 
 PathLike = str | os.PathLike[str]
 

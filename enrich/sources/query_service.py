@@ -19,7 +19,8 @@ from . import queries
 from .faults import Fault, Gone, Reply, TooMuch, raise_for_status, read_by, unreadable
 from .graph import GraphSource, Row, T
 from .operator import endpoint_name, user_agent
-from .service import Service, Traffic
+from .service import Service
+from .traffic import Traffic
 
 _ADVICE = (
     "The next run carries on from here. If the query service has moved, as Wikidata's does during "

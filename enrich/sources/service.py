@@ -4,44 +4,27 @@ import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
 
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from ...db.budget import Budget, budget_for
-from ...db.store import Store
-from ..clock import Clock
 from ..errors import EnrichError
-from ..settings import Pace
-from ..tally import Tally
 from .faults import Fault, Gone, Refused, Throttled, TooMuch
+from .traffic import Traffic
 
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-_ATTEMPTS = 5
 _ATTEMPTS_WHEN_TOO_MUCH = 3
 _MOST_BAD_ITEMS_IN_A_ROW = 5
 _SPLITS_BETWEEN_PROBES = 3
 _GOOD_REPLIES_BEFORE_GROWING = 2
 _GRACE_SECONDS = 10
 """How far past the run's deadline a request under way may go."""
-
-
-@dataclass
-class Traffic:
-    """What the services of one run share."""
-
-    pace: Pace
-    clock: Clock
-    store: Store | None = None
-    """Where the budget is shared with other workers and later runs."""
-    attempts: int = _ATTEMPTS
-    tally: Tally = field(default_factory=Tally)
 
 
 class Service:

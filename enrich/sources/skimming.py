@@ -14,14 +14,14 @@ from stringzilla import Str
 
 from ...corpus.platforms import Platform
 from .entity import Json
-from .properties import INSTANCE_OF, SUBCLASS_OF
+from .properties import INSTANCE_OF, LABEL_LANGUAGES, SUBCLASS_OF
 
 _ID = re.compile(rb'"id": ?"(\w+)"')
 _HEAD = 300
 # Profession, occupation, music genre and type of sport. Their instances are concepts even with no
 # parent class, and may come before anybody who points to them.
-_KIND_OF_CONCEPT = re.compile(rb'"numeric-id": ?(?:28640|12737077|188451|31629)\b')
-_FIRST_STATEMENTS = 800
+_KINDS_OF_CONCEPT = {b"28640", b"12737077", b"188451", b"31629"}
+_NUMBER = re.compile(rb'"numeric-id": ?(\d+)')
 _DECODER = json.JSONDecoder()
 
 
@@ -29,9 +29,8 @@ def _key(name: str) -> bytes:
     return f'"{name}":'.encode()
 
 
-_LABELS, _CLAIMS, _INSTANCE_OF, _SUBCLASS_OF = map(
-    _key, ("labels", "claims", INSTANCE_OF, SUBCLASS_OF)
-)
+_LABELS, _DESCRIPTIONS, _ALIASES = map(_key, ("labels", "descriptions", "aliases"))
+_CLAIMS, _INSTANCE_OF, _SUBCLASS_OF = map(_key, ("claims", INSTANCE_OF, SUBCLASS_OF))
 
 
 class Skimmer:
@@ -46,7 +45,7 @@ class Skimmer:
     def read(self, line: Str) -> Json | None:
         """All of an entity that may own an account; a class's labels and parents; else nothing."""
         start = line.find(_CLAIMS)
-        named = _ID.search(bytes(line[: min(max(start, 0), _HEAD)]))
+        named = _ID.search(bytes(line[:_HEAD]), 0, start)
         if not named:
             return parse_whole(line)  # Its keys are in an unusual order.
         id_, claims = named[1].decode(), line[start:]
@@ -61,7 +60,7 @@ class Skimmer:
             statements = []
         else:
             return None
-        return {"id": id_, "labels": _value_of(_LABELS, line), "claims": {SUBCLASS_OF: statements}}
+        return {"id": id_, "labels": _labels(line), "claims": {SUBCLASS_OF: statements}}
 
 
 def parse_whole(line: Str) -> Json:
@@ -70,7 +69,18 @@ def parse_whole(line: Str) -> Json:
 
 def _may_be_concept(claims: Str) -> bool:
     at = claims.find(_INSTANCE_OF)
-    return at < 0 or bool(_KIND_OF_CONCEPT.search(bytes(claims[at : at + _FIRST_STATEMENTS])))
+    if at < 0:
+        return True
+    first_class = _NUMBER.search(bytes(claims[at : at + _HEAD]))
+    return first_class is not None and first_class[1] in _KINDS_OF_CONCEPT
+
+
+def _labels(line: Str) -> Json | None:
+    """Only the wanted languages, of what may be hundreds."""
+    labels, is_followed, _ = line.partition(_LABELS)[2].partition(_DESCRIPTIONS)
+    if not is_followed or labels.contains(_ALIASES):
+        return _value_of(_LABELS, line)
+    return {code: term for code in LABEL_LANGUAGES if (term := _value_of(_key(code), labels))}
 
 
 def _value_of(key: bytes, text: Str) -> Any:

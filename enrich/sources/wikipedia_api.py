@@ -13,7 +13,8 @@ from ...db.records import Article, OwedArticle
 from .faults import Fault, Refused, Reply, Throttled, TooMuch, raise_for_status, read_by, unreadable
 from .operator import endpoint_name, user_agent
 from .pages import ELSEWHERE, MISSING, Destination, counted, is_about, unchanged
-from .service import Service, Traffic
+from .service import Service
+from .traffic import Traffic
 
 Json = dict[str, Any]
 

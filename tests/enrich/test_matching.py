@@ -1,5 +1,7 @@
 """Matching and reading facts, through each source that can carry the case."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -93,7 +95,8 @@ def test_every_platform_matches_on_its_own_property(world):
     )
     world.enrich(
         "handle,platform,id\nmoved.example.org,bluesky,did:plc:abc\n@bee@example.social,mastodon,\n"
-        "same,instagram,\nsame,tiktok,\n@same,youtube,\nsigur rós + friends,lastfm,\nsame,twitter,\n"
+        "same,instagram,\nsame,tiktok,\n@same,youtube,\nsigur rós + friends,lastfm,\n"
+        "same,twitter,\n"
     )
     found = rows(world.db, "SELECT platform, wikidata FROM accounts")
     assert {row["platform"]: row["wikidata"] for row in found} == {
@@ -133,6 +136,8 @@ def test_stated_genders_have_no_binary_default(world):
     world.holds(*(person(f"{id_}0", "P", id_ + "_", claim("P21", id_)) for id_ in cases))
     world.enrich(all_wikidata=True)
     assert {id_[:-1]: row["gender"] for id_, row in celebrities(world.db).items()} == cases
+    stored = str(rows(world.db, "SELECT genders FROM item"))
+    assert set(re.findall(r"Q\d+", stored)) == {"Q6581072", "Q6581097", "Q48270"}, "nothing finer"
 
 
 def test_a_name_comes_from_mul_the_article_or_the_handle(world):
