@@ -7,25 +7,19 @@ from typing import Annotated
 import typer
 
 from .. import api
-from ..classify.options import FOLDS, GENDER, MOST_COLUMNS, Preset
+from ..classify.options import FOLDS, MOST_COLUMNS
 from ..corpus.options import ReadOptions
-from ..corpus.popularity import MIN_FOLLOWERS
 from .model_options import (
-    AsOf,
     CorpusPaths,
-    Features,
-    GroupBy,
-    LabelsFrom,
-    LastPosts,
-    LexiconFile,
+    Gathering,
+    Learning,
     Output,
-    PresetChoice,
     PriorShares,
     Report,
-    Seed,
-    Target,
+    with_gathering_options,
+    with_learning_options,
 )
-from .options import Db, Json, MinFollowers
+from .options import Db, Json
 from .output import print_json, print_text
 from .reading import with_reading_options
 from .summaries import print_evaluation
@@ -36,20 +30,14 @@ _log = logging.getLogger(__name__)
 
 @app.command()
 @with_reading_options
+@with_learning_options
+@with_gathering_options
 def train(
     corpus: CorpusPaths,
     model: Annotated[Path, typer.Option(metavar="FILE", help="Where to save the model.")],
     reading: ReadOptions,
-    features: Features = None,
-    preset: PresetChoice = Preset.DEFAULT,
-    target: Target = GENDER,
-    labels_from: LabelsFrom = "",
-    group_by: GroupBy = None,
-    lexicon: LexiconFile = None,
-    last_posts: LastPosts = None,
-    as_of: AsOf = None,
-    min_followers: MinFollowers = MIN_FOLLOWERS,
-    seed: Seed = 0,
+    learning: Learning,
+    gathering: Gathering,
     db: Db = None,
 ) -> None:
     """Fit a classifier to a corpus's labelled users, and save it.
@@ -59,16 +47,8 @@ def train(
     trained = api.train(
         corpus,
         model,
-        features=features,
-        preset=preset,
-        target=target,
-        labels_from=labels_from,
-        group_by=group_by,
-        lexicon=lexicon,
-        last_posts=last_posts,
-        as_of=as_of,
-        min_followers=min_followers,
-        seed=seed,
+        **vars(learning),
+        **vars(gathering),
         db=db,
         reading=reading,
     ).provenance
@@ -78,6 +58,8 @@ def train(
 
 @app.command()
 @with_reading_options
+@with_learning_options
+@with_gathering_options
 def evaluate(
     corpus: CorpusPaths,
     reading: ReadOptions,
@@ -93,16 +75,9 @@ def evaluate(
         str | None, typer.Option(metavar="COLUMN", help="Add error rates for each value.")
     ] = None,
     prior: PriorShares = None,
-    features: Features = None,
-    preset: PresetChoice = Preset.DEFAULT,
-    target: Target = GENDER,
-    labels_from: LabelsFrom = "",
-    group_by: GroupBy = None,
-    lexicon: LexiconFile = None,
-    last_posts: LastPosts = None,
-    as_of: AsOf = None,
-    min_followers: MinFollowers = MIN_FOLLOWERS,
-    seed: Seed = 0,
+    *,
+    learning: Learning,
+    gathering: Gathering,
     report: Report = None,
     json: Json = False,
     db: Db = None,
@@ -120,16 +95,8 @@ def evaluate(
         ablation=ablation,
         by=by,
         prior=prior,
-        features=features,
-        preset=preset,
-        target=target,
-        labels_from=labels_from,
-        group_by=group_by,
-        lexicon=lexicon,
-        last_posts=last_posts,
-        as_of=as_of,
-        min_followers=min_followers,
-        seed=seed,
+        **vars(learning),
+        **vars(gathering),
         db=db,
         reading=reading,
     )
@@ -143,20 +110,17 @@ def evaluate(
 
 @app.command()
 @with_reading_options
+@with_gathering_options
 def features(
     corpus: CorpusPaths,
     reading: ReadOptions,
     output: Output = "-",
-    features: Features = None,
     most_columns: Annotated[
         int,
         typer.Option(min=1, help="How many terms a group such as ngrams gives, commonest first."),
     ] = MOST_COLUMNS,
-    preset: PresetChoice = Preset.DEFAULT,
-    lexicon: LexiconFile = None,
-    last_posts: LastPosts = None,
-    as_of: AsOf = None,
-    min_followers: MinFollowers = MIN_FOLLOWERS,
+    *,
+    gathering: Gathering,
     db: Db = None,
 ) -> None:
     """Write each user's named features, for a model of your own.
@@ -166,13 +130,8 @@ def features(
     rows = api.write_features(
         corpus,
         output,
-        features=features,
         most_columns=most_columns,
-        preset=preset,
-        lexicon=lexicon,
-        last_posts=last_posts,
-        as_of=as_of,
-        min_followers=min_followers,
+        **vars(gathering),
         db=db,
         reading=reading,
     )

@@ -1,12 +1,16 @@
 """Options that the classification commands share."""
 
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..classify.options import Preset
+from ..classify.options import GENDER, Preset
+from ..corpus.popularity import MIN_FOLLOWERS
+from .option_groups import option_group
+from .options import MinFollowers
 
 
 def _date(text: str) -> date:
@@ -75,3 +79,29 @@ Output = Annotated[
 Report = Annotated[
     Path | None, typer.Option(metavar="FILE.html", help="Also write a self-contained page.")
 ]
+
+
+@dataclass(frozen=True)
+class Gathering:
+    """Which evidence is taken from a corpus. The fields are keywords of the api's functions."""
+
+    features: Features = None
+    preset: PresetChoice = Preset.DEFAULT
+    lexicon: LexiconFile = None
+    last_posts: LastPosts = None
+    as_of: AsOf = None
+    min_followers: MinFollowers = MIN_FOLLOWERS
+
+
+@dataclass(frozen=True)
+class Learning:
+    """What is learned from that evidence."""
+
+    target: Target = GENDER
+    labels_from: LabelsFrom = ""
+    group_by: GroupBy = None
+    seed: Seed = 0
+
+
+with_gathering_options = option_group("gathering", Gathering)
+with_learning_options = option_group("learning", Learning)
