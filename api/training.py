@@ -38,9 +38,7 @@ def train(
     preset = options.get("preset", Preset.DEFAULT)
     recipe = Recipe.checked(preset, features, target, labels_from, seed)
     X = evidence(corpus, **options)
-    training = Training.prepare(X, recipe, name_of(corpus), Notices(), group_by)
-    language = X.text.vocabulary.language
-    trained = Model(training.fit(training.users), language, X.settings, training.provenance)
+    trained = Training.prepare(X, recipe, name_of(corpus), Notices(), group_by).model()
     if model is not None:
         save_model(trained, model)
     return trained
@@ -79,5 +77,6 @@ def evaluate(
     if test is None:
         splits = cross_validation(training, folds, notices)
     else:
-        splits = held_out_corpus(training, evidence(test, **options), name_of(test), notices)
+        tested = evidence(test, **options)
+        training, splits = held_out_corpus(training, tested, name_of(test), notices)
     return evaluation.evaluate(training, splits, notices, ablation=ablation, prior=prior, by=by)

@@ -112,8 +112,9 @@ def _judged(group: api.Corpus, model: api.Model) -> tuple[str, ...]:
         right.mean(), pl.max_horizontal("p_female", "p_male").mean()
     )
     accuracy, confidence = by_class.drop("truth").mean().row(0)
-    figures = np.mean(truth.to_numpy() == "female"), share.estimate
-    return *(f"{each:.1%}" for each in figures), interval, f"{accuracy:.1%}", f"{confidence:.1%}"
+    estimate = "None" if share.estimate is None else f"{share.estimate:.1%}"
+    women = np.mean(truth.to_numpy() == "female")
+    return f"{women:.1%}", estimate, interval, f"{accuracy:.1%}", f"{confidence:.1%}"
 
 
 if __name__ == "__main__":

@@ -18,10 +18,11 @@ from .features.joined import Joined
 from .features.registry import groups_to_train
 from .folds import author_groups
 from .lessons import Lessons
+from .memory import Memory
 from .options import Preset, chosen
 from .reference import Reference
 from .stacking import Stacker
-from .svm import GroupSVM, Reading, train_svm
+from .svm import Reading, TrainedSVM, train_svm
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -58,11 +59,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
         with threadpool_limits(1, "blas"):
             trained = [train_svm(group, lessons, self.C) for group in self._groups(X)]
         self._lessons = lessons.first.labels, lessons.thinned.labels
+        self.memory_ = Memory.learn(lessons, trained)
         return self._stack(trained)
 
     def restricted(self, names: Collection[str]) -> Self:
-        """As if it had been fitted on only these groups, without training their SVMs again."""
-        return copy(self)._stack([pair for pair in self._trained if pair[0].group.name in names])
+        """For evaluating some of its groups alone, without training their SVMs again."""
+        return copy(self)._stack([each for each in self._trained if each.svm.group.name in names])
 
     def read(self, X: Evidence) -> list[Reading]:
         check_is_fitted(self)
@@ -95,10 +97,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
             raise InputError("No feature group has data for these users.")
         return [Joined(groups)] if preset == Preset.PAPER else groups
 
-    def _stack(self, trained: list[tuple[GroupSVM, Reading]]) -> Self:
+    def _stack(self, trained: list[TrainedSVM]) -> Self:
         self._trained = trained
-        self.svms_ = [svm for svm, _ in trained]
-        held_out = [reading for _, reading in trained]
+        self.svms_ = [each.svm for each in trained]
+        held_out = [each.held_out for each in trained]
         sources = [svm.group.source for svm in self.svms_]
         labels, thinned_labels = self._lessons
         with threadpool_limits(1, "blas"):

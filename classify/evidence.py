@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from .names.search import find_terms
 from .neighbourhood import Neighbourhood
 from .settings import Settings
 from .text import Text
@@ -49,13 +50,14 @@ class Evidence:
 
     def without_own_names(self) -> Evidence:
         """With users' own names struck from their posts, where they sign or introduce them."""
-        handle = pl.col("screen_name").str.to_lowercase()
-        parts = pl.concat_str("name", "screen_name", separator=" ", ignore_nulls=True)
-        words = parts.str.extract_all(r"\p{Lu}?\p{Ll}{3,}|\p{Lu}\p{Ll}{2}|\p{Lu}{3,}")
-        names = self.users.select(word=pl.concat_list(words, handle, "@" + handle))
-        names = names.with_row_index().explode("word")
-        text = self.text.without(names["index"].to_numpy(), names["word"].str.to_lowercase())
-        return replace(self, text=text)
+        names = pl.concat_str("name", "screen_name", separator=" ", ignore_nulls=True)
+        parts = names.str.extract_all(r"\p{Lu}?\p{Ll}{3,}|\p{Lu}\p{Ll}{2}|\p{Lu}{3,}")
+        words = pl.col("name").str.extract_all(r"\p{L}{2,}(?:-\p{L}+)?").fill_null([])
+        spelt = pl.concat_list(parts, words, words.list.join(""), "screen_name")
+        given = self.users.select(term=spelt).with_row_index("row").explode("term")
+        run_in = find_terms(self.users["screen_name"]).drop_nulls("p_female").select("row", "term")
+        own = pl.concat([given, run_in]).filter(pl.col("term") != "")
+        return replace(self, text=self.text.without(own["row"].to_numpy(), own["term"]))
 
     def thinned(self, rows: np.ndarray, random: np.random.Generator) -> Evidence:
         """These users as if less were known: from one post or follow up, evenly on a log scale."""

@@ -8,6 +8,8 @@ from scipy.sparse.csgraph import connected_components
 from .evidence import Evidence
 
 _SHARED_POSTS = 0.2
+_TELLING_FOLLOWS = 5
+"""Strangers can well follow the same few accounts and no others."""
 _MOST_OF_A_CLASS = 0.8
 # Comparing each holder of a text with the next few chains a whole network of copies in linear time.
 _HOLDERS_COMPARED = 8
@@ -15,12 +17,28 @@ _HOLDERS_COMPARED = 8
 
 def author_groups(X: Evidence, given: np.ndarray | None = None) -> np.ndarray:
     """A number a user, equal for users who share a fifth of their own posts or a `given` group."""
-    first, second = _copiers(X)
+    first, second = _copiers(_own_posts(X), len(X))
     if given is not None:
         _, leaders, members = np.unique(given, return_index=True, return_inverse=True)
         first, second = np.r_[first, np.arange(len(X))], np.r_[second, leaders[members]]
-    links = coo_array((np.ones(len(first)), (first, second)), shape=(len(X), len(X)))
-    return connected_components(links, directed=False)[1]
+    return _connected(first, second, len(X))
+
+
+def also_among(X: Evidence, others: Evidence) -> np.ndarray:
+    """Which users are among the others too, going by their posts, follows or screen name."""
+    theirs = _own_posts(others).with_columns(pl.col("user") + len(X))
+    users = len(X) + len(others)
+    authors = _connected(*_copiers(pl.concat([_own_posts(X), theirs]), users), users)
+    around = X.neighbourhood
+    telling = (np.diff(around.follows.indptr) >= _TELLING_FOLLOWS) & ~around.stand_in
+    same_follows = telling & np.isin(around.digests(), others.neighbourhood.digests())
+    same_account = _accounts(X).is_in(_accounts(others).implode()).fill_null(False).to_numpy()
+    return np.isin(authors[: len(X)], authors[len(X) :]) | same_follows | same_account
+
+
+def _accounts(X: Evidence) -> pl.Series:
+    account = pl.format("{}/{}", "platform", pl.col("screen_name").str.to_lowercase())
+    return X.users.select(account).to_series()
 
 
 def can_split(labels: np.ndarray, groups: np.ndarray) -> bool:
@@ -48,10 +66,18 @@ def _class_counts(labels: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, n
     return members, coo_array((np.ones(len(labels)), (members, classes))).toarray()
 
 
-def _copiers(X: Evidence) -> tuple[np.ndarray, np.ndarray]:
+def _connected(first: np.ndarray, second: np.ndarray, users: int) -> np.ndarray:
+    links = coo_array((np.ones(len(first)), (first, second)), shape=(users, users))
+    return connected_components(links, directed=False)[1]
+
+
+def _own_posts(X: Evidence) -> pl.DataFrame:
     posts = X.text.posts.with_columns(user=X.text.authors).filter(pl.col("size") > 0)
-    posts = posts.select("digest", "user").unique()
-    own = np.bincount(posts["user"].to_numpy(), minlength=len(X))
+    return posts.select("digest", "user").unique()
+
+
+def _copiers(posts: pl.DataFrame, users: int) -> tuple[np.ndarray, np.ndarray]:
+    own = np.bincount(posts["user"].to_numpy(), minlength=users)
     copied = posts.filter(pl.col("digest").is_duplicated()).sort("digest", "user")
     pairs = pl.concat(
         copied.select("user", other=pl.col("user").shift(step)).filter(

@@ -4,6 +4,7 @@ import numpy as np
 
 from .classifier import Classifier
 from .features.base import Source
+from .intervals import wilson
 from .reference import Reference, mean_and_spread
 
 _TOLERATED_SPREADS = 0.35
@@ -11,6 +12,8 @@ _TOLERATED_SPREADS = 0.35
 _TOLERATED_ANYWAY = np.array([0.1, 0.2, 1e-6])
 """For each trait: a tenth of the users, a fifth of the amount, and rounding."""
 _STANDARD_ERRORS = 3
+_TOLERATED_UNKNOWN = 0.03
+"""Users with no evidence could all be of one class, and move its share by as much."""
 
 _EVIDENCE = {
     Source.POSTS: "words of their own",
@@ -33,8 +36,7 @@ def difference(traits: np.ndarray, classifier: Classifier) -> str | None:
         return None
     svm, trait = map(int, np.argwhere(excess > 1)[0])
     source = classifier.svms_[svm].group.source
-    first = _sentences(source, observed[svm, trait], expected[svm, trait])[trait]
-    return unlike_content(traits, classifier) or first
+    return _sentences(source, observed[svm, trait], expected[svm, trait])[trait]
 
 
 def unlike_content(traits: np.ndarray, classifier: Classifier) -> str | None:
@@ -44,6 +46,15 @@ def unlike_content(traits: np.ndarray, classifier: Classifier) -> str | None:
         if of_amount <= 1 and of_likeness > 2:
             return _UNLIKE[svm.group.source]
     return None
+
+
+def too_many_unknown(unknown: int, users: int, reference: Reference) -> str | None:
+    if wilson(unknown / users, users)[0] <= reference.unknown + _TOLERATED_UNKNOWN:
+        return None
+    return (
+        f"{unknown / users:.0%} of these users have no evidence, against {reference.unknown:.0%} "
+        "of the training users, and they may differ from the rest."
+    )
 
 
 def _compare(traits: np.ndarray, reference: Reference) -> tuple[np.ndarray, ...]:

@@ -14,6 +14,8 @@ class Model:
     language: Language
     settings: Settings
     provenance: Provenance
+    learned_exclusions: list[str]
+    """The kinds of account that are not left out, because the model has a class for them."""
 
     def __repr__(self) -> str:
         return f"Model({self.provenance})"

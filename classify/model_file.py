@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import os
 import zipfile
+import zlib
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from .features.registry import GROUPS
 from .features.terms import TermWeights
 from .language.cleanup import CleanUp
 from .language.lexicon import Lexicon
+from .memory import Memory
 from .model import Model
 from .provenance import Provenance
 from .reference import Reference
@@ -29,7 +31,7 @@ from .stacking import Stacker
 from .svm import GroupSVM, Scaling
 from .text import Language
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """Raise it when a stored class changes, or a feature comes to mean something else."""
 
 _MANIFEST = "entourage-model.json"
@@ -37,12 +39,12 @@ _CLASSES: dict[str, Any] = {
     each.__name__: each
     for each in (
         *(Model, Settings, Provenance, Language, Lexicon, CleanUp),
-        *(Classifier, GroupSVM, Scaling, Stacker, Reference),
+        *(Classifier, GroupSVM, Scaling, Stacker, Reference, Memory),
         *(*GROUPS.values(), Joined, TermWeights),
     )
 }
 """The only classes that a file can ask for."""
-_DAMAGE = (zipfile.BadZipFile, pl.exceptions.PolarsError, EOFError, RuntimeError)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, pl.exceptions.PolarsError, EOFError, RuntimeError)
 _WRONG_SHAPE = (LookupError, TypeError, ValueError, AttributeError)
 
 

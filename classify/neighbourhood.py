@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from . import digests
 from .accounts import ACCOUNT_COLUMNS, AccountFacts
 from .matrices import dense_product, incidence, positions, renumbering
 
@@ -47,6 +48,11 @@ class Neighbourhood:
         follows.data *= random.random(follows.nnz) < np.repeat(chances, np.diff(follows.indptr))
         follows.eliminate_zeros()
         return replace(self, follows=follows)
+
+    def digests(self) -> np.ndarray:
+        """For each user, a number that stands for the set of accounts that they follow."""
+        accounts = digests.of_texts(self.accounts["key"])
+        return digests.of_runs(accounts[self.follows.indices], np.diff(self.follows.indptr))
 
     def count(self, condition: pl.Expr) -> np.ndarray:
         """How many accounts that meet the condition each user follows."""

@@ -24,6 +24,8 @@ class Reference:
     """True classes × SVMs × traits."""
     trait_spreads: np.ndarray
     """SVMs × traits."""
+    unknown: float
+    """The share of users with no evidence."""
 
     @staticmethod
     def learn(
@@ -42,6 +44,7 @@ class Reference:
             np.array([np.cov(each.T) for each in own]),
             np.array([mean_and_spread(measured[rows])[0] for rows in members]),
             mean_and_spread(measured[scored])[1],
+            float(1 - scored.mean()),
         )
 
 

@@ -84,7 +84,8 @@ class Scorer:
         )
         basis = Basis.MODEL if self.model else Basis.NAMES
         nothing = pl.repeat(None, len(users), dtype=pl.String, eager=True)
-        left_out = reason_left_out(users) if self.target == GENDER else nothing
+        learned = self.model.learned_exclusions if self.model else []
+        left_out = reason_left_out(users, learned) if self.target == GENDER else nothing
         declared = declared_gender(users) if self.target == GENDER else nothing
         described = users.select(
             "user",
@@ -118,7 +119,7 @@ class Scorer:
 
     def _by_model(self, model: Model, batch: Batch) -> tuple[np.ndarray, np.ndarray, pl.DataFrame]:
         X = batch.evidence(model.language)
-        readings = model.classifier.read(X)
+        readings = model.classifier.memory_.as_if_unseen(X, model.classifier.read(X))
         probabilities = with_prior(model.classifier.stacker_.probabilities(readings), self.shares)
         details = pl.DataFrame({"evidence": _sources_used(model, X)})
         details = details.select(pl.when(pl.Series(has_evidence(readings))).then("evidence"))

@@ -79,9 +79,7 @@ class GroupSVM:
             likeness = -np.sqrt(np.square(features).mean(axis=1))
         else:
             likeness = features @ self.centre
-        # Unlike BLAS, a sparse product adds up a row the same way in any batch on any machine.
-        scores = csr_array(features) @ self.weights[:-1] + self.weights[-1]
-        return Reading(_a_column_a_class(scores), amount, likeness)
+        return Reading(_scores(features, self.weights), amount, likeness)
 
     @property
     def class_weights(self) -> np.ndarray:
@@ -89,8 +87,16 @@ class GroupSVM:
         return _a_column_a_class(self.weights[:-1])
 
 
-def train_svm(group: FeatureGroup, lessons: Lessons, C: float) -> tuple[GroupSVM, Reading]:
-    """The SVM, and held-out readings of the first block and then of its thinned copies."""
+@dataclass(frozen=True)
+class TrainedSVM:
+    svm: GroupSVM
+    held_out: Reading
+    """Of the first block, and then of its thinned copies."""
+    later_scores: list[np.ndarray]
+    """Of each later block, by the SVM of that block alone."""
+
+
+def train_svm(group: FeatureGroup, lessons: Lessons, C: float) -> TrainedSVM:
     first, group = lessons.first, group.unfitted()
     features = group.fit_transform(first.evidence)
     amount = group.amount(first.evidence)
@@ -98,11 +104,13 @@ def train_svm(group: FeatureGroup, lessons: Lessons, C: float) -> tuple[GroupSVM
     scaling = Scaling.learn(features[amount > 0]) if isinstance(features, np.ndarray) else None
     features = _scaled(features, scaling)
 
-    later = []
+    later, later_scores = [], []
     for X, labels in lessons.later_blocks():
         rows = np.flatnonzero(group.amount(X))
         block = _scaled(group.transform(X[rows]), scaling)
         later.append(_solve(block, labels[rows], lessons.classes, cost))
+        later_scores.append(np.zeros((len(X), lessons.classes), np.float32))
+        later_scores[-1][rows] = _scores(block, later[-1])
 
     members = []
     for fold in range(INNER_FOLDS):
@@ -120,7 +128,9 @@ def train_svm(group: FeatureGroup, lessons: Lessons, C: float) -> tuple[GroupSVM
     ]
     weights = np.mean([member.weights for member in members], axis=0)
     centre = np.mean([member.centre for member in members], axis=0)
-    return GroupSVM(group, scaling, weights, centre), Reading.concat(held_out)
+    return TrainedSVM(
+        GroupSVM(group, scaling, weights, centre), Reading.concat(held_out), later_scores
+    )
 
 
 def _held_out(
@@ -148,6 +158,11 @@ def _solve(features: Matrix, labels: np.ndarray, classes: int, cost: float) -> n
                 svm.fit(features, sides)
             weights[:, column] = np.append(svm.coef_, svm.intercept_)
     return weights
+
+
+def _scores(features: Matrix, weights: np.ndarray) -> np.ndarray:
+    # Unlike BLAS, a sparse product adds up a row the same way in any batch on any machine.
+    return _a_column_a_class(csr_array(features) @ weights[:-1] + weights[-1])
 
 
 def _scaled(features: Matrix, scaling: Scaling | None) -> Matrix:

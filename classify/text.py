@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from . import digests
 from .language.cleanup import CleanUp
 from .language.lexicon import Lexicon
 from .language.tokens import TOKEN_PATTERN
@@ -24,13 +25,12 @@ from .matrices import (
     positions,
     ranges,
 )
-from .names.declared import without_pronouns
+from .names.declared import MAY_DECLARE, without_pronouns
+from .names.folding import folded
 
 LINK = "http://link"
 """Stands for every link: shortened addresses are random, and would swamp the vocabulary."""
 LINE_BREAK = "¶"
-_MAY_DECLARE = r"(?i-u:he|hey|lla|lle) ?[/|]|(?i-u:pronoun|she her|he him|they them)"
-"""Far quicker than the full search for a declaration."""
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,10 @@ class Text:
         texts = posts.select(own.fill_null("")).to_series()
         tokens, sizes, distinct = _tokenise(_undeclared(texts))
         described = posts.select(
-            "created_at", "is_repost", characters=texts.str.len_chars(), digest=texts.hash()
+            "created_at",
+            "is_repost",
+            characters=texts.str.len_chars(),
+            digest=digests.of_texts(texts),
         ).with_columns(size=sizes)
         return Text(Vocabulary(distinct, language), post_counts, described, tokens)
 
@@ -130,9 +133,9 @@ class Text:
         return Text(self.vocabulary, counts, self.posts[posts], self.tokens[tokens])
 
     def without(self, users: np.ndarray, words: pl.Series) -> Text:
-        """With each of these lower-case words struck from the posts of the user beside it."""
-        places, known = self.vocabulary.lower_case
-        found = positions(words, known)
+        """With each of these words, in any form, struck from the posts of the user beside it."""
+        places, known = encode(_plain(self.vocabulary.tokens))
+        found = positions(_plain(words), known)
         struck = (users.astype(np.int64) * len(known) + found)[found != ABSENT]
         written = self.token_authors.astype(np.int64) * len(known) + places[self.tokens]
         kept = ~pl.Series(written).is_in(pl.Series(struck).implode()).to_numpy()
@@ -172,9 +175,14 @@ class Text:
         return dense_product(self.counts, self.vocabulary.matching(tuple(patterns)))
 
 
+def _plain(words: pl.Series) -> pl.Series:
+    """So that "#Zoë", "@zoe" and "Zoe's" are all "zoe"."""
+    return pl.select(folded(pl.lit(words)).str.replace_all(r"^[#@]|['’]s?$", "")).to_series()
+
+
 def _undeclared(texts: pl.Series) -> pl.Series:
     """Without declared pronouns, which would give the answer away."""
-    suspects = texts.str.contains(_MAY_DECLARE).arg_true()
+    suspects = texts.str.contains(MAY_DECLARE).arg_true()
     return texts.clone().scatter(suspects, without_pronouns(texts.gather(suspects)))
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -12,9 +12,11 @@ import polars as pl
 from ..corpus.errors import InputError
 from .classifier import Classifier
 from .evidence import Evidence
+from .exclusions import learned_exclusions
 from .features.base import FeatureGroup, Source
 from .features.registry import groups_to_train
 from .labels import column_named, learnable, read_labels
+from .model import Model
 from .options import GENDER, LabelSource, Preset, chosen, listed
 from .provenance import Notices, Provenance
 
@@ -87,7 +89,7 @@ class Training:
         users = Labelled(X, labels.to_numpy(), together)[labels.is_not_null().arg_true().to_numpy()]
         notices.add(f"{len(users.labels):,} of {len(X):,} users have a label, from {origin}.")
         groups = usable_groups(recipe.groups, users.evidence, notices)
-        counts = dict(sorted(labels.drop_nulls().rename("label").value_counts().iter_rows()))
+        counts = _class_counts(users.labels)
         names = tuple(group.name for group in groups)
         method = _METHODS[recipe.preset]
         provenance = Provenance(corpus, labels.name, origin, counts, recipe.preset, names, method)
@@ -97,6 +99,17 @@ class Training:
         recipe = self.recipe
         classifier = Classifier(self.groups, preset=recipe.preset, random_state=recipe.seed)
         return classifier.fit(users.evidence, users.labels, users.groups)
+
+    def model(self) -> Model:
+        X = self.users.evidence
+        learned = learned_exclusions(X.users, self.users.labels)
+        language = X.text.vocabulary.language
+        return Model(self.fit(self.users), language, X.settings, self.provenance, learned)
+
+    def without(self, dropped: np.ndarray) -> Training:
+        users = self.users[np.flatnonzero(~dropped)]
+        provenance = replace(self.provenance, class_counts=_class_counts(users.labels))
+        return replace(self, users=users, provenance=provenance)
 
 
 def usable_groups(
@@ -116,6 +129,10 @@ def usable_groups(
         notices.add(f"Dropped {reason}.")
     notices.of_stand_ins(int(X.neighbourhood.stand_in.sum()))
     return usable
+
+
+def _class_counts(labels: np.ndarray) -> dict[str, int]:
+    return dict(sorted(Counter(labels.tolist()).items()))
 
 
 def _numbered(values: pl.Series) -> np.ndarray:

@@ -75,13 +75,15 @@ def print_audience(result: Audience) -> None:
         None,
         [result.target.capitalize(), "Share", "95% interval"],
         [
-            (name, _percent(share.estimate), _interval(share.low, share.high))
+            (name, _share(share.estimate, share.low), _interval(share.low, share.high))
             for name, share in result.shares.items()
         ],
     )
     print_text(f"\n{result.method}.")
-    if result.withheld:
-        print_text(f"The interval is withheld, and the shares may be far out. {result.withheld}")
+    if result.withheld and any(share.rough for share in result.shares.values()):
+        print_text(f"Do not quote these shares: they may be far out. {result.withheld}")
+    elif result.withheld:
+        print_text(result.withheld)
     if result.validated:
         print_text(f"Validated on {result.validation_users:,} known answers.")
     else:
@@ -91,23 +93,23 @@ def print_audience(result: Audience) -> None:
             f"By {result.by}",
             [str(result.by), "Users", "Class", "Share", "95% interval", ""],
             [
-                (value, users, name, _percent(share), _interval(low, high), note)
+                (value, users, name, _share(share, low), _interval(low, high), note)
                 for value, users, name, share, low, high, note in result.breakdown.iter_rows()
             ],
         )
 
 
 def _print_confusion(title: str, confusion: pl.DataFrame) -> None:
-    """Laid out as in the first paper: a row a prediction, with precision and recall."""
+    """As in the report: a row a label, and a column a prediction."""
     classes = confusion["true"].unique(maintain_order=True).to_list()
-    counts = confusion["users"].to_numpy().reshape(len(classes), -1).T
+    counts = confusion["users"].to_numpy().reshape(len(classes), -1)
     hits = counts.diagonal()
     rows = [
-        (f"Predicted {name}", *(f"{n:,}" for n in row), _ratio(hit, row.sum()))
+        (f"Labelled {name}", *(f"{n:,}" for n in row), _ratio(hit, row.sum()))
         for name, row, hit in zip(classes, counts, hits, strict=True)
     ]
-    recall = ("Recall", *map(_ratio, hits, counts.sum(axis=0)), None)
-    _section(title, ["", *(f"True {name}" for name in classes), "Precision"], [*rows, recall])
+    precision = ("Precision", *map(_ratio, hits, counts.sum(axis=0)), None)
+    _section(title, ["", *(f"Predicted {name}" for name in classes), "Recall"], [*rows, precision])
 
 
 def _section(title: str | None, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -117,6 +119,10 @@ def _section(title: str | None, columns: Sequence[str], rows: Iterable[Sequence[
 
 def _percent(share: float | None) -> str | None:
     return None if share is None else f"{share:.1%}"
+
+
+def _share(estimate: float | None, low: float | None) -> str | None:
+    return f"roughly {estimate:.0%}" if estimate is not None and low is None else _percent(estimate)
 
 
 def _ratio(part: int, whole: int) -> str | None:

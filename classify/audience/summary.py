@@ -10,11 +10,10 @@ from ..labels import column_named
 from ..options import Basis
 from ..provenance import Notices
 from ..scoring import Scorer, Scores
-from .estimation import FEWEST_ANSWERS, Estimator, Finding, Method
-from .results import Audience, Counts, Share
+from ..small_cells import OTHER, SMALLEST_CELL, pooled
+from .estimation import FEWEST_ANSWERS, Estimator, Finding, Method, informed
+from .results import Audience, Counts
 
-SMALLEST_CELL = 10
-_OTHER = "(other)"
 _BREAKDOWN = pl.Schema(
     {
         "value": pl.String,
@@ -65,6 +64,8 @@ def summarise(
     rows = np.flatnonzero(~scores.having(Basis.BOT, Basis.NOT_A_PERSON))
     people, answers = scores[rows], answers.gather(rows)
     met = {*people.users["declared"].drop_nulls(), *answers.drop_nulls()}
+    if informed(people, answers).sum() < SMALLEST_CELL:
+        met = set()  # Even the name of a class would tell of these few.
     estimator = Estimator(scorer, [*scorer.classes, *sorted(met - {*scorer.classes})])
     whole = estimator(people, answers)
     breakdown = None
@@ -91,31 +92,25 @@ def summarise(
 def _breakdown(
     estimator: Estimator, people: Scores, answers: pl.Series, values: pl.Series, whole: Finding
 ) -> pl.DataFrame:
-    informed = ~people.having(Basis.NO_EVIDENCE) | answers.is_not_null().to_numpy()
-    members = pl.DataFrame({"value": values.fill_null("(blank)"), "informed": informed})
-    large = pl.col("informed").sum().over("value") >= SMALLEST_CELL
     cells = (
-        members.with_row_index("rows")
-        .with_columns(value=pl.when(large).then("value").otherwise(pl.lit(_OTHER)))
+        pooled(values, informed(people, answers))
+        .to_frame()
+        .with_row_index("rows")
         .group_by("value")
-        .agg("rows", pl.col("informed").sum())
-        .sort(pl.col("value") == _OTHER, -pl.col("rows").list.len().cast(pl.Int64), "value")
+        .agg("rows")
+        .sort(pl.col("value") == OTHER, -pl.col("rows").list.len().cast(pl.Int64), "value")
     )
     # A small cell can hide a difference from the training users that the whole group shows.
-    doubt = estimator(people, answers.clear(len(answers))).withheld
+    doubt = estimator(people, answers.clear(len(answers))).doubt
     table = []
-    for value, rows, informed_people in cells.iter_rows():
-        if informed_people < SMALLEST_CELL:
-            users, note = None, f"Hidden: fewer than {SMALLEST_CELL} people."
-            shares = dict.fromkeys(estimator.classes, Share(None))
-        else:
-            cell = estimator(people[np.array(rows)], answers.gather(rows), doubt)
-            users, note, shares = len(rows), cell.withheld, cell.shares
-            if whole.method == Method.VALIDATED != cell.method:
-                note = (
-                    f"Unvalidated: fewer than {FEWEST_ANSWERS} known answers. {note or ''}".strip()
-                )
-        table += [(value, users, name, *asdict(s).values(), note) for name, s in shares.items()]
+    for value, rows in cells.iter_rows():
+        cell = estimator(people[np.array(rows)], answers.gather(rows), doubt)
+        users, note = len(rows) if len(rows) >= SMALLEST_CELL else None, cell.withheld
+        if whole.method == Method.VALIDATED != cell.method:
+            note = f"Unvalidated: fewer than {FEWEST_ANSWERS} known answers. {note or ''}".strip()
+        table += [
+            (value, users, name, *asdict(s).values(), note) for name, s in cell.shares.items()
+        ]
     return pl.DataFrame(table, _BREAKDOWN, orient="row")
 
 
@@ -127,6 +122,8 @@ def _add_cautions(whole: Finding, counts: Counts, unmodelled: set[str], notices:
         "Unvalidated: nothing checks this estimate against the group itself. "
         "Give a random sample of known answers with --validation."
     )
+    if whole.method == Method.NONE:
+        return
     if counts.unknown:
         notices.add(f"The shares leave out {counts.unknown:,} users with no evidence.")
     if unmodelled and counts.modelled:

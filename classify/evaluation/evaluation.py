@@ -9,6 +9,7 @@ from ..explanation import Explainer
 from ..labels import column_named
 from ..priors import Prior, class_shares, with_prior
 from ..provenance import Notices
+from ..reference import has_evidence
 from ..training import Training
 from .ablation import CLEAN_UP, TABLE_5, Answers, Fold, Row, answers, rows_for
 from .measures import Outcome
@@ -42,8 +43,11 @@ def evaluate(
     rows = rows_for(training, p_female) if ablation else []
 
     main = Row("", "", _main)
-    tables, strongest = _run([main, *rows], training, splits, classes)
-    outcomes = {row: Outcome(classes, truth, with_prior(p, shares)) for row, p in tables.items()}
+    tables, informed, strongest = _run([main, *rows], training, splits, classes)
+    outcomes = {
+        row: Outcome(classes, truth, with_prior(p, shares), informed, training.recipe.seed)
+        for row, p in tables.items()
+    }
     outcome = outcomes[main]
     low, high = outcome.accuracy_interval(splits.authors)
     calibration, calibration_error = outcome.calibration(shares)
@@ -51,6 +55,7 @@ def evaluate(
     _add_cautions(training, outcome, prior, notices)
     return Evaluation(
         users=len(users),
+        no_evidence=int((~informed).sum()),
         accuracy=outcome.accuracy,
         accuracy_low=low,
         accuracy_high=high,
@@ -80,20 +85,21 @@ def _main(fold: Fold) -> Answers:
 
 def _run(
     rows: Sequence[Row], training: Training, splits: Splits, classes: list[str]
-) -> tuple[dict[Row, np.ndarray], pl.DataFrame]:
-    """Each row's held-out probabilities, and the strongest features of the first classifier."""
+) -> tuple[dict[Row, np.ndarray], np.ndarray, pl.DataFrame]:
+    """Each row's held-out probabilities, who had evidence, and the first strongest features."""
     runs = {row: row.run for row in rows if row.run}
     tables = {row: np.zeros((len(splits.authors), len(classes))) for row in runs}
-    strongest = []
+    informed, strongest = np.zeros(len(splits.authors), bool), []
     for taught, held_out in splits:
         classifier, scored = training.fit(taught), splits.scored.evidence[held_out]
         fold = Fold(taught, scored, classifier, classifier.read(scored))
+        informed[held_out] = has_evidence(fold.readings)
         for row, run in runs.items():
             for label, probabilities in run(fold).items():
                 tables[row][held_out, classes.index(label)] = probabilities
         if not strongest:
             strongest.append(Explainer(classifier).strongest_features(taught.evidence[:2000]))
-    return tables, strongest[0]
+    return tables, informed, strongest[0]
 
 
 def _ablation(rows: Sequence[Row], outcomes: dict[Row, Outcome]) -> pl.DataFrame:
@@ -117,6 +123,11 @@ def _add_cautions(
     if training.recipe.label_sources:
         origin = training.provenance.label_origin
         notices.add(f"These figures measure agreement with {origin}, not with checked labels.")
+    if guessed := int((~outcome.informed).sum()):
+        notices.add(
+            f"{guessed:,} users have no evidence. They are scored on a guess, except in the "
+            "coverage table, where they are unanswered."
+        )
     if prior is None and outcome.majority_accuracy > 1.2 / len(outcome.classes):
         notices.add(
             "The classes differ in size but were treated as equally common, so go by balanced "

@@ -8,10 +8,11 @@ import polars as pl
 from sklearn.metrics import roc_auc_score
 
 from ..intervals import wilson
+from ..matrices import encode, incidence
+from ..small_cells import SMALLEST_CELL, pooled, safe_to_split
 
 _CONFIDENCE_BANDS = 10
 _THRESHOLDS = (0, 0.4, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.99)
-_FEWEST_IN_A_CELL = 10
 
 
 @dataclass(frozen=True)
@@ -20,10 +21,16 @@ class Outcome:
     truth: np.ndarray
     """Places among the classes."""
     probabilities: np.ndarray
+    informed: np.ndarray
+    """Whether there was any evidence of each user."""
+    seed: int
 
     @cached_property
     def predicted(self) -> np.ndarray:
-        return self.probabilities.argmax(axis=1)
+        """Ties are broken at random, so that they favour no class."""
+        likeliest = self.probabilities == self.probabilities.max(axis=1, keepdims=True)
+        lots = np.random.default_rng(self.seed).random(likeliest.shape)
+        return (likeliest + lots).argmax(axis=1)
 
     @cached_property
     def right(self) -> np.ndarray:
@@ -96,7 +103,7 @@ class Outcome:
         return bands.select("confidence", "accuracy", "users"), float(gap)
 
     def coverage(self) -> pl.DataFrame:
-        confidence = self.probabilities.max(axis=1)
+        confidence = np.where(self.informed, self.probabilities.max(axis=1), -1)
         rows = [
             (least, float(kept.mean()), float(self.right[kept].mean()))
             for least in _THRESHOLDS
@@ -106,16 +113,17 @@ class Outcome:
         return pl.DataFrame(rows, schema, orient="row")
 
     def errors(self, values: pl.Series) -> pl.DataFrame:
-        """By value, and by value and class. Cells of a few people are left out."""
-        users = self.labels().with_columns(value=values.fill_null("(blank)"), wrong=~self.right)
-        cells = pl.concat(
-            users.with_columns(label.alias("class"))
-            for label in (pl.lit(None, pl.String), pl.col("true"))
-        )
+        """By value, and by value and class. Cells of a few people are pooled or left out."""
+        values = pooled(values, np.ones(len(values), bool))
+        places, distinct = encode(values)
+        counts = incidence(places, self.truth, (len(distinct), len(self.classes))).toarray()
+        users = self.labels().select(pl.col("true").alias("class"), value=values, wrong=~self.right)
+        whole = users.with_columns(pl.lit(None, pl.String).alias("class"))
         return (
-            cells.group_by("value", "class")
+            pl.concat([whole, users.filter(safe_to_split(counts)[places])])
+            .group_by("value", "class")
             .agg(users=pl.len(), error_rate=pl.col("wrong").mean())
-            .filter(pl.col("users") >= _FEWEST_IN_A_CELL)
+            .filter(pl.col("users") >= SMALLEST_CELL)
             .sort(-pl.col("users").cast(pl.Int64).max().over("value"), "value", "class")
         )
 

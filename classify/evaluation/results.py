@@ -15,6 +15,8 @@ class Evaluation:
     """Every labelled user is scored, with no abstention. Shares run from 0 to 1."""
 
     users: int
+    no_evidence: int
+    """How many of them could only be guessed at."""
     accuracy: float
     accuracy_low: float
     accuracy_high: float

@@ -10,8 +10,8 @@ import numpy as np
 
 from ...corpus.errors import InputError
 from ..evidence import Evidence
-from ..folds import assign_folds, author_groups, can_split
-from ..labels import read_labels
+from ..folds import also_among, assign_folds, author_groups, can_split
+from ..labels import FEWEST_OF_A_CLASS, read_labels
 from ..options import LabelSource
 from ..provenance import Notices
 from ..training import Labelled, Training
@@ -67,7 +67,10 @@ def cross_validation(training: Training, folds: int, notices: Notices) -> Splits
     return Splits(procedure, users, users, authors, assigned)
 
 
-def held_out_corpus(training: Training, X: Evidence, name: str, notices: Notices) -> Splits:
+def held_out_corpus(
+    training: Training, X: Evidence, name: str, notices: Notices
+) -> tuple[Training, Splits]:
+    """The training loses any of its users who are in the test corpus too."""
     recipe = training.recipe
     labels, origin = read_labels(X.users, recipe.target, recipe.label_sources)
     rows = labels.is_not_null().arg_true().to_numpy()
@@ -76,10 +79,31 @@ def held_out_corpus(training: Training, X: Evidence, name: str, notices: Notices
     if LabelSource.NAMES in recipe.label_sources:
         X = X.without_own_names()
     scored = Labelled(X, labels.to_numpy())[rows]
+    training = _apart_from(training, scored.evidence, name, notices)
     seen = scored.evidence.users.join(training.users.evidence.users, on="user", how="semi")
     if len(seen):
         notices.warn(
             f"{len(seen):,} test users have the id of a training user. If they are the same "
             "people, these figures flatter the model."
         )
-    return Splits(f"a test on {name}", training.users, scored, author_groups(scored.evidence))
+    authors = author_groups(scored.evidence)
+    return training, Splits(f"a test on {name}", training.users, scored, authors)
+
+
+def _apart_from(training: Training, tested: Evidence, name: str, notices: Notices) -> Training:
+    shared = also_among(training.users.evidence, tested)
+    if not shared.any():
+        return training
+    overlap = (
+        f"{shared.sum():,} training users are also in {name}, going by their posts, follows or "
+        "screen names"
+    )
+    rest = training.without(shared)
+    counts = rest.provenance.class_counts
+    if any(counts.get(label, 0) < FEWEST_OF_A_CLASS for label in training.provenance.class_counts):
+        raise InputError(
+            f"--test: {overlap}, and too few are left to train on. Give a corpus of other users, "
+            "or leave out --test to cross-validate."
+        )
+    notices.warn(f"{overlap}, and were not trained on.")
+    return rest

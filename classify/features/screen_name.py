@@ -55,7 +55,8 @@ class ScreenName(FeatureGroup):
 
 def _names(X: Evidence) -> pl.DataFrame:
     """Null where there is nothing, or nothing but declared pronouns."""
-    names = X.users.select(without_host(pl.col("screen_name")), without_pronouns(X.users["name"]))
+    given = X.users.select(without_host(pl.col("screen_name")), "name")
+    names = pl.DataFrame([without_pronouns(column) for column in given])
     return names.select(pl.all().str.strip_chars().str.head(_LONGEST_NAME).replace("", None))
 
 

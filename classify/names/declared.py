@@ -27,11 +27,23 @@ _SET = "|".join(
 )
 _DECLARATION = rf"(?i)\b(?:{_SET})(?:(?: ?[,&+/|] ?| or | and | )(?:{_SET}))*"
 _GLUE = r"[/_.-]"
+_OTHER_PAIRS = (
+    f"el[ae]{_GLUE}?del[ae]|sie{_GLUE}?ihr|er{_GLUE}ih[mn]|il{_GLUE}lui|zij{_GLUE}?haar"
+    f"|hij{_GLUE}?hem|hon{_GLUE}henne|han{_GLUE}honom"
+)
 _HINT = (
     rf"(?i)(?:she{_GLUE}?(?:hers?|they)|he{_GLUE}?(?:him|they)|they{_GLUE}?them)"
-    rf"(?:{_GLUE}(?:hers|his|theirs))?|\({_SUBJECT}\)"
+    rf"(?:{_GLUE}(?:hers|his|theirs))?|\({_SUBJECT}\)|{_OTHER_PAIRS}"
 )
 """Too loose to label anyone by, yet enough to give the answer away: "AdaSheHer", "Ada (she)"."""
+_STYLED = r"[\x{1D400}-\x{1D7FF}\x{FF21}-\x{FF5A}\x{24B6}-\x{24E9}]"
+MAY_DECLARE = (
+    r"(?i-u:he|hey|lla|lle) ?[/|]|(?i-u:pronoun|she her|he him|they them)"
+    r"|(?i-u:(?:he|hey)[_\\-](?:her|him|the[ym])|(?:sheher|hehim|theythem|her, hers|him, his)\b)"
+    r"|(?i-u:[/_\\-] ?(?:del[aeu]|ih[rmn]|lui|haar|hem|henne|honom|its|[xz][ei][mr]|hir|faer|he)\b)"
+    rf"|[⁄∕]|(?:he|hey) ?[•·]|{_STYLED}"
+)
+"""A far quicker search for posts. It passes over "he, him" and "they. Them", which are prose."""
 _ANYBODY = r"(?i)\b(?:he/she|she/he|él/ella|ele/ela)(?:/it|/they)? [a-z]"
 """Prose about no one in particular, as in "if he/she follows me"."""
 

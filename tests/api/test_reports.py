@@ -38,6 +38,7 @@ CONFUSION = table(
 )
 EVALUATION = Evaluation(
     users=100,
+    no_evidence=0,
     accuracy=0.84,
     accuracy_low=0.756,
     accuracy_high=0.899,
@@ -145,7 +146,7 @@ def test_a_withheld_interval_is_not_drawn_and_says_why(page, estimate):
     shares = {"female": Share(estimate)}
     open_report(page, replace(AUDIENCE, shares=shares, withheld="too few posts", **bare))
     expect(page.get_by_text("Too few posts")).to_be_visible()
-    expect(page.locator(".band")).to_have_count(0)
+    expect(page.locator(".band, circle")).to_have_count(0)
 
 
 def test_a_report_must_be_html():

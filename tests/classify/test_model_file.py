@@ -63,6 +63,16 @@ def test_a_damaged_file_is_refused(file, damage):
         api.read_model(file)
 
 
+def test_damage_to_a_recompressed_file_is_refused(file):
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("entourage-model.json", "{}" * 50)
+    data = bytearray(file.read_bytes())
+    data[data.index(b".json") + len(".json")] = 0xFF
+    file.write_bytes(data)
+    with pytest.raises(api.InputError, match="damaged"):
+        api.read_model(file)
+
+
 def test_a_newer_file_is_refused(file):
     rewrite(file, {"version": 99})
     with pytest.raises(api.InputError, match=r"format 99.*Upgrade"):

@@ -44,9 +44,13 @@ def test_reposted_text_is_not_the_users_own():
     assert tokens_by_post(X.text) == [[], ["mine"]]
 
 
-def test_pronouns_declared_in_a_post_are_not_features():
-    X = api.evidence(posts_of(ada=["hello she/her", "she left"]))
-    assert tokens_by_post(X.text) == [["hello"], ["she", "left"]]
+@pytest.mark.parametrize(
+    "declaration",
+    ["she/her", "she-her", "he_him", "SheHer", "ela/dela", "sie/ihr", "er/ihm", "xe/xem", "𝗵𝗲/𝗵𝗶𝗺"],
+)
+def test_pronouns_declared_in_a_post_are_not_features(declaration):
+    X = api.evidence(posts_of(ada=[f"hello {declaration}", "she left Sheherazade"]))
+    assert tokens_by_post(X.text) == [["hello"], ["she", "left", "Sheherazade"]]
 
 
 def test_last_posts_go_by_date_and_else_by_order():
@@ -73,3 +77,12 @@ def test_only_a_users_own_name_is_struck():
     posts = posts_of(a=["ADA here @ao1 hi Tom"], b=["hi Ada from tom"])
     X = api.evidence({"users": users, "posts": posts}).without_own_names()
     assert tokens_by_post(X.text) == [["here", "hi", "Tom"], ["hi", "Ada", "from"]]
+
+
+def test_a_name_is_struck_however_it_is_written():
+    users = pl.DataFrame(
+        {"user": ["a", "b"], "name": [None, "Zoë Obi"], "screen_name": ["jessicaxq", None]}
+    )
+    posts = posts_of(a=["Jessica here #Jessica"], b=["Zoe's cat #ZoeObi Zoë’s"])
+    X = api.evidence({"users": users, "posts": posts}).without_own_names()
+    assert tokens_by_post(X.text) == [["here"], ["cat"]]

@@ -54,6 +54,22 @@ def test_any_column_can_be_the_target():
     assert predictions["age"].equals(tables["users"]["age"])
 
 
+@pytest.mark.parametrize(
+    ("label", "name", "answer"),
+    [("brand", None, "brand"), ("X", "Harbour Town Council", "x"), ("agender", None, "unknown")],
+)
+def test_a_class_of_organisations_is_not_overruled(label, name, answer):
+    tables = people({"female": 20, "male": 20, label: 20}, lean=2)
+
+    def called(name):
+        theirs = pl.when(pl.col("gender") == label).then(pl.lit(name, pl.String))
+        return tables | {"users": tables["users"].with_columns(name=theirs)}
+
+    api.train(called(name), "a.model", features="ngrams")
+    found = api.predict(called("Harbour Town Council"), "a.model")
+    assert set(found["gender"][40:].str.to_lowercase()) == {answer}
+
+
 def test_a_class_of_two_is_left_out_with_a_warning(caplog):
     model = api.train(people({"female": 10, "male": 10, "non-binary": 2}))
     assert model.classes == ["female", "male"]

@@ -1,4 +1,5 @@
 import json
+import re
 
 import polars as pl
 import pytest
@@ -20,7 +21,7 @@ def test_train_then_predict_then_audience(entourage, corpus, tmp_path):
     assert written["gender"].to_list() == ["female"] * 20 + ["male"] * 20
 
     found = entourage("audience", corpus, "--model", "m", "--json", "--report", "a.html")
-    assert json.loads(found.out)["shares"]["female"].keys() == {"estimate", "low", "high"}
+    assert json.loads(found.out)["shares"]["female"].keys() == {"estimate", "low", "high", "rough"}
     assert "female" in (tmp_path / "a.html").read_text()
     assert not (tmp_path / "entourage.db").exists()
 
@@ -34,6 +35,15 @@ def test_audience_prints_its_counts_and_breakdown(entourage, corpus):
     assert "By gender" in shown
 
 
+def test_a_share_with_no_interval_never_passes_for_a_sound_one(entourage, tmp_path):
+    names = ["Maria Obi"] * 9 + ["Robert Obi"] * 3
+    pl.DataFrame({"user": range(12), "name": names}).write_csv("users.csv")
+    shown = entourage("audience", "users.csv", "--report", "a.html").out
+    for text in (shown, (tmp_path / "a.html").read_text()):
+        assert re.search(r"roughly 7\d%", text)
+        assert "Do not quote" in text
+
+
 def test_evaluate_prints_json(entourage, corpus):
     figures = json.loads(entourage("evaluate", corpus, "--folds", 2, "--json").out)
     assert figures.keys() >= {"accuracy", "balanced_accuracy", "roc_auc", "majority_accuracy"}
@@ -41,10 +51,12 @@ def test_evaluate_prints_json(entourage, corpus):
 
 
 def test_evaluate_prints_the_papers_tables_and_a_report(entourage, corpus, tmp_path):
-    options = "--preset", "paper", "--ablation", "--test", corpus, "--report", "e.html"
+    other = saved(even(40, lean=1, seed=1), tmp_path / "other")
+    options = "--preset", "paper", "--ablation", "--test", other, "--report", "e.html"
     outcome = entourage("evaluate", corpus, *options)
     for heading in ("Table 3", "Table 4", "Table 5", "Clean-up", "Majority baseline", "Recall"):
         assert heading in outcome.out
+    assert re.search(r"Predicted female.*Recall.*Labelled female", outcome.out, re.DOTALL)
     assert "40 test users have the id of a training user" in outcome.err
     assert "Table 3" in (tmp_path / "e.html").read_text()
 

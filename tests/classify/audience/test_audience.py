@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 from entourage import api
+from entourage.classify import lessons
 from entourage.classify.audience.correction import HELD_OUT_WORTH, adjusted_count, validated
 from entourage.classify.reference import Reference
 from entourage.classify.svm import Reading
@@ -57,18 +58,18 @@ def test_a_survey_of_strangers_is_refused():
 def test_users_are_counted_by_basis_and_the_declared_are_taken_at_their_word():
     users = pl.DataFrame(
         {
-            "user": list("abcdef"),
-            "name": ["Maria Obi", "Maria Obi", "Robert Obi", "Robert Obi", "Quote Bot", "xqz"],
-            "pronouns": [None, None, "they/them", "he/him", None, None],
+            "user": list("abcdefghijklmnopqr"),
+            "name": ["Maria Obi", "Maria Obi", "Robert Obi", "Robert Obi", "Quote Bot", "xqz"] * 3,
+            "pronouns": [None, None, "they/them", "he/him", None, None] * 3,
         }
     )
     result = api.audience(users)
     assert vars(result.counts) == {
-        "read": 6,
-        "left_out": 1,
-        "declared": 2,
-        "modelled": 2,
-        "unknown": 1,
+        "read": 18,
+        "left_out": 3,
+        "declared": 6,
+        "modelled": 6,
+        "unknown": 3,
     }
     estimates = {name: share.estimate for name, share in result.shares.items()}
     assert estimates == {"female": 0.5, "male": 0.25, "non-binary": 0.25}
@@ -88,21 +89,60 @@ def test_no_evidence_gives_no_estimate():
     assert api.audience(pl.DataFrame({"user": ["1", "2"]})).shares["female"].estimate is None
 
 
-def test_a_breakdown_hides_cells_of_under_ten():
+def test_a_group_of_under_ten_gets_no_shares():
+    result = api.audience(pl.DataFrame({"user": ["1"], "pronouns": ["they/them"]}), by="pronouns")
+    assert "fewer than 10" in result.withheld
+    assert {share.estimate for share in result.shares.values()} == {None}
+    assert "non-binary" not in str(result.to_dict())
+    assert "they" not in str(result.to_dict())
+
+
+def test_a_small_cell_is_pooled_so_that_subtraction_cannot_find_it():
     tables = even(400, follows=8, seed=3)
     towns = ["Leeds"] * 200 + ["York"] * 191 + ["Ely"] * 9
     tables["users"] = tables["users"].with_columns(town=pl.Series(towns))
     cells = api.audience(tables, trained(), by="town").breakdown.filter(pl.col("class") == "female")
-    assert cells.select("value", "users").rows() == [
-        ("Leeds", 200),
-        ("York", 191),
-        ("(other)", None),
-    ]
-    assert cells["estimate"].to_list() == [
-        pytest.approx(1, abs=0.1),
-        pytest.approx(0, abs=0.1),
-        None,
-    ]
+    assert cells.select("value", "users").rows() == [("Leeds", 200), ("(other)", 200)]
+    assert cells["estimate"].to_list() == pytest.approx([1, 0], abs=0.1)
+
+
+@pytest.mark.parametrize("block_users", [lessons.BLOCK_USERS, 250])
+def test_training_users_are_scored_as_if_unseen(monkeypatch, block_users):
+    monkeypatch.setattr(lessons, "BLOCK_USERS", block_users)
+    tables = even(600, lean=0.2)
+    api.train(tables, "own.model", features="ngrams")
+    club = pl.int_range(pl.len()).is_between(90, 389)
+    tables["users"] = tables["users"].with_columns(club=club)
+    cells = api.audience(tables, "own.model", by="club").breakdown
+    women = cells.row(by_predicate=(pl.col("value") == "true") & (pl.col("class") == "female"))
+    estimate, low, high = women[3:6]
+    assert estimate == pytest.approx(0.7, abs=0.08)
+    assert low < 0.7 < high
+
+    def accuracy(scored):
+        return (api.predict(scored, "own.model")["gender"] == scored["users"]["gender"]).mean()
+
+    assert accuracy(tables) == pytest.approx(accuracy(even(600, lean=0.2, seed=1)), abs=0.07)
+
+
+def test_many_users_with_no_evidence_cost_the_interval():
+    tables = even(400, follows=8, seed=3)
+    silent = pl.DataFrame({"user": [f"silent{n}" for n in range(100)], "gender": "female"})
+    tables["users"] = pl.concat([tables["users"], silent])
+    result = api.audience(tables, trained())
+    assert "20% of these users have no evidence, against 0%" in result.withheld
+    assert result.shares["female"].rough
+
+
+def test_an_estimate_with_no_interval_is_marked_rough_and_a_meaningless_one_is_not_given():
+    def women(**options):
+        result = api.audience(mostly_women(**options), trained(), by="platform").to_dict()
+        assert result["breakdown"][0]["rough"] == result["shares"]["female"]["rough"]
+        return result["shares"]["female"]
+
+    assert not women()["rough"]
+    assert women(posts=5)["rough"]
+    assert women(words=[word[::-1] for word in WORDS])["estimate"] is None
 
 
 def test_whom_the_audience_follows(celebrity_store):

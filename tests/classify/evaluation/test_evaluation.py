@@ -78,10 +78,53 @@ def test_declared_pronouns_never_leak_into_an_evaluation():
     assert api.evaluate(tables, folds=3).accuracy < 0.68
 
 
+@pytest.mark.parametrize(
+    "forms", [("_she_her", "_he_him"), ("SheHer", "HeHim"), ("_ela_dela", "_ele_dele")]
+)
+def test_pronouns_in_a_screen_name_never_leak(forms):
+    declared = pl.col("gender").replace(dict(zip(("female", "male"), forms, strict=True)))
+    users = even(80, posts=0)["users"].with_columns(screen_name="kit" + declared)
+    assert api.evaluate(users, folds=2).accuracy < 0.68
+
+
+@pytest.mark.parametrize("evidence", [{"posts": 12}, {"posts": 0, "follows": 12}])
+def test_test_users_under_other_ids_are_not_trained_on(evidence):
+    taught = even(200, lean=0, **evidence)
+    shared = pl.col("user").str.contains(r"[02468]$")
+    tested = {
+        n: t.filter(shared).with_columns(user="t" + pl.col("user")) for n, t in taught.items()
+    }
+    result = api.evaluate(taught, test=tested)
+    assert result.training.class_counts == {"female": 50, "male": 50}
+    assert any("100 training users are also in" in notice for notice in result.notices)
+    assert result.accuracy < 0.65
+    with pytest.raises(api.InputError, match="too few are left"):
+        api.evaluate(taught, test=taught)
+
+
+def test_users_with_no_evidence_are_guessed_evenly_and_are_unanswered():
+    tested = even(200, seed=1, prefix="t")
+    tested["posts"] = tested["posts"].filter(pl.col("user").str.ends_with("0"))
+    result = api.evaluate(even(40), test=tested, features="ngrams")
+    assert result.no_evidence == 180
+    assert 0.35 < (result.predictions["predicted"] == "female").mean() < 0.65
+    assert result.coverage["coverage"][0] == 0.1
+
+
+def test_no_small_cell_of_errors_can_be_found_by_subtraction():
+    women = ["York"] * 50 + ["Leeds"] * 27 + ["Hull"] * 20 + ["Ely"] * 3
+    men = ["York"] * 50 + ["Leeds"] * 20 + ["Hull"] * 15 + ["Ely"] * 15
+    tables = even(200)
+    tables["users"] = tables["users"].with_columns(town=pl.Series(women + men))
+    errors = api.evaluate(tables, by="town", folds=2, features="ngrams").errors
+    assert set(errors["value"]) == {"York", "Leeds", "Hull", "Ely"}
+    assert set(errors.drop_nulls("class")["value"]) == {"York", "Leeds"}
+
+
 def test_the_figures_agree_with_scikit_learn_and_nobody_is_skipped():
     scored = people({"female": 30, "male": 70}, seed=2, prefix="t")
     scored["posts"] = scored["posts"].filter(pl.col("user") != "t0")
-    scored["users"] = scored["users"].with_columns(town=pl.Series(["Leeds"] * 95 + ["Ely"] * 5))
+    scored["users"] = scored["users"].with_columns(town=pl.Series(["Leeds"] * 85 + ["Ely"] * 15))
     result = api.evaluate(even(200), test=scored, by="town")
     true, predicted, p_male = result.predictions["true", "predicted", "p_male"]
     assert (result.users, result.majority_accuracy) == (100, 0.7)
@@ -95,9 +138,13 @@ def test_the_figures_agree_with_scikit_learn_and_nobody_is_skipped():
         == metrics.confusion_matrix(true, predicted).ravel().tolist()
     )
     assert result.accuracy_low < result.accuracy < result.accuracy_high
-    assert result.coverage.row(0) == (0, 1, result.accuracy)
+    assert result.coverage.row(0) == (0, 0.99, (true == predicted)[1:].mean())
     assert result.calibration["users"].sum() == 100
-    assert result.errors.select("value", "users").rows() == [("Leeds", n) for n in (95, 30, 65)]
+    assert result.errors.select("value", "users").rows() == [
+        *(("Leeds", n) for n in (85, 30, 55)),
+        ("Ely", 15),
+        ("Ely", 15),
+    ]
 
 
 def test_wilson_matches_a_published_interval():
