@@ -69,7 +69,10 @@ def _digests(X: Evidence, sources: Collection[str]) -> np.ndarray:
 
     total = np.zeros(len(X), np.uint64)
     if Source.POSTS in sources or Source.ACTIVITY in sources:
-        total += digests.of_runs(X.text.posts["digest"].to_numpy(), X.text.post_counts)
+        # Some readers drop a repeated post and some cannot, so it counts once.
+        posts = X.text.posts.select("digest", user=X.text.authors)
+        once = posts["digest"].to_numpy() * posts.to_struct().is_first_distinct().to_numpy()
+        total += digests.of_runs(once, X.text.post_counts)
     if Source.FOLLOWS in sources or Source.ACTIVITY in sources:
         total += X.neighbourhood.digests()
     if Source.ACTIVITY in sources:

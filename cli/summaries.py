@@ -122,7 +122,9 @@ def _percent(share: float | None) -> str | None:
 
 
 def _share(estimate: float | None, low: float | None) -> str | None:
-    return f"roughly {estimate:.0%}" if estimate is not None and low is None else _percent(estimate)
+    if estimate is None or low is not None:
+        return _percent(estimate)
+    return f"roughly {estimate:.0%}" if estimate >= 0.01 else f"roughly {estimate:.1%}"
 
 
 def _ratio(part: int, whole: int) -> str | None:

@@ -137,3 +137,17 @@ def test_another_language_brings_a_warning_but_few_posts_do_not(caplog):
     assert "may mislead" not in caplog.text
     api.predict(even(200, words=[word[::-1] for word in WORDS]), trained())
     assert "may mislead" in caplog.text
+
+
+def test_a_training_user_is_recognised_whatever_the_id_order_or_repeats_of_their_posts():
+    tables = even(40, lean=0)
+    model = api.train(tables, features="ngrams")
+    posts = pl.concat([tables["posts"], tables["posts"]]).reverse()
+    users = tables["users"].select(user="x" + pl.col("user"))
+    again = {"users": users, "posts": posts.with_columns(user="x" + pl.col("user"))}
+    X = api.evidence(again)
+    in_sample = model.classifier.read(X)
+    (fair,) = model.classifier.memory_.as_if_unseen(X, in_sample)
+    truth = (tables["users"]["gender"] == "male").to_numpy()
+    assert (in_sample[0].scores.argmax(axis=1) == truth).mean() > 0.9
+    assert (fair.scores.argmax(axis=1) == truth).mean() < 0.7
