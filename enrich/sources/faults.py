@@ -6,6 +6,7 @@ from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from typing import NamedTuple
 
+_SLOWEST_BYTES_A_SECOND = 50_000
 _TIMEOUT_SIGNS = (b"timeoutexception", b"timed out", b"time limit")
 _THROTTLED = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE)
 _REFUSED = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
@@ -58,9 +59,13 @@ class Gone(Exception):
 
 
 def read_by(deadline: float, read_some: Callable[[int], bytes]) -> bytes:
-    """A socket's timeout starts again with every byte, so a trickle needs a deadline of its own."""
+    """A socket's timeout starts again with every byte, so a trickle needs a deadline of its own.
+
+    A long reply that keeps flowing, such as a whole index, earns the time that it needs.
+    """
     parts = []
     while part := read_some(1 << 20):
+        deadline += len(part) / _SLOWEST_BYTES_A_SECOND
         if time.monotonic() > deadline:
             raise TooMuch("the reply came too slowly")
         parts.append(part)

@@ -53,8 +53,9 @@ def handles(platform: Platform, parts: Sequence[int]) -> str:
 
 
 def follower_ids(platform: Platform, parts: Sequence[int]) -> str:
+    """Oxigraph joins in the order written, and the qualifier alone is on every handle too."""
     return f"""{_PREFIXES}SELECT DISTINCT ?item ?id WHERE {{
-  ?statement pq:{platform.id_property} ?id . ?item p:{FOLLOWERS} ?statement . {_NOT_DEPRECATED}
+  ?item p:{FOLLOWERS} ?statement . ?statement pq:{platform.id_property} ?id . {_NOT_DEPRECATED}
   {_within(parts)}
 }}"""
 

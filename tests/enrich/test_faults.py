@@ -97,7 +97,7 @@ def test_several_known_bad_items_are_no_outage(world):
 
 def test_a_trickling_reply_is_given_up():
     with pytest.raises(TooMuch, match="too slowly"):
-        read_by(time.monotonic() + 0.01, lambda size: b" ")
+        read_by(time.monotonic() + 0.01, lambda size: time.sleep(0.005) or b" ")
 
 
 def test_a_class_that_cannot_be_had_gives_no_half_derived_row(world):

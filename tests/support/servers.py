@@ -49,6 +49,8 @@ def oxigraph(rdf_file=None):
         if rdf_file:
             load = [program, "load", "--location", folder, "--file", rdf_file]
             subprocess.run(load, check=True, **QUIET)
+            # Uncompacted, a graph of millions of triples answers several times more slowly.
+            subprocess.run([program, "optimize", "--location", folder], check=True, **QUIET)
             command = [program, "serve-read-only", "--location", folder]
         with serving([*command, "--bind", f"127.0.0.1:{port}"], port):
             yield f"http://127.0.0.1:{port}/query"
