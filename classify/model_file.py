@@ -31,7 +31,7 @@ from .stacking import Stacker
 from .svm import GroupSVM, Scaling
 from .text import Language
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 1
 """Raise it when a stored class changes, or a feature comes to mean something else."""
 
 _MANIFEST = "entourage-model.json"

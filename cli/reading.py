@@ -1,15 +1,13 @@
 """The options for reading files, declared once for every command that takes a corpus."""
 
-import functools
-import inspect
-from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from ..corpus.errors import InputError
 from ..corpus.options import ReadOptions, Table
 from ..corpus.platforms import DEFAULT_PLATFORM, PLATFORMS
+from .option_groups import option_group
 
 Columns = Annotated[
     list[str] | None,
@@ -83,24 +81,4 @@ def _pairs(texts: list[str], example: str) -> dict[str, str]:
     return pairs
 
 
-def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Replace a command's ``reading: ReadOptions`` parameter with the options that make one.
-
-    Put it below ``@app.command()``.
-    """
-    options = inspect.signature(_read_options).parameters
-    own = inspect.signature(command, eval_str=True).parameters
-    parameters = [
-        parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
-        for parameter in (*own.values(), *options.values())
-        if parameter.name != "reading"
-    ]
-
-    @functools.wraps(command)
-    def run(**arguments: Any) -> None:
-        reading = _read_options(**{name: arguments.pop(name) for name in options})
-        command(**arguments, reading=reading)
-
-    vars(run)["__signature__"] = inspect.Signature(parameters)
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run
+with_reading_options = option_group("reading", _read_options)
