@@ -42,7 +42,8 @@ def train(
 ) -> None:
     """Fit a classifier to a corpus's labelled users, and save it.
 
-    Example: entourage train corpus --model gender.model
+    \b
+    entourage train corpus --model gender.model
     """
     trained = api.train(
         corpus,
@@ -84,7 +85,8 @@ def evaluate(
 ) -> None:
     """Measure a classifier on users that it was not trained on.
 
-    Example: entourage evaluate corpus --preset paper --ablation
+    \b
+    entourage evaluate corpus --preset paper --ablation
     """
     if report:
         api.check_report_path(report)
@@ -125,7 +127,8 @@ def features(
 ) -> None:
     """Write each user's named features, for a model of your own.
 
-    Example: entourage features corpus --features lexicon,famous-for --output features.csv
+    \b
+    entourage features corpus --features lexicon,famous-for --output features.csv
     """
     rows = api.write_features(
         corpus,

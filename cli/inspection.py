@@ -38,7 +38,8 @@ def inspect(
 ) -> None:
     """Show what is understood of your files, before a long run.
 
-    Example: entourage inspect tweets.jsonl labels.csv
+    \b
+    entourage inspect tweets.jsonl labels.csv
     """
     # What the reader would log is part of the result here.
     logger = logging.getLogger("entourage.corpus")

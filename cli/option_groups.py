@@ -11,15 +11,16 @@ Command: TypeAlias = Callable[..., None]
 def option_group(name: str, build: Callable[..., object]) -> Callable[[Command], Command]:
     """A decorator that replaces a command's parameter `name` with the options that `build` takes.
 
-    Put it below ``@app.command()``.
+    Put it below ``@app.command()``. In the help, they follow the command's own.
     """
     options = inspect.signature(build).parameters
 
     def decorate(command: Command) -> Command:
+        own = inspect.signature(command, eval_str=True).parameters
         parameters = [
             parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
-            for own in inspect.signature(command, eval_str=True).parameters.values()
-            for parameter in (options.values() if own.name == name else [own])
+            for parameter in (*own.values(), *options.values())
+            if parameter.name != name
         ]
 
         @functools.wraps(command)

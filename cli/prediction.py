@@ -44,7 +44,8 @@ def predict(
 ) -> None:
     """Estimate each user's gender, for research on groups.
 
-    Example: entourage predict corpus --model gender.model --output predictions.csv
+    \b
+    entourage predict corpus --model gender.model --output predictions.csv
     """
     api.write_predictions(
         corpus,
@@ -81,7 +82,8 @@ def audience(
 ) -> None:
     """Estimate a group's make-up, corrected for the classifier's errors.
 
-    Example: entourage audience corpus --model gender.model --report audience.html
+    \b
+    entourage audience corpus --model gender.model --report audience.html
     """
     if report:
         api.check_report_path(report)

@@ -72,7 +72,7 @@ def save_articles(
 
 
 def load_pronouns(connection: Connection, items: Collection[str]) -> dict[str, PronounCounts]:
-    query = select(*article.c["item", "he_count", "she_count"]).where(
+    query = select(article.c.item, article.c.he_count, article.c.she_count).where(
         is_among(connection, article.c.item, items), article.c.he_count.is_not(None)
     )
     return {id_: PronounCounts(he, she) for id_, he, she in connection.execute(query)}

@@ -21,7 +21,7 @@ def save_celebrities(connection: Connection, derived: Collection[Celebrity]) -> 
         each.wikidata: {"item": each.wikidata} | {name: getattr(each, name) for name in _DERIVED}
         for each in derived
     }
-    corrections = select(*correction.c["item", "attribute", "value"])
+    corrections = select(correction.c.item, correction.c.attribute, correction.c.value)
     for id_, attribute, value in connection.execute(
         corrections.where(is_among(connection, correction.c.item, rows))
     ):

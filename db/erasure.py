@@ -72,7 +72,9 @@ def _listed_accounts(
     connection: Connection, listed: ColumnElement[bool], *, with_ended: bool
 ) -> list[Account]:
     """A handle that was given up may be somebody else's by now, so only its id is taken."""
-    query = select(handle_index.c.platform, *listing.c["handle_key", "platform_id", "ended"])
+    query = select(
+        handle_index.c.platform, listing.c.handle_key, listing.c.platform_id, listing.c.ended
+    )
     return [
         Account(platform, None, None if ended else handle_key, platform_id)
         for platform, handle_key, platform_id, ended in connection.execute(

@@ -37,7 +37,9 @@ def known_accounts(
     with store.connect() as connection:
         rows = connection.execute(
             select(
-                *account.c["platform", "handle_key", "platform_id", "followers", "verified", "item"],
+                *account.c[
+                    "platform", "handle_key", "platform_id", "followers", "verified", "item"
+                ],
                 *celebrity.c["name", "kind", "birth_year", "gender", "pronoun_gender"],
                 article.c.he_count.is_not(None),
                 celebrity.c.famous_for,

@@ -108,10 +108,10 @@ def backlog(store: Store) -> Backlog:
 
 def queued_items(store: Store) -> set[str]:
     """The items that the queue asks about whether or not they are listed: pins, and rivals."""
-    columns = account.c["pinned_item", "candidates"]
-    query = select(*columns).where(_IS_QUEUED, or_(*(each.is_not(None) for each in columns)))
+    pin, rivals = account.c.pinned_item, account.c.candidates
+    query = select(pin, rivals).where(_IS_QUEUED, or_(pin.is_not(None), rivals.is_not(None)))
     with store.connect() as connection:
-        return {id_ for pin, rivals in connection.execute(query) for id_ in rivals or [pin]}
+        return {id_ for one, several in connection.execute(query) for id_ in several or [one]}
 
 
 def is_empty(store: Store) -> bool:
@@ -142,11 +142,8 @@ def claim(store: Store, size: int) -> Iterator[tuple[Connection, list[QueuedAcco
         .with_for_update(skip_locked=True, of=account)
     )
     with store.connect() as connection:
-        rows = [row._asdict() for row in connection.execute(query)]
-        yield (
-            connection,
-            [QueuedAccount(**row | {"rivals": tuple(row["rivals"] or ())}) for row in rows],
-        )
+        claimed = [QueuedAccount(**row._asdict()) for row in connection.execute(query)]
+        yield connection, [each._replace(rivals=tuple(each.rivals or ())) for each in claimed]
         connection.commit()
 
 

@@ -46,7 +46,7 @@ def file_may_decide(
         return all(id_ in items for id_ in account.rivals)
     if account.item in (None, verdict.item):
         return True
-    if verdict.item not in items:
+    if verdict.item is None or verdict.item not in items:
         return False
     if account.kind == Kind.PERSON and celebrities[verdict.item].kind is not Kind.PERSON:
         return False  # It holds the person's firm or band, which may always have shared the handle.

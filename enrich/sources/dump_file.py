@@ -21,7 +21,7 @@ LARGEST_PIECE = 64 << 20
 
 _BLOCK = 1 << 20
 # indexed_bzip2 passes on its C++ exceptions as ValueError and RuntimeError.
-_DAMAGE = (OSError, EOFError, ValueError, RuntimeError, isal_zlib.error)
+_DAMAGE: tuple[Any, ...] = (OSError, EOFError, ValueError, RuntimeError, isal_zlib.error)
 
 
 class DumpFile:

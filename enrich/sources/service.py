@@ -92,7 +92,7 @@ class Service:
             reraise=True,
         )
         try:
-            return retrying(self._attempt, request)
+            return retrying(lambda: self._attempt(request))
         except TooMuch:
             raise
         except (Fault, Gone) as fault:
