@@ -107,7 +107,7 @@ def main() -> None:
     report(
         "CPU time of the command / of the Python call, and the command's peak memory",
         ("Command", *(size.name for size in SIZES)),
-        zip(titles, *map(_cells, SIZES), strict=True),
+        zip(titles, *(list(_cells(size)) for size in SIZES), strict=True),
     )
     fixed = ((word, measure(ENTOURAGE, word)) for word in ("--help", "demo"))
     report(

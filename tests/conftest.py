@@ -1,3 +1,4 @@
+import logging
 import os
 import sys
 from dataclasses import dataclass
@@ -39,6 +40,15 @@ def reference_data():
 @pytest.fixture(autouse=True)
 def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def _with_default_logging():
+    """The command line sets the logger up for its process, which here is every test's."""
+    yield
+    logger = logging.getLogger("entourage")
+    logger.handlers = []
+    logger.setLevel(logging.NOTSET)
 
 
 @dataclass
