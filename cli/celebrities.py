@@ -94,7 +94,7 @@ def celebrities(
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """List, count or export the celebrities, or add their attributes to your own list.
+    """List, count or export celebrities, or annotate your list.
 
     \b
     entourage celebrities --gender female --famous-for Music,Acting --age-bucket 23-29

@@ -68,7 +68,9 @@ def forget(
     platform: Platform = None,
     db: Db = None,
 ) -> None:
-    """Erase an account or, by Wikidata id, a person, and keep them out of later runs.
+    """Erase an account or a person, and keep them out.
+
+    A handle names one account, and a Wikidata id a person with all their accounts.
 
     \b
     entourage forget some_handle

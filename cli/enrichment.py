@@ -84,7 +84,7 @@ def enrich(
     json: Json = False,
     reading: ReadOptions,
 ) -> None:
-    """Match popular accounts to Wikidata and Wikipedia, and store who they are.
+    """Find out who popular accounts are, and store it.
 
     Queues the popular accounts in PATH, then works off all that is pending or stale. It is safe to
     interrupt, to overlap and to schedule.

@@ -11,7 +11,7 @@ app = typer.Typer()
 
 @app.command()
 def status(db: Db = None, json: Json = False) -> None:
-    """Show counts by status, the coverage of each attribute, and the last runs.
+    """Show the store's counts, coverage and last runs.
 
     \b
     entourage status --json
@@ -62,7 +62,7 @@ def doctor(
     wikipedia_api: WikipediaApi = None,
     json: Json = False,
 ) -> None:
-    """Check the store, the contact and both services, by one small request each.
+    """Check the store, the contact and both services.
 
     \b
     entourage doctor --contact you@example.org

@@ -80,7 +80,7 @@ def audience(
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Estimate a group's make-up, corrected for the classifier's errors.
+    """Estimate a group's make-up, with an interval.
 
     \b
     entourage audience corpus --model gender.model --report audience.html

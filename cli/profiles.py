@@ -27,7 +27,7 @@ def show(
     json: Json = False,
     db: Db = None,
 ) -> None:
-    """Explain one celebrity: each value with its evidence, and the revisions that were read.
+    """Explain one celebrity: each value with its evidence.
 
     \b
     entourage show @BarackObama

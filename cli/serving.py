@@ -18,7 +18,7 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any free port.")] = 8000,
     db: Db = None,
 ) -> None:
-    """Browse the store in a web browser, and query it over a JSON API. Read-only.
+    """Browse the store in a web browser, or over a JSON API.
 
     \b
     entourage serve --port 8000
