@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
+from .cells import given
 from .chunks import Chunk
 from .columns import ACCOUNT, FOLLOW_EDGES, FOLLOWED, PROFILE, fold, match
 from .file_names import table_named
@@ -94,5 +95,7 @@ def _owner(chunk: Chunk, names: list[str], *, has_target: bool) -> str | None:
 
 def repeats(cells: pl.DataFrame, user: str, account: str) -> bool:
     """More often than renamed accounts would in a list of profiles."""
-    pairs = pl.DataFrame({"user": cells[user], "account": cells[account]}).drop_nulls()
+    pairs = pl.DataFrame(
+        {"user": given(cells[user]), "account": given(cells[account])}
+    ).drop_nulls()
     return pairs.height > 0 and pairs.n_unique() >= 1.5 * pairs["user"].n_unique()

@@ -1,5 +1,7 @@
 """Which table a file is, whose it is, and how files join."""
 
+from pathlib import Path
+
 import pytest
 
 from entourage.corpus.errors import InputError
@@ -227,3 +229,10 @@ def test_json_with_one_record_a_user():
     assert rows(corpus.users, "user", "gender") == [("ada", "female")]
     assert rows(corpus.posts, "user", "text") == [("ada", "hi"), ("ada", "yo")]
     assert rows(corpus.follows, "user", "handle") == [("ada", "star")]
+
+
+@pytest.mark.parametrize("blank", ['""', " ", "N/A"])
+def test_blank_ids_do_not_make_a_list_one_users_follows(blank):
+    Path("list.csv").write_text(f"handle,id\nada,{blank}\nbo,{blank}\ncy,{blank}\n")
+    corpus = read_corpus("list.csv", lone_table="accounts")
+    assert corpus.accounts.select("handle", "id").rows() == [(h, None) for h in ("ada", "bo", "cy")]
