@@ -102,12 +102,12 @@ def evaluate(
         db=db,
         reading=reading,
     )
+    if report:
+        api.write_report(result, report)
     if json:
         print_json(result.to_dict())
     else:
         print_evaluation(result)
-    if report:
-        api.write_report(result, report)
 
 
 @app.command()

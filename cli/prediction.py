@@ -97,9 +97,9 @@ def audience(
         db=db,
         reading=reading,
     )
+    if report:
+        api.write_report(result, report)
     if json:
         print_json(result.to_dict())
     else:
         print_audience(result)
-    if report:
-        api.write_report(result, report)
