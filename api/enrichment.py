@@ -8,7 +8,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from ..corpus.errors import InputError
-from ..corpus.options import CorpusSource, ReadOptions
+from ..corpus.options import CorpusSource, PathSource, ReadOptions
 from ..corpus.platforms import DEFAULT_PLATFORM, platform_named
 from ..corpus.popularity import MIN_FOLLOWERS
 from ..db.store import Store
@@ -25,26 +25,24 @@ from ..enrich.sources.traffic import Traffic
 
 logger = logging.getLogger(__name__)
 
-PathLike = str | os.PathLike[str]
-
 
 def enrich(
     corpus: CorpusSource | None = None,
     *,
-    db: PathLike | None = None,
+    db: PathSource | None = None,
     reading: ReadOptions | None = None,
     contact: str | None = None,
     sparql_endpoint: str | None = None,
     wikipedia_api: str | None = None,
-    wikidata_dump: PathLike | None = None,
-    wikipedia_dump: PathLike | None = None,
+    wikidata_dump: PathSource | None = None,
+    wikipedia_dump: PathSource | None = None,
     wikipedia: bool = True,
     min_followers: int = MIN_FOLLOWERS,
     all_wikidata: bool | Sequence[str] = False,
     refresh_after: timedelta | str = settings.REFRESH_AFTER,
     limit: int | None = None,
     max_time: timedelta | str | None = None,
-    categories: PathLike | None = None,
+    categories: PathSource | None = None,
     max_unmatch: float = settings.MAX_UNMATCH_PERCENT,
     pace: Pace | None = None,
     progress: Progress | None = None,
@@ -105,7 +103,7 @@ def _whole_platforms(asked: bool | Sequence[str], reading: ReadOptions) -> list[
     return sorted({platform_named(name).name for name in names})
 
 
-def _mapping(path: PathLike, encoding: str) -> str:
+def _mapping(path: PathSource, encoding: str) -> str:
     if path == settings.SHIPPED_CATEGORIES:
         return ""
     try:

@@ -6,9 +6,8 @@ from urllib.parse import quote
 
 from ..db.attributes import Kind, MatchedBy, Status
 from ..db.evidence import Dossier, StoredAccount
-from ..db.records import ArticleState
+from ..db.records import YEAR_PRECISION, ArticleState
 
-_YEAR_PRECISION = 9
 _MATCHES: dict[str | None, str] = {
     MatchedBy.ID: "Wikidata lists this account's id, which survives a rename",
     MatchedBy.HANDLE: "Wikidata lists this handle",
@@ -118,7 +117,7 @@ def _year_reason(year: int | None, precisions: Sequence[int], event: str, proper
         return f"Wikidata's date of {event} ({property_})"
     if not precisions:
         return f"Wikidata gives no date of {event} ({property_})"
-    if max(precisions) < _YEAR_PRECISION:
+    if max(precisions) < YEAR_PRECISION:
         return f"Wikidata's date of {event} is coarser than a year ({property_})"
     return f"Wikidata's dates of {event} disagree ({property_})"
 

@@ -103,7 +103,7 @@ def losses(connection: Connection, platform: str, index_id: int) -> Losses:
 def look_up(
     connection: Connection,
     index_id: int,
-    accounts: Sequence[Account] | Sequence[QueuedAccount],
+    accounts: Sequence[Account | QueuedAccount],
     *,
     contested: bool = True,
 ) -> list[Found]:

@@ -91,18 +91,17 @@ class KnownRows:
         for row in self._rows:
             self._remember(row)
 
-    def take(self, incoming: Account, *, only_update: bool = False) -> Row | None:
+    def take(self, incoming: Account, *, only_update: bool = False) -> None:
         row = self._find(incoming)
         if row is None:
             if only_update:
-                return None
+                return
             row = dict.fromkeys(account.c.keys()) | UNCHECKED
             row |= dict.fromkeys(("handle_is_given", "id_is_given", "pin_is_correction"), False)
             row |= {"platform": incoming.platform, "provisional": True}
             self._rows.append(row)
         _merge(incoming, row)
         self._remember(row)
-        return row
 
     def save(self) -> int:
         """Returns how many rows were new."""

@@ -63,6 +63,10 @@ class Listing(NamedTuple):
     ended: bool = False
 
 
+YEAR_PRECISION = 9
+"""The coarsest precision of a date that still tells its year."""
+
+
 class Year(NamedTuple):
     """A best-ranked date, cut to its year. Negative years are BCE."""
 

@@ -14,7 +14,6 @@ from .items import Asked, fetch_items
 from .job import Job
 from .matching import (
     Candidates,
-    candidates_in_index,
     choose,
     file_may_decide,
     new_name,
@@ -103,12 +102,7 @@ def _candidates(
     unpinned = [each for each in accounts if each not in candidates]
     pins = {id_ for each in candidates.values() for id_ in each.items}
     indexes.prepare({each.platform for each in unpinned}, pins)
-    for platform in {each.platform for each in unpinned}:
-        own = [each for each in unpinned if each.platform == platform]
-        found = handle_index.look_up(connection, indexes[platform], own)
-        for account, listings in zip(own, found, strict=True):
-            candidates[account] = candidates_in_index(account.platform_id, listings)
-    return candidates
+    return candidates | dict(indexes.candidates(connection, unpinned))
 
 
 def _asked(job: Job, candidates: Mapping[QueuedAccount, Candidates], also: set[str]) -> Asked:

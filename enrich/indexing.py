@@ -1,15 +1,21 @@
 """Keeping the local index of handles current. Matching against it sends no handle anywhere."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from datetime import timedelta
+from typing import TypeVar
 
 from ..corpus.platforms import PLATFORMS
 from ..db import handle_index
+from ..db.records import Account, QueuedAccount
+from ..db.store import Connection
 from .clock import now
 from .job import Job
+from .matching import Candidates, candidates_in_index
 
 logger = logging.getLogger(__name__)
+
+A = TypeVar("A", Account, QueuedAccount)
 
 _RENEW_AFTER = timedelta(weeks=1)
 
@@ -34,6 +40,16 @@ class Indexes:
             with job.store.exclusive("index", job.clock.pause):
                 guarded = name in at_risk and not source.is_file
                 self._ids[name] = self._cached(name, guarded) or self._renewed(name, guarded)
+
+    def candidates(
+        self, connection: Connection, accounts: Sequence[A], *, contested: bool = True
+    ) -> Iterator[tuple[A, Candidates]]:
+        """What each account could match, a platform at a time."""
+        for platform in sorted({each.platform for each in accounts}):
+            own = [each for each in accounts if each.platform == platform]
+            found = handle_index.look_up(connection, self[platform], own, contested=contested)
+            for account, listings in zip(own, found, strict=True):
+                yield account, candidates_in_index(account.platform_id, listings)
 
     def _cached(self, platform: str, guarded: bool) -> int | None:
         job = self._job

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import cache
 
-from ..db import handle_index, intake, queue, runs
+from ..db import intake, queue, runs
 from ..db.articles import count_owed
 from ..db.records import Account
 from ..db.runs import Outcome
@@ -17,7 +17,6 @@ from .derivation import Derivation
 from .errors import TimeIsUp
 from .indexing import Indexes
 from .job import Job
-from .matching import candidates_in_index
 from .selection import Selection
 from .tally import Tally
 
@@ -95,6 +94,7 @@ def _work(job: Job, orders: Orders) -> None:
         for platform in whole_platforms:
             tally.added += intake.enqueue_listed(store, indexes[platform], platform)
 
+    # A new one: the first holds the stored concepts, which a recheck must be free to renew.
     derivation = Derivation(store)
     check_accounts(job, indexes, derivation)
     if job.wikipedia:
@@ -102,17 +102,9 @@ def _work(job: Job, orders: Orders) -> None:
 
 
 def _listed(job: Job, indexes: Indexes, accounts: Sequence[Account]) -> list[Account]:
-    listed = []
     with job.store.connect() as connection:
-        for platform in sorted({each.platform for each in accounts}):
-            own = [each for each in accounts if each.platform == platform]
-            found = handle_index.look_up(connection, indexes[platform], own, contested=False)
-            listed += [
-                account
-                for account, listings in zip(own, found, strict=True)
-                if candidates_in_index(account.platform_id, listings).listings
-            ]
-    return listed
+        found = indexes.candidates(connection, accounts, contested=False)
+        return [account for account, candidates in found if candidates.listings]
 
 
 def _outcome(job: Job) -> Outcome:

@@ -3,9 +3,8 @@
 from collections.abc import Collection, Iterable
 
 from ...db.attributes import Gender
-from ...db.records import Year
+from ...db.records import YEAR_PRECISION, Year
 
-_YEAR_PRECISION = 9
 _MAX_YEAR = 9999
 """Wikidata allows 16 digits. For a person more than four is a slip, and may overflow the store."""
 
@@ -35,14 +34,14 @@ _GENDERS = {
 def agreed_year(dates: Collection[Year]) -> int | None:
     """The year that the dates agree on. A decade or a century can contradict one, not give one."""
     for year, precision in dates:
-        if precision >= _YEAR_PRECISION and abs(year) <= _MAX_YEAR:
+        if precision >= YEAR_PRECISION and abs(year) <= _MAX_YEAR:
             return year if all(_allows(date, year) for date in dates) else None
     return None
 
 
 def _allows(date: Year, year: int) -> bool:
     # Editors write any year of a period to stand for it, so only the distance can be trusted.
-    return abs(date.year - year) < 10 ** max(_YEAR_PRECISION - date.precision, 0)
+    return abs(date.year - year) < 10 ** max(YEAR_PRECISION - date.precision, 0)
 
 
 def coarsened(values: Iterable[str]) -> tuple[str, ...]:

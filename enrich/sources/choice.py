@@ -4,14 +4,13 @@ import os
 from dataclasses import dataclass
 
 from ...corpus.errors import InputError
+from ...corpus.options import PathSource
 from .. import settings
 from ..clock import Clock
 from .dump_file import RDF_PARSERS, DumpFile
 from .operator import endpoint_name, is_wikimedia, user_agent
 from .protocols import WikidataSource, WikipediaSource
 from .traffic import Traffic
-
-PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -67,8 +66,8 @@ def choose_sources(
     contact: str | None = None,
     sparql_endpoint: str | None = None,
     wikipedia_api: str | None = None,
-    wikidata_dump: PathLike | None = None,
-    wikipedia_dump: PathLike | None = None,
+    wikidata_dump: PathSource | None = None,
+    wikipedia_dump: PathSource | None = None,
     wikipedia: bool = True,
 ) -> Sources:
     """With a Wikidata dump, only a service named outright is used: the environment's are not."""
@@ -88,7 +87,7 @@ def choose_sources(
     )
 
 
-def _wikipedia(clock: Clock, dump: PathLike | None, api: str | None) -> str | DumpFile | None:
+def _wikipedia(clock: Clock, dump: PathSource | None, api: str | None) -> str | DumpFile | None:
     if dump:
         return DumpFile(dump, clock)
     return _url(api, "--wikipedia-api") if api else None

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from urllib.parse import unquote
 
 from ...corpus.platforms import Platform
-from ...db.records import Concept, Item, Listing, Year
+from ...db.records import YEAR_PRECISION, Concept, Item, Listing, Year
 from ..errors import EnrichError
 from . import queries
 from .entity import preferred_label, year_of
@@ -22,7 +22,6 @@ T = TypeVar("T")
 
 _BATCH = 500
 _MOST_MERGES = 5
-_YEAR_PRECISION = 9
 _ITEM = re.compile(re.escape(queries.ENTITY) + r"(Q\d+)")
 _UNKNOWN_VALUE = "/.well-known/genid/"
 
@@ -140,7 +139,7 @@ def _years(rows: Iterable[Row]) -> tuple[Year, ...]:
         if (year := year_of(row["value"])) is not None:
             precision = int(row["detail"])
             # RDF counts 1 BCE as the year 0, where Wikidata's own model has -1.
-            shifted = year <= 0 and precision >= _YEAR_PRECISION
+            shifted = year <= 0 and precision >= YEAR_PRECISION
             years.add(Year(year - shifted, precision))
     return tuple(sorted(years))
 
