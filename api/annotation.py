@@ -5,12 +5,12 @@ from pathlib import Path
 
 import polars as pl
 
+from ..core.attributes import Status
+from ..core.errors import InputError
+from ..core.platforms import MIN_FOLLOWERS, is_popular
 from ..corpus.account_list import read_account_list
-from ..corpus.errors import InputError
 from ..corpus.options import ReadOptions, TableSource
-from ..corpus.popularity import MIN_FOLLOWERS, is_popular
-from ..db import lookup
-from ..db.attributes import Status
+from ..db.read import lookup
 from ..export.tables import check_table_path, write_table
 from ..export.workbook import with_numbers
 from .stores import Database, opened

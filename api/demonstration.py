@@ -8,14 +8,13 @@ from pathlib import Path
 import polars as pl
 
 from ..classify.evaluation.results import Evaluation
-from ..corpus.errors import InputError
+from ..core.errors import InputError
 from ..corpus.reading import read_corpus
 from ..enrich.run import Summary
+from .classify import evaluate, predict, train
 from .enrichment import enrich
 from .example.writing import write_example
-from .prediction import predict
-from .queries import celebrities
-from .training import evaluate, train
+from .query import celebrities
 
 _FOLDS = 3
 

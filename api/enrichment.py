@@ -1,16 +1,17 @@
-"""Filling the store, and reporting on it."""
+"""Filling the store, and checking a set-up before it is left on a schedule."""
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from ..corpus.errors import InputError
+from ..core import defaults
+from ..core.errors import EnrichError, InputError, NoStoreError, StoreError
+from ..core.platforms import DEFAULT_PLATFORM, MIN_FOLLOWERS, platform_named
 from ..corpus.options import CorpusSource, PathSource, ReadOptions
-from ..corpus.platforms import DEFAULT_PLATFORM, platform_named
-from ..corpus.popularity import MIN_FOLLOWERS
 from ..db.store import Store
 from ..enrich import settings
 from ..enrich.clock import Clock, Progress
@@ -21,7 +22,10 @@ from ..enrich.safeguard import Safeguard
 from ..enrich.selection import Selection, select_accounts
 from ..enrich.settings import Pace, duration
 from ..enrich.sources.choice import choose_sources
+from ..enrich.sources.operator import user_agent
+from ..enrich.sources.query_service import QueryService
 from ..enrich.sources.traffic import Traffic
+from ..enrich.sources.wikipedia_api import WikipediaApi
 
 logger = logging.getLogger(__name__)
 
@@ -39,11 +43,11 @@ def enrich(
     wikipedia: bool = True,
     min_followers: int = MIN_FOLLOWERS,
     all_wikidata: bool | Sequence[str] = False,
-    refresh_after: timedelta | str = settings.REFRESH_AFTER,
+    refresh_after: timedelta | str = defaults.REFRESH_AFTER,
     limit: int | None = None,
     max_time: timedelta | str | None = None,
     categories: PathSource | None = None,
-    max_unmatch: float = settings.MAX_UNMATCH_PERCENT,
+    max_unmatch: float = defaults.MAX_UNMATCH_PERCENT,
     pace: Pace | None = None,
     progress: Progress | None = None,
 ) -> Summary:
@@ -114,3 +118,59 @@ def _mapping(path: PathSource, encoding: str) -> str:
         raise InputError(f"{path}: {error}. Name its encoding with --encoding.") from None
     Categories.parse(text, os.fspath(path))
     return text
+
+
+_IMPATIENT = Pace(timeout=20, patience=10)
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    detail: str
+
+
+def doctor(
+    *,
+    db: str | os.PathLike[str] | None = None,
+    contact: str | None = None,
+    sparql_endpoint: str | None = None,
+    wikipedia_api: str | None = None,
+) -> list[Check]:
+    """Check the store, the contact, and each service by one small request. Nothing is created."""
+    traffic = Traffic(_IMPATIENT, Clock(), attempts=1)
+    sources = choose_sources(
+        traffic.clock, contact=contact, sparql_endpoint=sparql_endpoint, wikipedia_api=wikipedia_api
+    )
+
+    def store() -> str:
+        try:
+            traffic.store = stack.enter_context(Store(db))
+        except NoStoreError as absent:
+            return f"none yet at {absent.location}; `entourage enrich PATH` creates it"
+        with traffic.store.write():
+            return f"{traffic.store.location} is up to date and writable"
+
+    def service(kind: type[QueryService | WikipediaApi], url: str) -> str:
+        if not agent.ok:
+            raise InputError("not asked, for want of a contact")
+        with closing(kind(url, sources.contact, traffic)) as source:
+            source.check()
+            return f"{source.name} answers"
+
+    query_service, wikipedia = sources.urls
+    with ExitStack() as stack:
+        agent = _check("Contact", lambda: user_agent(sources.contact, "requests"))
+        return [
+            _check("Store", store),
+            agent,
+            _check("Query service", lambda: service(QueryService, query_service)),
+            _check("Wikipedia", lambda: service(WikipediaApi, wikipedia)),
+        ]
+
+
+def _check(name: str, attempt: Callable[[], str]) -> Check:
+    try:
+        return Check(name, True, attempt())
+    except (InputError, StoreError, EnrichError) as error:
+        return Check(name, False, str(error))

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from ..db.attributes import Kind, MatchedBy, Status
-from ..db.evidence import Dossier, StoredAccount
-from ..db.records import YEAR_PRECISION, ArticleState
+from ..core.attributes import Kind, MatchedBy, Status
+from ..core.records import YEAR_PRECISION, ArticleState
+from ..db.read.profile import Dossier, StoredAccount
 
 _MATCHES: dict[str | None, str] = {
     MatchedBy.ID: "Wikidata lists this account's id, which survives a rename",

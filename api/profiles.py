@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from ..db import evidence
-from ..db.selection import searchable
+from ..db.read.filters import searchable
+from ..db.read.profile import StoredAccount, describe_items
+from ..db.read.profile import dossier as read_dossier
 from ..db.store import Store
 from .explanations import Fact, Link, explain_match, facts_of, item_url, sources_of
 from .stores import Database, opened
@@ -60,7 +61,7 @@ def show(target: str, *, platform: str | None = None, db: Database = None) -> li
 def profile(wikidata: str, *, db: Database = None) -> Profile | None:
     """Explain the celebrity with this Wikidata id, if it is stored."""
     with opened(db) as store:
-        dossier = evidence.dossier(store, searchable(wikidata))
+        dossier = read_dossier(store, searchable(wikidata))
         return dossier and Profile(
             accounts=[_account(store, account) for account in dossier.accounts],
             wikidata=dossier.values["wikidata"],
@@ -75,9 +76,9 @@ def profile(wikidata: str, *, db: Database = None) -> Profile | None:
         )
 
 
-def _account(store: Store, stored: evidence.StoredAccount) -> Account:
+def _account(store: Store, stored: StoredAccount) -> Account:
     ids = stored.candidates or []
-    known = evidence.describe_items(store, ids) if ids else {}
+    known = describe_items(store, ids) if ids else {}
     return Account(
         platform=stored.platform,
         handle=stored.handle,

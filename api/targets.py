@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from ..corpus.errors import InputError
-from ..corpus.platforms import DEFAULT_PLATFORM, PLATFORMS, Address, platform_named
-from ..db import evidence
-from ..db.records import Account
-from ..db.selection import address_of
+from ..core.errors import InputError
+from ..core.platforms import DEFAULT_PLATFORM, PLATFORMS, Address, platform_named
+from ..core.records import Account
+from ..db.read import profile
+from ..db.read.filters import address_of
 from ..db.store import Store
 
 _ITEM = re.compile(r"(?:https?://(?:www|m)\.wikidata\.org/\w+/)?(Q[1-9][0-9]*)", re.IGNORECASE)
@@ -20,7 +20,7 @@ class Target:
     text: str
     store: str
     address: Address
-    accounts: Sequence[evidence.StoredAccount]
+    accounts: Sequence[profile.StoredAccount]
     items: Sequence[str]
 
     def missing(self) -> InputError:
@@ -68,8 +68,8 @@ def resolve(store: Store, text: str, platform: str | None, *, by_name: bool = Tr
     address = address_of(text)
     if platform and not address.platform:
         address = address._replace(platform=platform_named(platform).name)
-    accounts = evidence.find_accounts(store, address)
+    accounts = profile.find_accounts(store, address)
     items = [*filter(None, [item_id(text), *(each.item for each in accounts)])]
     if by_name and not (accounts or items or address.platform):
-        items = evidence.items_named(store, text.strip())
+        items = profile.items_named(store, text.strip())
     return Target(text, store.location, address, accounts, list(dict.fromkeys(items)))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import mwparserfromhell
 
-from entourage.db.records import PronounCounts
+from entourage.core.records import PronounCounts
 from entourage.enrich.rules.pronouns import count_pronouns, pronoun_gender
 from tests.support.wikitext import count_words, marked_up_articles, oracle_counts
 

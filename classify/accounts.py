@@ -7,10 +7,10 @@ from functools import cached_property
 
 import polars as pl
 
+from ..core.attributes import AGE_BUCKETS
+from ..core.platforms import is_popular
 from ..corpus.handles import with_handle_key
-from ..corpus.popularity import is_popular
-from ..db.attributes import AGE_BUCKETS
-from ..db.neighbourhood import KnownAccount, concept_labels, has_celebrities, known_accounts
+from ..db.read.neighbourhood import KnownAccount, concept_labels, has_celebrities, known_accounts
 from ..db.store import Store
 
 ACCOUNT_COLUMNS = ("platform", "handle_key", "id", "followers", "verified")

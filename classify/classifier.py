@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 from threadpoolctl import threadpool_limits
 
-from ..corpus.errors import InputError
+from ..core.errors import InputError
 from .evidence import Evidence
 from .features.base import FeatureGroup
 from .features.joined import Joined

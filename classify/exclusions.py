@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import polars as pl
 
-from ..db.attributes import Kind
+from ..core.attributes import Kind
 from .names.organisations import is_organisation_or_bot
 from .options import Basis
 

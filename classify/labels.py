@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 import polars as pl
 
-from ..corpus.errors import InputError
+from ..core.errors import InputError
 from .exclusions import reason_left_out
 from .names.declared import declared_gender
 from .names.first_names import p_female_from_names

@@ -15,7 +15,7 @@ import orjson
 import polars as pl
 from sklearn.base import BaseEstimator
 
-from ..corpus.errors import InputError
+from ..core.errors import InputError
 from .classifier import Classifier
 from .features.joined import Joined
 from .features.registry import GROUPS

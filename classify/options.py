@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import TypeVar
 
-from ..corpus.errors import InputError
+from ..core.errors import InputError
 
 GENDER = "gender"
 UNKNOWN = "unknown"

@@ -6,7 +6,7 @@ from datetime import date
 
 import numpy as np
 
-from ..corpus.errors import InputError
+from ..core.errors import InputError
 from ..corpus.tables import Corpus
 from ..db.store import Store
 from .features.base import Source

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..corpus.errors import InputError
+from ..core.errors import InputError
 
 Prior: TypeAlias = float | str | Mapping[str, float]
 """The share of women, shares by class, or either as text: "0.3", "female=0.3,male=0.7"."""

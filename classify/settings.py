@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ..corpus.errors import InputError
-from ..corpus.popularity import MIN_FOLLOWERS
+from ..core.errors import InputError
+from ..core.platforms import MIN_FOLLOWERS
 from .options import PAPER_LAST_POSTS, Preset
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from ..corpus.errors import InputError
+from ..core.errors import InputError
 from .classifier import Classifier
 from .evidence import Evidence
 from .exclusions import learned_exclusions

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import polars as pl
 
-from ..corpus.errors import InputError
+from ..core.errors import InputError
 
 _Batch = TypeVar("_Batch")
 _Result = TypeVar("_Result")

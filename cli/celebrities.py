@@ -7,15 +7,13 @@ from typing import Annotated, Any
 import typer
 
 from .. import api
-from ..corpus.errors import InputError
+from ..core.errors import InputError
+from ..core.platforms import MIN_FOLLOWERS, PLATFORMS
 from ..corpus.options import ReadOptions
-from ..corpus.platforms import PLATFORMS
-from ..corpus.popularity import MIN_FOLLOWERS
-from ..db.selection import DIMENSIONS, FACETS, SORTS, Filters
+from ..db.read.filters import DIMENSIONS, FACETS, SORTS, Filters
 from . import listings
 from .listings import PRINTED_ROWS
-from .options import Db, Json
-from .reading import Columns, Encoding, column_names
+from .options import Columns, Db, Encoding, Json, column_names
 
 app = typer.Typer()
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from .. import api
-from .enrichment import print_summary
+from .enrich import print_summary
 from .output import print_table, print_text
 from .summaries import print_ablation
 

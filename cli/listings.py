@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from .. import api
-from ..db.selection import UNKNOWN, value_rank
+from ..db.read.filters import UNKNOWN, value_rank
 from .output import print_json, print_table
 
 if TYPE_CHECKING:

@@ -7,22 +7,8 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from ..corpus.errors import InputError
-from ..db.errors import StoreError
-from ..enrich.errors import EnrichError
-from ..export.errors import ExportError
-from . import (
-    celebrities,
-    classification,
-    corrections,
-    demo,
-    enrichment,
-    inspection,
-    monitoring,
-    prediction,
-    profiles,
-    serving,
-)
+from ..core.errors import EnrichError, ExportError, InputError, StoreError, naming_flags
+from . import celebrities, classify, corpus, demo, edit, enrich, serve, show
 from .options import Db
 from .output import printable, start_logging
 
@@ -34,18 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (
-    demo,
-    inspection,
-    enrichment,
-    monitoring,
-    celebrities,
-    profiles,
-    serving,
-    corrections,
-    classification,
-    prediction,
-):
+for module in (demo, corpus, enrich, celebrities, show, serve, edit, classify):
     app.add_typer(module.app)
 
 
@@ -82,7 +57,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        app()
+        with naming_flags():
+            app()
     except (InputError, ExportError) as error:
         _fail(error, status=2)
     except (StoreError, EnrichError, OSError) as error:

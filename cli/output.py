@@ -4,7 +4,8 @@ import logging
 import re
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import orjson
@@ -78,3 +79,27 @@ def start_logging(*, quiet: bool) -> None:
     logger = logging.getLogger("entourage")
     logger.handlers = [_StandardError()]
     logger.setLevel(logging.WARNING if quiet else logging.INFO)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
+    """None without a terminal, where the log reports progress instead."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress, SpinnerColumn, TaskID
+
+    columns = (SpinnerColumn(), *Progress.get_default_columns())
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bars:
+        tasks: dict[str, TaskID] = {}
+
+        def show(stage: str, done: int, total: int) -> None:
+            if stage not in tasks:
+                tasks[stage] = bars.add_task(escape(stage))
+            bars.update(tasks[stage], completed=done, total=total)
+
+        yield show

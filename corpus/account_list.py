@@ -5,14 +5,14 @@ from contextlib import ExitStack
 
 import polars as pl
 
+from ..core.errors import InputError
+from ..core.platforms import DEFAULT_PLATFORM
 from . import account_rows
 from .chunks import LINE, numbered
 from .conversion import Conversion
-from .errors import InputError
 from .formats.frames import typed_table
 from .layout import Setting, layout_of
 from .options import ReadOptions, Table, TableSource
-from .platforms import DEFAULT_PLATFORM
 from .reading import checked, find_readings, log
 from .report import Notes
 from .tables import ACCOUNTS

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
+from ..core.platforms import DEFAULT_PLATFORM
 from . import account_rows, people, privacy
 from .account_rows import ORIGIN
 from .chunks import LINE, Chunk, Origin
@@ -16,7 +17,6 @@ from .handles import impossible_handles
 from .layout import Layout, Setting, layout_of
 from .options import ReadOptions, Table
 from .platform_filling import with_platforms
-from .platforms import DEFAULT_PLATFORM
 from .post_collector import PostCollector
 from .report import Notes, TableRead
 from .tables import ACCOUNTS, FOLLOWS, USERS, Corpus

@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 import polars as pl
 
-from .errors import InputError
+from ..core.errors import InputError
 from .options import Table
 
 LINE = "_line"

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from importlib.resources import files
 
-from .errors import InputError
-from .platforms import PLATFORM_NAMES
+from ..core.errors import InputError
+from ..core.platforms import PLATFORM_NAMES
 
 Names = Mapping[str, Sequence[str]]
 """For each of our columns, the folded names that it goes by, the most trusted first."""

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from ..core.errors import InputError
 from . import cells
 from .chunks import LINE, Chunk
 from .columns import fold, platform_of
 from .dates import DateReader
-from .errors import InputError
 from .formats.mastodon import plain_text
 from .handles import addresses
 from .layout import Layout

@@ -15,8 +15,8 @@ from typing import IO, Any
 
 from isal import igzip, isal_zlib
 
+from ..core.errors import InputError
 from . import limits
-from .errors import InputError
 
 PIECE_BYTES = 8 << 20
 _DATA_SUFFIXES = {

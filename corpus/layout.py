@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from ..core.errors import NO_DISPLAY_NAMES, InputError, NotATableError
 from . import columns
 from .chunks import Chunk
 from .columns import fold, match
-from .errors import NO_DISPLAY_NAMES, InputError, NotATableError
 from .file_names import names_an_audience, table_named
 from .follow_layout import follow_columns, has_two_parties, unnamed_party
 from .options import Table

@@ -1,13 +1,46 @@
 """The accounts around a corpus's users: whom each follows, and which are worth looking up."""
 
+from dataclasses import dataclass
+
+import numpy as np
 import polars as pl
 
+from ..core.platforms import PLATFORMS
 from .account_rows import distinct
 from .handles import mentions, with_handle_key
-from .platforms import PLATFORMS
 from .tables import Corpus
 
 _FACTS = ("handle", "handle_key", "id", "followers", "verified")
+
+
+@dataclass(frozen=True)
+class FollowGraph:
+    """Whom each of a corpus's users follows, as the rows of a compressed sparse matrix."""
+
+    accounts: pl.DataFrame
+    """A row a distinct account: platform, handle, handle_key, id, followers and verified."""
+    starts: np.ndarray
+    """User `n` follows `targets[starts[n]:starts[n + 1]]`."""
+    targets: np.ndarray
+    """Rows of `accounts`, as 32-bit integers. None is repeated within a user."""
+    stand_in: np.ndarray
+    """For each user, whether mentions and reposts stand in for a follow list."""
+
+
+def follow_graph(corpus: Corpus) -> FollowGraph:
+    users = corpus.users.select("user").with_row_index("row")
+    edges = followed(corpus).join(users, on="user").sort("row", maintain_order=True)
+    names = "platform", "handle_key", "id"
+    accounts = edges.select("platform", *_FACTS).unique(names, maintain_order=True)
+    numbered = accounts.select(names).with_row_index("target")
+    targets = edges.join(numbered, on=names, nulls_equal=True, maintain_order="left")["target"]
+    rows = edges["row"].to_numpy()
+    return FollowGraph(
+        accounts,
+        np.r_[0, np.cumsum(np.bincount(rows, minlength=len(users)))],
+        targets.cast(pl.Int32).to_numpy(),
+        np.bincount(rows, edges["stand_in"].to_numpy(), len(users)) > 0,
+    )
 
 
 def followed(corpus: Corpus) -> pl.DataFrame:

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from .platforms import DEFAULT_PLATFORM
+from ..core.platforms import DEFAULT_PLATFORM
 from .report import Notes
 
 

@@ -7,16 +7,16 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any, Literal
 
+from ..core.errors import InputError, NotATableError
+from ..core.platforms import platform_named
 from .assembly import Assembly
 from .chunks import Chunk, Origin
 from .columns import chosen_columns, fold
-from .errors import InputError, NotATableError
 from .files import find_files
 from .formats.dispatch import Reading, readings
 from .formats.frames import read_frame
 from .layout import Setting
 from .options import CorpusSource, ReadOptions, Table
-from .platforms import platform_named
 from .report import NOT_A_TABLE, Notes, Report
 from .tables import Corpus
 

@@ -4,8 +4,8 @@ import codecs
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
+from ..core.errors import InputError
 from . import limits
-from .errors import InputError
 from .files import InputFile
 
 

@@ -1,6 +1,7 @@
 """Opening the store, and the transactions and locks that the other modules run in."""
 
 import os
+import re
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterator
@@ -13,9 +14,8 @@ from sqlalchemy import URL, Engine, create_engine, event, func, make_url, select
 from sqlalchemy import Connection as Connection
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from ..corpus.errors import InputError
-from .errors import NoStoreError, StoreError
-from .location import store_url
+from ..core.defaults import STORE_URL, STORE_VARIABLE
+from ..core.errors import InputError, NoStoreError, StoreError
 from .versions import bring_up_to_date
 
 _SQLITE_WAIT_SECONDS = 120
@@ -29,7 +29,7 @@ class Store:
     """An open database at the current schema. Use it as a context manager, or `close` it."""
 
     def __init__(self, db: str | os.PathLike[str] | None = None, *, create: bool = False) -> None:
-        url = _parse(store_url(db))
+        url = _parse(_store_url(db))
         self.path = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
         """The file, for SQLite."""
         self.location = str(self.path or url.set(query={}).render_as_string(hide_password=True))
@@ -119,6 +119,14 @@ def begin_writing(connection: Connection) -> None:
 
 def _lock_key(job: str) -> int:
     return zlib.crc32(f"entourage {job}".encode())
+
+
+def _store_url(given: str | os.PathLike[str] | None) -> str:
+    """The URL given, else the environment's, else the default. A bare path means SQLite."""
+    url = os.fspath(given or os.environ.get(STORE_VARIABLE) or STORE_URL)
+    # A mistyped URL must not become a file name, which would be logged with its password.
+    is_url = re.search(r"://|password=|^(postgres(ql)?[:+]|sqlite:)", url)
+    return url if is_url else f"sqlite:///{url}"
 
 
 def _parse(text: str) -> URL:

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, CreateView, column, inspect, select, table
 
-from ..corpus.errors import InputError
-from .errors import NoStoreError, StoreError
+from ..core.errors import InputError, NoStoreError, StoreError
 from .schema import metadata
 from .views import VIEWS
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..db import articles, corrections, facts, handle_index, queue
-from ..db.attributes import Status
-from ..db.celebrities import save_celebrities, settle
-from ..db.records import Celebrity, Item, QueuedAccount, Verdict
+from ..core.attributes import Status
+from ..core.records import Celebrity, Item, QueuedAccount, Verdict
 from ..db.store import Connection, begin_writing
+from ..db.write import corrections, facts, handle_index, queue
+from ..db.write.facts import save_celebrities, settle
 from .clock import now
 from .derivation import Derivation
 from .indexing import Indexes
@@ -79,9 +79,9 @@ def _check(
     }
     items = {item.id: item for item in answers.found.values()}
     facts.save_items(connection, [items[id_] for id_ in fresh & (winners | rivals)], now())
-    articles.owe_articles(connection, [items[id_] for id_ in fresh & winners])
+    facts.owe_articles(connection, [items[id_] for id_ in fresh & winners])
     celebrities = {each.wikidata: each for each in drafts.values() if each.wikidata in winners}
-    for id_, pronouns in articles.load_pronouns(connection, winners).items():
+    for id_, pronouns in facts.load_pronouns(connection, winners).items():
         celebrities[id_] = derivation.derive(items[id_], pronouns)
     save_celebrities(connection, celebrities.values())
     settle(connection, previous | winners)

@@ -1,7 +1,7 @@
 """Reading the articles that are owed, and deriving their subjects again."""
 
-from ..db.articles import owed_articles, save_articles
-from ..db.records import ArticleState
+from ..core.records import ArticleState
+from ..db.write.facts import owed_articles, save_articles
 from .derivation import Derivation
 from .job import Job
 from .sources.protocols import WikipediaSource

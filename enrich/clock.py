@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
-from .errors import TimeIsUp
+from ..core.errors import TimeIsUp
 
 logger = logging.getLogger(__name__)
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from hashlib import sha256
 from importlib.resources import files
 
-from ..db import articles, facts
-from ..db.celebrities import save_celebrities
-from ..db.records import Concept
-from ..db.settings import Setting, read_setting, write_setting
+from ..core.records import Concept
 from ..db.store import Connection, Store
+from ..db.write import facts
+from ..db.write.facts import save_celebrities
+from ..db.write.runs import Setting, read_setting, write_setting
 from .clock import Clock
 from .rules.categories import Categories, default_text
 from .rules.derive import MAX_DEPTH, Deriver
@@ -55,7 +55,7 @@ class Derivation:
                 self.concepts.update({id_: Concept(id_) for id_ in unknown})
                 stored = facts.load_concepts(connection, unknown)
                 self.concepts.update({id_: each.facts for id_, each in stored.items()})
-        pronouns = articles.load_pronouns(connection, ids)
+        pronouns = facts.load_pronouns(connection, ids)
         save_celebrities(connection, [self.derive(item, pronouns.get(item.id)) for item in items])
 
     def catch_up(self, clock: Clock) -> int:

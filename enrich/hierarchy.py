@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from ..db import facts
-from ..db.records import Concept, Item
+from ..core.records import Concept, Item
+from ..db.write import facts
 from .clock import now
 from .derivation import Derivation, generations
 from .job import Job

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import timedelta
 from typing import TypeVar
 
-from ..corpus.platforms import PLATFORMS
-from ..db import handle_index
-from ..db.records import Account, QueuedAccount
+from ..core.platforms import PLATFORMS
+from ..core.records import Account, QueuedAccount
 from ..db.store import Connection
+from ..db.write import handle_index
 from .clock import now
 from .job import Job
 from .matching import Candidates, candidates_in_index

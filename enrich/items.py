@@ -4,9 +4,9 @@ from collections.abc import Sequence, Set
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..db import facts
-from ..db.records import Item
+from ..core.records import Item
 from ..db.store import Connection
+from ..db.write import facts
 from .derivation import Derivation
 from .hierarchy import fetch_hierarchy
 from .job import Job

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from ..db.attributes import Kind, MatchedBy, Status
-from ..db.handle_index import Found
-from ..db.records import Celebrity, Item, Listing, QueuedAccount, Verdict
+from ..core.attributes import Kind, MatchedBy, Status
+from ..core.records import Celebrity, Item, Listing, QueuedAccount, Verdict
+from ..db.write.handle_index import Found
 
 
 class Candidates(NamedTuple):

@@ -6,15 +6,14 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import cache
 
-from ..db import intake, queue, runs
-from ..db.articles import count_owed
-from ..db.records import Account
-from ..db.runs import Outcome
-from ..db.settings import Setting, read_setting, write_setting
+from ..core.errors import TimeIsUp
+from ..core.records import Account
+from ..db.write import intake, queue, runs
+from ..db.write.facts import count_owed
+from ..db.write.runs import Outcome, Setting, read_setting, write_setting
 from .accounts import check_accounts
 from .articles import read_articles
 from .derivation import Derivation
-from .errors import TimeIsUp
 from .indexing import Indexes
 from .job import Job
 from .selection import Selection

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .errors import EnrichError
+from ..core.errors import EnrichError
 
 _ORDINARY = 2
 """So few losses are no sign of anything, even in a small store, unless they are all that it has."""

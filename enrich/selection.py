@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from ..corpus.errors import InputError
-from ..corpus.popularity import is_popular
-from ..db.records import Account
+from ..core.errors import InputError
+from ..core.platforms import is_popular
+from ..core.records import Account
 
 if TYPE_CHECKING:
     from ..corpus.tables import Corpus

@@ -4,14 +4,9 @@ import re
 from dataclasses import dataclass
 from datetime import timedelta
 
-from ..corpus.errors import InputError
+from ..core.defaults import REQUESTS_PER_MINUTE
+from ..core.errors import InputError
 
-SPARQL_ENDPOINT = "https://query.wikidata.org/sparql"
-WIKIPEDIA_API = "https://en.wikipedia.org/w/api.php"
-REQUESTS_PER_MINUTE = 200
-"""Wikimedia's limit for a client that gives a contact, over all its wikis."""
-REFRESH_AFTER = "30d"
-MAX_UNMATCH_PERCENT = 5.0
 SHIPPED_CATEGORIES = "default"
 
 _DURATION = re.compile(r"(\d{1,9}(?:\.\d+)?) ?([a-z]*)")

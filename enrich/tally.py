@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..db.attributes import Status
-from ..db.records import Article, ArticleState
+from ..core.attributes import Status
+from ..core.records import Article, ArticleState
 
 
 @dataclass

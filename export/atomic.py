@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .errors import ExportError
+from ..core.errors import ExportError
 
 
 def check_writable(path: str | os.PathLike[str]) -> None:

@@ -9,9 +9,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal
 
+from ..core.errors import ExportError
 from . import charts
 from .atomic import atomic_path, check_writable
-from .errors import ExportError
 from .pages import environment, style_sheet
 
 

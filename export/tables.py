@@ -9,8 +9,8 @@ from pathlib import Path
 import polars as pl
 from polars import selectors
 
+from ..core.errors import ExportError
 from .atomic import atomic_path, check_writable
-from .errors import ExportError
 from .workbook import write_workbook
 
 STANDARD_OUTPUT = "-"

@@ -9,7 +9,7 @@ import polars as pl
 from polars import selectors
 from rustpy_xlsxwriter import write_worksheet
 
-from .errors import ExportError
+from ..core.errors import ExportError
 
 MAX_ROWS = 1_048_575
 _MAX_COLUMNS = 16_384

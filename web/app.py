@@ -12,7 +12,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from .. import api
-from ..export.errors import ExportError
+from ..core.errors import ExportError
 from . import json_api, pages
 from .rendering import render
 

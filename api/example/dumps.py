@@ -6,8 +6,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import orjson
 
-from ...corpus.platforms import PLATFORMS
-from ...db.records import Concept
+from ...core.platforms import PLATFORMS
+from ...core.records import Concept
 from .facts import PublicAccount
 
 Json = dict[str, Any]

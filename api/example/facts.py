@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
 
-from ...db.records import Concept
+from ...core.records import Concept
 
 _DATA = files("entourage.api") / "data"
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from math import exp
 from random import Random
 
-from ...db.attributes import Gender
+from ...core.attributes import Gender
 from .facts import PublicAccount, concepts, read_toml
 
 COUNT = 200

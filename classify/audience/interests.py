@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import polars as pl
 
-from ...db.attributes import AGE_BUCKETS, FamousFor, Gender
+from ...core.attributes import AGE_BUCKETS, FamousFor, Gender
 from ..gathering import Batch
 
 _FACETS = {

@@ -5,7 +5,7 @@ from dataclasses import asdict
 import numpy as np
 import polars as pl
 
-from ...corpus.errors import InputError
+from ...core.errors import InputError
 from ..labels import column_named
 from ..options import Basis
 from ..provenance import Notices

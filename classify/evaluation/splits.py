@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...corpus.errors import InputError
+from ...core.errors import InputError
 from ..evidence import Evidence
 from ..folds import also_among, assign_folds, author_groups, can_split
 from ..labels import FEWEST_OF_A_CLASS, read_labels

@@ -4,7 +4,7 @@ from abc import abstractmethod
 
 import numpy as np
 
-from ...db.attributes import AGE_BUCKETS, FamousFor, Gender
+from ...core.attributes import AGE_BUCKETS, FamousFor, Gender
 from ..evidence import Evidence
 from ..matrices import ratio
 from .base import FeatureGroup, Source

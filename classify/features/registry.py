@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ...corpus.errors import InputError
+from ...core.errors import InputError
 from ..options import Preset, listed
 from .base import FeatureGroup
 from .behaviour import Behaviour

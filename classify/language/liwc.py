@@ -4,7 +4,7 @@ import logging
 import re
 from pathlib import Path
 
-from ...corpus.errors import InputError
+from ...core.errors import InputError
 
 log = logging.getLogger(__name__)
 

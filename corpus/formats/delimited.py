@@ -9,10 +9,10 @@ from typing import Any
 
 import polars as pl
 
+from ...core.errors import InputError
 from .. import limits
 from ..chunks import Chunk, Origin, numbered
 from ..columns import POSTS, count_known, match
-from ..errors import InputError
 from ..files import InputFile
 from ..options import ReadOptions
 from ..text import decoded, line_blocks

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
+from ...core.errors import InputError, NotATableError
 from ..chunks import Chunk, Origin
-from ..errors import InputError, NotATableError
 from ..files import InputFile
 from ..options import ReadOptions, Table
 from ..report import Notes

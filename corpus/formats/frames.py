@@ -6,8 +6,8 @@ from typing import Any
 
 import polars as pl
 
+from ...core.errors import InputError
 from ..chunks import Chunk, Origin, literal_name, numbered, text_column
-from ..errors import InputError
 from ..files import InputFile
 from .headers import column_names, data_rows
 from .nesting import value_columns

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
+from ...core.errors import InputError
+from ...core.platforms import PLATFORM_NAMES
 from .. import limits
 from ..chunks import Chunk, Origin, literal_name
 from ..columns import count_known, fold
-from ..errors import InputError
-from ..platforms import PLATFORM_NAMES
 
 TOP_ROWS = 30
 """How far down a header is looked for."""

@@ -8,10 +8,10 @@ from typing import Any
 
 import polars as pl
 
+from ...core.errors import InputError
 from .. import limits
 from ..chunks import Chunk, Origin, text_column
 from ..columns import count_known
-from ..errors import InputError
 from ..options import ReadOptions, Table
 from ..report import Notes
 from . import bluesky, mastodon, x

@@ -8,8 +8,8 @@ from typing import Any
 
 import orjson
 
+from ...core.errors import InputError
 from .. import limits
-from ..errors import InputError
 from ..files import InputFile
 from ..text import line_blocks, utf8_pieces, wrong_encoding
 

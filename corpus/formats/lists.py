@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import polars as pl
 
+from ...core.errors import NO_DISPLAY_NAMES, NotATableError
 from ..cells import stripped
 from ..chunks import Chunk, Origin
-from ..errors import NO_DISPLAY_NAMES, NotATableError
 from ..options import ReadOptions
 
 

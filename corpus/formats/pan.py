@@ -7,9 +7,9 @@ from xml.parsers import expat
 
 import polars as pl
 
+from ...core.errors import InputError, NotATableError
 from .. import limits
 from ..chunks import Chunk, Origin
-from ..errors import InputError, NotATableError
 from ..files import PIECE_BYTES, InputFile
 from ..options import Table
 from ..report import NOT_A_TABLE, Notes

@@ -9,14 +9,14 @@ from typing import Any
 
 import polars as pl
 
+from ...core.errors import InputError, NotATableError
+from ...core.platforms import PLATFORM_NAMES
 from .. import limits
 from ..chunks import Chunk, Origin, numbered
 from ..columns import fold
-from ..errors import InputError, NotATableError
 from ..file_names import table_named
 from ..files import UNREADABLE, InputFile
 from ..options import ReadOptions
-from ..platforms import PLATFORM_NAMES
 from .headers import TOP_ROWS, column_names, data_rows, filled, find_header
 from .lists import read_list
 

@@ -10,8 +10,8 @@ from datetime import datetime
 from pathlib import PurePath
 from typing import Any
 
+from ...core.errors import InputError
 from ..chunks import Chunk, Origin
-from ..errors import InputError
 from ..files import InputFile
 from ..options import ReadOptions, Table
 from .json_values import document_values

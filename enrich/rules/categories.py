@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...db.attributes import FamousFor
+from ...core.attributes import FamousFor
 from .term_files import parse_terms, shipped_text
 from .terms import Terms
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from ...db.attributes import Kind
-from ...db.records import Celebrity, Concept, Item, PronounCounts
+from ...core.attributes import Kind
+from ...core.records import Celebrity, Concept, Item, PronounCounts
 from .categories import Categories
 from .famous_for import FamousForRule
 from .kinds import KindRule

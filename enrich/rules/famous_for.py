@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from ...db.attributes import FamousFor, Kind
-from ...db.records import Concept, Item
+from ...core.attributes import FamousFor, Kind
+from ...core.records import Concept, Item
 from .categories import Categories
 from .terms import FULL_WEIGHT, phrases
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
-from ...db.attributes import Kind
-from ...db.records import Concept
+from ...core.attributes import Kind
+from ...core.records import Concept
 from .term_files import parse_terms, shipped_text
 
 HUMAN = "Q5"

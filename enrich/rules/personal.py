@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable
 
-from ...db.attributes import Gender
-from ...db.records import YEAR_PRECISION, Year
+from ...core.attributes import Gender
+from ...core.records import YEAR_PRECISION, Year
 
 _MAX_YEAR = 9999
 """Wikidata allows 16 digits. For a person more than four is a slip, and may overflow the store."""

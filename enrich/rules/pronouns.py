@@ -2,8 +2,8 @@
 
 import re
 
-from ...db.attributes import Gender
-from ...db.records import PronounCounts
+from ...core.attributes import Gender
+from ...core.records import PronounCounts
 from .wikitext import prose
 
 MIN_COUNT = 3

@@ -9,7 +9,7 @@ from enum import StrEnum
 from importlib.resources import files
 from typing import TypeVar
 
-from ...corpus.errors import InputError
+from ...core.errors import InputError
 from .terms import FULL_WEIGHT, Term, Terms, phrases, words
 
 Choice = TypeVar("Choice", bound=StrEnum)

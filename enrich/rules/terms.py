@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Generic, NamedTuple, TypeVar
 from unicodedata import normalize
 
-from ...db.records import Concept
+from ...core.records import Concept
 
 MAX_DEPTH = 6
 """The most subclass steps taken from a value. Further up, Wikidata's classes say nothing sound."""

@@ -3,7 +3,8 @@
 import os
 from dataclasses import dataclass
 
-from ...corpus.errors import InputError
+from ...core import defaults
+from ...core.errors import InputError
 from ...corpus.options import PathSource
 from .. import settings
 from ..clock import Clock
@@ -30,10 +31,10 @@ class Sources:
             user_agent(self.contact, "requests")
 
     def check_pace(self, pace: settings.Pace) -> None:
-        too_fast = pace.requests_per_minute > settings.REQUESTS_PER_MINUTE
+        too_fast = pace.requests_per_minute > defaults.REQUESTS_PER_MINUTE
         if pace.requests_per_minute < 1 or (too_fast and any(map(is_wikimedia, self.urls))):
             raise InputError(
-                f"--requests-per-minute must be from 1 to {settings.REQUESTS_PER_MINUTE}, which is "
+                f"--requests-per-minute must be from 1 to {defaults.REQUESTS_PER_MINUTE}, which is "
                 "Wikimedia's limit. More is only for servers of your own."
             )
 
@@ -99,4 +100,4 @@ def _url(url: str | None, option: str) -> str:
 
 
 def _setting(name: str) -> str:
-    return os.environ.get(f"ENTOURAGE_{name}") or getattr(settings, name)
+    return os.environ.get(f"ENTOURAGE_{name}") or getattr(defaults, name)

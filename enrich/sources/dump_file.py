@@ -11,7 +11,7 @@ import indexed_bzip2
 from isal import igzip, isal_zlib
 from stringzilla import Str
 
-from ...corpus.errors import InputError
+from ...core.errors import InputError
 from ..clock import Clock
 
 RDF_PARSERS = {"nt": "ox-nt", "ttl": "ox-turtle", "rdf": "ox-xml"}

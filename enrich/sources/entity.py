@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ...corpus.platforms import Platform
-from ...db.records import Concept, Item, Listing, Year
+from ...core.platforms import Platform
+from ...core.records import Concept, Item, Listing, Year
 from .properties import (
     DATE_FIELDS,
     END_TIME,

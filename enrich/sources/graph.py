@@ -8,9 +8,9 @@ from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
-from ...corpus.platforms import Platform
-from ...db.records import YEAR_PRECISION, Concept, Item, Listing, Year
-from ..errors import EnrichError
+from ...core.errors import EnrichError
+from ...core.platforms import Platform
+from ...core.records import YEAR_PRECISION, Concept, Item, Listing, Year
 from . import queries
 from .entity import preferred_label, year_of
 from .properties import DATE_FIELDS, ITEM_FIELDS

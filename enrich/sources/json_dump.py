@@ -6,9 +6,9 @@ from functools import cached_property
 
 from stringzilla import Str
 
-from ...corpus.errors import InputError
-from ...corpus.platforms import Platform
-from ...db.records import Concept, Item, Listing
+from ...core.errors import InputError
+from ...core.platforms import Platform
+from ...core.records import Concept, Item, Listing
 from ...db.scratch import Shelf
 from .dump_file import DumpFile
 from .entity import Json, concept_of, item_of, listings_of

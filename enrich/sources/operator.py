@@ -4,7 +4,7 @@ import re
 from importlib.metadata import version
 from urllib.parse import quote, urlsplit
 
-from ...corpus.errors import InputError
+from ...core.errors import InputError
 
 _CONTACT = re.compile(r"[^\s@]+@[^\s@]+\.\w+|https?://\S+\.\S+")
 _WIKIMEDIA = re.compile(r"(^|\.)(wikidata|wikipedia|wikimedia)\.org\.?$")

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ...db.records import Article, ArticleState, OwedArticle
+from ...core.records import Article, ArticleState, OwedArticle
 from ..rules.pronouns import count_pronouns
 
 MISSING = Article(ArticleState.MISSING)

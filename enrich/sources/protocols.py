@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeVar
 
-from ...corpus.platforms import Platform
-from ...db.records import Article, Concept, Item, Listing, OwedArticle
+from ...core.platforms import Platform
+from ...core.records import Article, Concept, Item, Listing, OwedArticle
 
 T = TypeVar("T")
 

@@ -7,7 +7,7 @@ scans the whole graph. Only property and item ids are ever written into a query.
 import re
 from collections.abc import Sequence
 
-from ...corpus.platforms import PLATFORMS, Platform
+from ...core.platforms import PLATFORMS, Platform
 from .properties import (
     DATE_FIELDS,
     END_TIME,

@@ -12,9 +12,9 @@ from urllib.error import HTTPError
 from SPARQLWrapper import JSON, POST, SPARQLWrapper
 from SPARQLWrapper.SPARQLExceptions import SPARQLWrapperException
 
-from ...corpus.platforms import Platform
-from ...db.records import Listing
-from ..errors import EnrichError
+from ...core.errors import EnrichError
+from ...core.platforms import Platform
+from ...core.records import Listing
 from . import queries
 from .faults import Fault, Gone, Reply, TooMuch, raise_for_status, read_by, unreadable
 from .graph import GraphSource, Row, T

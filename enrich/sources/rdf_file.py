@@ -8,7 +8,7 @@ from typing import Any
 
 from rdflib import BNode, Graph
 
-from ...corpus.errors import InputError
+from ...core.errors import InputError
 from ...db.statements import chunks
 from . import queries
 from .dump_file import RDF_PARSERS, DumpFile

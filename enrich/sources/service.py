@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
-from ...db.budget import Budget, budget_for
-from ..errors import EnrichError
+from ...core.errors import EnrichError
+from ...db.write.runs import Budget, budget_for
 from .faults import Fault, Gone, Refused, Throttled, TooMuch
 from .traffic import Traffic
 

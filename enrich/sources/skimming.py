@@ -12,7 +12,7 @@ from typing import Any
 import orjson
 from stringzilla import Str
 
-from ...corpus.platforms import Platform
+from ...core.platforms import Platform
 from .entity import Json
 from .properties import INSTANCE_OF, LABEL_LANGUAGES, SUBCLASS_OF
 

@@ -9,7 +9,7 @@ import orjson
 import requests
 import urllib3
 
-from ...db.records import Article, OwedArticle
+from ...core.records import Article, OwedArticle
 from .faults import Fault, Refused, Reply, Throttled, TooMuch, raise_for_status, read_by, unreadable
 from .operator import endpoint_name, user_agent
 from .pages import ELSEWHERE, MISSING, Destination, counted, is_about, unchanged

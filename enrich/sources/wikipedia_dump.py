@@ -9,8 +9,8 @@ from xml.sax.saxutils import unescape
 
 from stringzilla import Str
 
-from ...corpus.errors import InputError
-from ...db.records import Article, OwedArticle
+from ...core.errors import InputError
+from ...core.records import Article, OwedArticle
 from ...db.statements import chunks
 from ..clock import Clock
 from .dump_file import DumpFile

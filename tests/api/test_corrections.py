@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from entourage import api
-from entourage.db import queue
+from entourage.db.write import queue
 from tests.support.views import celebrities, matches, rows
 from tests.support.wikidata import BAND, FEMALE, SINGER, claim, entity, person
 

@@ -8,8 +8,8 @@ import pytest
 
 from entourage.api.example.facts import concepts, public_accounts
 from entourage.api.example.writing import write_example
-from entourage.db.attributes import FamousFor, Gender, Kind
-from entourage.db.records import Item
+from entourage.core.attributes import FamousFor, Gender, Kind
+from entourage.core.records import Item
 from entourage.enrich.rules.categories import Categories, default_text
 from entourage.enrich.rules.derive import Deriver
 from entourage.enrich.rules.pronouns import count_pronouns

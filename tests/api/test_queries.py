@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from rdflib.compare import isomorphic
 
 from entourage import api
-from entourage.db import search
+from entourage.db.read import listing
 from entourage.export.rdf import ENTOURAGE, SCHEMA, WIKIDATA, write_rdf
 from tests.support import crowds
 from tests.support.cast import FORMULA, MARKUP, YEAR
@@ -181,7 +181,7 @@ def test_looking_up_keeps_order_and_repeats(cast):
 
 
 def test_an_export_in_many_batches_equals_the_frame(cast, monkeypatch):
-    monkeypatch.setattr(search, "_ROWS_A_BATCH", 4)
+    monkeypatch.setattr(listing, "_ROWS_A_BATCH", 4)
     assert [len(rows.values) for rows in api.celebrity_batches(db=cast)] == [0, 4, 2]
     assert api.export_celebrities("all.parquet", db=cast) == 6
     assert pl.read_parquet("all.parquet").equals(api.celebrities(db=cast))

@@ -9,7 +9,7 @@ from entourage import api
 from entourage.classify.audience.results import Audience, Counts, Share
 from entourage.classify.evaluation.results import Evaluation
 from entourage.classify.provenance import Provenance
-from entourage.export.errors import ExportError
+from entourage.core.errors import ExportError
 from tests.support.browser import overflows
 from tests.support.cast import MARKUP
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from entourage.db.attributes import FamousFor
+from entourage.core.attributes import FamousFor
 from tests.support.enrichment import CONTACT
 from tests.support.proxy import instead
 from tests.support.wikidata import FEMALE, claim, person

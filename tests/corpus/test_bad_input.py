@@ -10,8 +10,8 @@ import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
+from entourage.core.errors import InputError
 from entourage.corpus import limits
-from entourage.corpus.errors import InputError
 from entourage.corpus.neighbours import candidate_accounts, followed
 from entourage.corpus.tables import ACCOUNTS, FOLLOWS, POSTS, USERS
 from tests.corpus.test_pan import author

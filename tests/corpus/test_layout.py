@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from entourage.corpus.errors import InputError
+from entourage.core.errors import InputError
 from entourage.corpus.options import ReadOptions
 from entourage.corpus.reading import read_corpus
 from tests.support.files import lines, read, refusal, rows, skipped, write, zipped

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from entourage.core.platforms import PLATFORMS, parse_address
 from entourage.corpus.handles import with_handle_key
 from entourage.corpus.neighbours import candidate_accounts, followed
-from entourage.corpus.platforms import PLATFORMS, parse_address
 from entourage.corpus.reading import read_corpus
 from tests.support.files import rows, write
 

@@ -16,8 +16,8 @@ import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
+from entourage.core.errors import InputError
 from entourage.corpus.account_list import read_account_list
-from entourage.corpus.errors import InputError
 from entourage.corpus.reading import read_corpus
 from tests.support.files import contents, lines, read, refusal, rows, skipped, write, zipped
 

@@ -6,9 +6,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from entourage.corpus.errors import InputError
+from entourage.core.errors import InputError, NoStoreError, StoreError
 from entourage.db import versions
-from entourage.db.errors import NoStoreError, StoreError
 from entourage.db.schema import metadata, setting
 from entourage.db.store import Store
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from stringzilla import Str
 
 from entourage import api
-from entourage.corpus.platforms import PLATFORMS
+from entourage.core.platforms import PLATFORMS
 from entourage.enrich.clock import Clock
 from entourage.enrich.sources import dump_file, json_dump
 from entourage.enrich.sources.dump_file import DumpFile

@@ -9,7 +9,7 @@ from itertools import pairwise
 import pytest
 
 from entourage import api
-from entourage.db import budget
+from entourage.db.write import runs
 from entourage.enrich.sources.faults import TooMuch, read_by
 from tests.support import servers
 from tests.support.enrichment import BRISK, CONTACT
@@ -209,7 +209,7 @@ def test_a_wait_past_max_time_stops_the_run_without_failure(world):
 
 
 def test_both_services_share_one_budget_across_runs(world, wikipedia, articles, monkeypatch):
-    monkeypatch.setattr(budget, "_MINUTE", 0.4)
+    monkeypatch.setattr(runs, "_MINUTE", 0.4)
     for _ in range(2):
         pace = replace(BRISK, requests_per_minute=2)
         world.enrich(ACCOUNTS, wikipedia_api=wikipedia.url, pace=pace, refresh_after="0")

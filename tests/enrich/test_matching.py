@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from entourage.db.handle_index import Found
-from entourage.db.records import Listing
+from entourage.core.records import Listing
+from entourage.db.write.handle_index import Found
 from entourage.enrich.matching import candidates_in_index
 from tests.support.views import celebrities, matches, rows
 from tests.support.wikidata import (

@@ -1,6 +1,6 @@
 import pytest
 
-from entourage.corpus.errors import InputError
+from entourage.core.errors import InputError
 from entourage.enrich import settings
 from entourage.enrich.sources.choice import Sources
 from entourage.enrich.sources.operator import endpoint_name, user_agent

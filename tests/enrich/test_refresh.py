@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from entourage import api
-from entourage.db import queue
 from entourage.db.schema import account, handle_index
 from entourage.db.store import Store
+from entourage.db.write import queue
 from entourage.enrich.clock import now
 from entourage.enrich.rules.categories import default_text
 from entourage.enrich.settings import duration

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from entourage.core.errors import ExportError
 from entourage.export import workbook
-from entourage.export.errors import ExportError
 from entourage.export.tables import check_table_path, delimited, write_table
 
 FRAME = pl.DataFrame(

@@ -3,9 +3,9 @@
 import random
 from datetime import UTC, datetime
 
+from entourage.core.attributes import FamousFor
+from entourage.core.folding import name_key
 from entourage.db import schema
-from entourage.db.attributes import FamousFor
-from entourage.db.names import name_key
 
 MOMENT = datetime(2025, 3, 1, 12, tzinfo=UTC)
 OCCUPATIONS = {f"Q{900 + number}": f"trade {number}" for number in range(200)}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from entourage.corpus.errors import InputError
+from entourage.core.errors import InputError
 from entourage.corpus.options import ReadOptions
 from entourage.corpus.reading import read_corpus
 

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import iterparse
 
 import mwparserfromhell
 
-from entourage.db.records import PronounCounts
+from entourage.core.records import PronounCounts
 
 
 def marked_up_articles(dump: Path) -> list[str]:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from entourage.classify.language.lexicon import Lexicon
 from entourage.classify.language.tokens import TOKEN_PATTERN
-from entourage.corpus.errors import InputError
+from entourage.core.errors import InputError
 
 
 def categories(lexicon, word):

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from entourage.corpus.errors import InputError
-from entourage.db.attributes import FamousFor
-from entourage.db.records import Item
+from entourage.core.attributes import FamousFor
+from entourage.core.errors import InputError
+from entourage.core.records import Item
 from entourage.enrich.rules.categories import Categories, default_text
 from entourage.enrich.rules.derive import Deriver
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from entourage.db.attributes import Gender, Kind
-from entourage.db.records import Concept, Item, PronounCounts, Year
+from entourage.core.attributes import Gender, Kind
+from entourage.core.records import Concept, Item, PronounCounts, Year
 from entourage.enrich.rules.categories import Categories, default_text
 from entourage.enrich.rules.derive import MAX_DEPTH, Deriver
 

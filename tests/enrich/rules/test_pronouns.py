@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from entourage.db.attributes import Gender
-from entourage.db.records import PronounCounts
+from entourage.core.attributes import Gender
+from entourage.core.records import PronounCounts
 from entourage.enrich.rules.pronouns import count_pronouns, pronoun_gender
 from tests.support.wikitext import count_words, marked_up_articles, oracle_counts
 

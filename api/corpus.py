@@ -1,0 +1,113 @@
+"""Reading a corpus, and seeing what was understood of it."""
+
+import os
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import polars as pl
+
+from ..core.platforms import MIN_FOLLOWERS, is_popular
+from ..corpus.neighbours import candidate_accounts, followed
+from ..corpus.options import CorpusSource, ReadOptions
+from ..corpus.reading import read_corpus
+from ..corpus.report import Skipped, TableRead
+from ..corpus.tables import Corpus
+
+
+@dataclass(frozen=True)
+class Matches:
+    """How many of the accounts that a user follows, or mentions, the store knows as celebrities."""
+
+    median: float
+    mean: float
+    users_with_none: int
+
+
+@dataclass(frozen=True)
+class Inspection:
+    tables: tuple[TableRead, ...]
+    platforms: list[str]
+    users: int
+    posts: int
+    reposts: int
+    first_post: datetime | None
+    last_post: datetime | None
+    follows: int
+    users_with_follows: int
+    users_with_stand_ins: int
+    """They have no follow list, so the accounts that they mention or repost stand in."""
+    accounts: int
+    """Distinct accounts that are listed, followed or mentioned."""
+    popular_accounts: int
+    accounts_without_a_count: int
+    """With no badge either. They are popular if Wikidata lists them."""
+    matched_follows: Matches | None
+    """None without a store, or without users who follow anyone."""
+    labels: dict[str, int]
+    """Users by gender."""
+    skipped: tuple[Skipped, ...]
+    assumed: tuple[str, ...]
+
+
+def read(corpus: CorpusSource, *, reading: ReadOptions | None = None) -> Corpus:
+    """Read files or frames once, to look at their tables or to pass to other functions."""
+    return read_corpus(corpus, reading)
+
+
+def inspect(
+    corpus: CorpusSource,
+    *,
+    reading: ReadOptions | None = None,
+    db: str | os.PathLike[str] | None = None,
+    min_followers: int = MIN_FOLLOWERS,
+) -> Inspection:
+    """What was understood of these files or frames. Nothing is written, and no store is needed."""
+    found = read_corpus(corpus, reading, lone_table="both")
+    accounts, edges = candidate_accounts(found), followed(found)
+    popular = accounts.select(is_popular(pl.col("followers"), pl.col("verified"), min_followers))
+    posts = found.posts.select(
+        posts=pl.len(),
+        reposts=pl.sum("is_repost"),
+        first_post=pl.min("created_at"),
+        last_post=pl.max("created_at"),
+    )
+    genders = found.users["gender"].drop_nulls().value_counts()
+    return Inspection(
+        tables=found.report.tables,
+        platforms=sorted({*found.users["platform"].unique(), *accounts["platform"].unique()}),
+        users=found.users.height,
+        **posts.collect(engine="streaming").row(0, named=True),
+        follows=found.follows.height,
+        users_with_follows=found.follows["user"].n_unique(),
+        users_with_stand_ins=edges.filter("stand_in")["user"].n_unique(),
+        accounts=accounts.height,
+        popular_accounts=int(popular.to_series().sum()),
+        accounts_without_a_count=popular.to_series().null_count(),
+        matched_follows=_matches(found.users, edges, db, min_followers) if edges.height else None,
+        labels=dict(genders.sort("count", "gender", descending=[True, False]).iter_rows()),
+        skipped=found.report.skipped,
+        assumed=found.report.assumed,
+    )
+
+
+def _matches(
+    users: pl.DataFrame, edges: pl.DataFrame, db: str | os.PathLike[str] | None, min_followers: int
+) -> Matches | None:
+    # SQLAlchemy takes longer to import than most files take to read.
+    from ..classify.accounts import ACCOUNT_COLUMNS, AccountFacts
+    from ..core.errors import NoStoreError
+    from ..db.store import Store
+
+    accounts = edges.select(ACCOUNT_COLUMNS).unique()
+    try:
+        with Store(db) as store:
+            facts = AccountFacts(store, datetime.now(UTC).year, min_followers).describe(accounts)
+    except NoStoreError:
+        if db:
+            raise
+        return None
+    celebrities = accounts.filter(facts["popular"] & facts["kind"].is_not_null())
+    matched = edges.join(celebrities, on=ACCOUNT_COLUMNS, how="semi", nulls_equal=True)
+    each = pl.col("len").fill_null(0)
+    counts = users.select("user").join(matched.group_by("user").len(), on="user", how="left")
+    return Matches(*counts.select(each.median(), mean=each.mean(), none=(each == 0).sum()).row(0))

@@ -1,0 +1,163 @@
+"""Listing, counting and exporting the celebrities."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Generator, Iterable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from ..core.choices import Several
+from ..core.errors import InputError
+from ..core.platforms import DEFAULT_PLATFORM, platform_named
+from ..db.read import counts, listing, lookup
+from ..db.read.filters import Filters, address_of, dimensions_of, order_of, selection_of
+from ..db.read.rows import Rows
+from ..db.read.status import StoreStatus, store_status
+from .stores import Database, opened
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_LAST_ROW = 2**31 - 1
+_RDF = (".ttl", ".nt")
+
+
+@dataclass(frozen=True)
+class Page:
+    rows: Rows
+    total: int
+    """How many pass the filters, on all pages."""
+    facets: counts.FacetCounts
+    """Empty when listing what needs review."""
+    chosen: Mapping[str, Sequence[str]]
+    """The values that the filters chose in each facet, spelled as in `facets`."""
+
+
+def celebrities(
+    *,
+    sort: str = "followers",
+    limit: int | None = None,
+    db: Database = None,
+    **filters: Unpack[Filters],
+) -> pl.DataFrame:
+    """The rows of the `celebrities` view that pass the filters, with each one's `handles`.
+
+    `sort` is a column, optionally with ":asc" or ":desc". For example:
+    ``celebrities(gender="female", famous_for=["Music", "Acting"], sort="name")``.
+    """
+    import polars as pl
+
+    batches = celebrity_batches(sort=sort, limit=limit, db=db, **filters)
+    return pl.concat([rows.frame() for rows in batches])
+
+
+def celebrity_batches(
+    *,
+    sort: str = "followers",
+    limit: int | None = None,
+    db: Database = None,
+    **filters: Unpack[Filters],
+) -> Generator[Rows, None, None]:
+    """`celebrities` in bounded memory, as batches of plain rows. The first batch is empty."""
+    _check_rows(limit=limit)
+    selection, order = selection_of(filters), order_of(sort)
+    with opened(db) as store:
+        yield from listing.stream_celebrities(store, selection, order, limit)
+
+
+def browse(
+    *,
+    sort: str = "followers",
+    limit: int | None = 50,
+    offset: int = 0,
+    db: Database = None,
+    **filters: Unpack[Filters],
+) -> Page:
+    """One page of `celebrities` as plain rows, with the total and the counts for each facet."""
+    _check_rows(limit=limit, offset=offset)
+    selection, order = selection_of(filters), order_of(sort)
+    with opened(db) as store:
+        rows = listing.list_celebrities(store, selection, order, limit, offset)
+        if selection.needs_review:
+            return Page(rows, counts.doubts(store, selection), {}, selection.facets)
+        return Page(rows, *counts.total_and_facets(store, selection), selection.facets)
+
+
+def count_celebrities(
+    by: Several, *, db: Database = None, **filters: Unpack[Filters]
+) -> pl.DataFrame:
+    """A `count` for each combination of the columns `by`, such as ``["famous_for", "gender"]``.
+
+    A celebrity counts once under each of its platforms or occupations. Unknown is null.
+    """
+    return count_rows(by, db=db, **filters).frame()
+
+
+def count_rows(by: Several, *, db: Database = None, **filters: Unpack[Filters]) -> Rows:
+    """`count_celebrities` as plain rows."""
+    selection, dimensions = selection_of(filters), dimensions_of(by)
+    with opened(db) as store:
+        return counts.count_by(store, selection, dimensions)
+
+
+def export_celebrities(
+    path: str | os.PathLike[str],
+    *,
+    sort: str = "followers",
+    limit: int | None = None,
+    db: Database = None,
+    **filters: Unpack[Filters],
+) -> int:
+    """Stream `celebrities` to a file, and return the number of rows.
+
+    The extension names the format: .csv, .tsv, .jsonl, .parquet, .xlsx, or .ttl or .nt for RDF.
+    """
+    from ..export import tables
+
+    tables.check_table_path(path, also=_RDF)
+    with closing(celebrity_batches(sort=sort, limit=limit, db=db, **filters)) as batches:
+        if Path(path).suffix.lower() not in _RDF:
+            return tables.write_table((rows.frame() for rows in batches), path)
+        if filters.get("needs_review"):
+            raise InputError("An ambiguous account has no Wikidata id for RDF. Write a table.")
+        from ..export.rdf import write_rdf
+
+        return write_rdf((row for rows in batches for row in rows.dicts()), path)
+
+
+def look_up(
+    handles: str | Iterable[str], *, platform: str = DEFAULT_PLATFORM, db: Database = None
+) -> Rows:
+    """A plain row for each handle or profile URL, in order: a `status`, then the attributes.
+
+    The status is `not_stored` for an account that `enrich` was never given, or left out.
+    """
+    default = platform_named(platform).name
+    asked = [handles] if isinstance(handles, str) else list(handles)
+    references = [
+        lookup.Reference(own or default, handle, id_) for own, handle, id_ in map(address_of, asked)
+    ]
+    with opened(db) as store:
+        found = lookup.look_up(store, references)
+    return Rows(
+        {"handle": str, **found.columns},
+        [
+            (handle, status or "not_stored", *attributes)
+            for handle, (status, *attributes) in zip(asked, found.values, strict=True)
+        ],
+    )
+
+
+def _check_rows(**numbers: int | None) -> None:
+    for name, number in numbers.items():
+        if not 0 <= (number or 0) <= _LAST_ROW:
+            raise InputError(f"The {name} must be between 0 and {_LAST_ROW:,}, not {number}.")
+
+
+def status(*, db: Database = None, runs: int = 5) -> StoreStatus:
+    """Counts by status, the coverage of each attribute, and the last runs."""
+    with opened(db) as store:
+        return store_status(store, runs)

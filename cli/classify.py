@@ -1,0 +1,318 @@
+"""`entourage train`, `evaluate`, `features`, `predict` and `audience`."""
+
+import logging
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .. import api
+from ..classify.options import FOLDS, GENDER, MOST_COLUMNS, Preset
+from ..core.platforms import MIN_FOLLOWERS
+from ..corpus.options import ReadOptions
+from .options import Db, Json, MinFollowers, option_group, with_reading_options
+from .output import print_json, print_text
+from .summaries import print_audience, print_evaluation
+
+
+def _date(text: str) -> date:
+    try:
+        return date(int(text), 12, 31) if len(text) == 4 else date.fromisoformat(text)
+    except ValueError:
+        raise typer.BadParameter("write a year or a date, such as 2017 or 2017-06-30") from None
+
+
+CorpusPaths = Annotated[
+    list[str],
+    typer.Argument(metavar="CORPUS...", help="A folder, zip or files of users, posts and follows."),
+]
+Features = Annotated[
+    str | None,
+    typer.Option(
+        metavar="A,B,…",
+        help="Feature groups: lexicon, behaviour, age, celebrity-gender, famous-for, screen-name, "
+        "ngrams, style, followed, knowledge, celebrity-language. Default: all that have data.",
+    ),
+]
+PresetChoice = Annotated[
+    Preset, typer.Option(case_sensitive=False, help="'paper' is the first paper's system.")
+]
+Target = Annotated[str, typer.Option(metavar="COLUMN", help="The users' column to learn.")]
+LabelsFrom = Annotated[
+    str,
+    typer.Option(
+        metavar="names,pronouns",
+        show_default=False,
+        help="Label users by their first names, declared pronouns or both, in place of a column.",
+    ),
+]
+GroupBy = Annotated[
+    str | None,
+    typer.Option(metavar="COLUMN", help="Keep users with the same value in the same fold."),
+]
+LexiconFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A LIWC .dic, in place of the open lexicon.")
+]
+LastPosts = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N", help="Use each user's latest N posts. Default: all; 1000 for the paper."
+    ),
+]
+AsOf = Annotated[
+    date | None,
+    typer.Option(
+        parser=_date,
+        metavar="DATE",
+        help="When celebrities' ages are taken. Default: the last post, else today.",
+    ),
+]
+Seed = Annotated[int, typer.Option(min=0, help="Decides the folds.")]
+PriorShares = Annotated[
+    str | None,
+    typer.Option(metavar="CLASS=SHARE,…", help="Such as female=0.3. Default: equal classes."),
+]
+Output = Annotated[
+    str,
+    typer.Option(
+        "--output", "-o", metavar="FILE", help="A .csv, .tsv, .jsonl, .parquet or .xlsx, or -."
+    ),
+]
+Report = Annotated[
+    Path | None, typer.Option(metavar="FILE.html", help="Also write a self-contained page.")
+]
+
+
+@dataclass(frozen=True)
+class Gathering:
+    """Which evidence is taken from a corpus. The fields are keywords of the api's functions."""
+
+    features: Features = None
+    preset: PresetChoice = Preset.DEFAULT
+    lexicon: LexiconFile = None
+    last_posts: LastPosts = None
+    as_of: AsOf = None
+    min_followers: MinFollowers = MIN_FOLLOWERS
+
+
+@dataclass(frozen=True)
+class Learning:
+    """What is learned from that evidence."""
+
+    target: Target = GENDER
+    labels_from: LabelsFrom = ""
+    group_by: GroupBy = None
+    seed: Seed = 0
+
+
+with_gathering_options = option_group("gathering", Gathering)
+with_learning_options = option_group("learning", Learning)
+
+
+app = typer.Typer()
+_log = logging.getLogger(__name__)
+
+
+@app.command()
+@with_reading_options
+@with_learning_options
+@with_gathering_options
+def train(
+    corpus: CorpusPaths,
+    model: Annotated[Path, typer.Option(metavar="FILE", help="Where to save the model.")],
+    reading: ReadOptions,
+    learning: Learning,
+    gathering: Gathering,
+    db: Db = None,
+) -> None:
+    """Fit a classifier to a corpus's labelled users, and save it.
+
+    \b
+    entourage train corpus --model gender.model
+    """
+    trained = api.train(
+        corpus,
+        model,
+        **vars(learning),
+        **vars(gathering),
+        db=db,
+        reading=reading,
+    ).provenance
+    users = ", ".join(f"{count:,} {label}" for label, count in trained.class_counts.items())
+    print_text(f"Saved {model}, trained on {users} with {', '.join(trained.groups)}.")
+
+
+@app.command()
+@with_reading_options
+@with_learning_options
+@with_gathering_options
+def evaluate(
+    corpus: CorpusPaths,
+    reading: ReadOptions,
+    test: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CORPUS", help="Score this corpus, in place of cross-validating."),
+    ] = None,
+    folds: Annotated[int, typer.Option(min=2, help="Folds of cross-validation.")] = FOLDS,
+    ablation: Annotated[
+        bool, typer.Option("--ablation", help="Add the papers' tables, and each group's worth.")
+    ] = False,
+    by: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Add error rates for each value.")
+    ] = None,
+    prior: PriorShares = None,
+    *,
+    learning: Learning,
+    gathering: Gathering,
+    report: Report = None,
+    json: Json = False,
+    db: Db = None,
+) -> None:
+    """Measure a classifier on users that it was not trained on.
+
+    \b
+    entourage evaluate corpus --preset paper --ablation
+    """
+    if report:
+        api.check_report_path(report)
+    result = api.evaluate(
+        corpus,
+        test=test or None,
+        folds=folds,
+        ablation=ablation,
+        by=by,
+        prior=prior,
+        **vars(learning),
+        **vars(gathering),
+        db=db,
+        reading=reading,
+    )
+    if report:
+        api.write_report(result, report)
+    if json:
+        print_json(result.to_dict())
+    else:
+        print_evaluation(result)
+
+
+@app.command()
+@with_reading_options
+@with_gathering_options
+def features(
+    corpus: CorpusPaths,
+    reading: ReadOptions,
+    output: Output = "-",
+    most_columns: Annotated[
+        int,
+        typer.Option(min=1, help="How many terms a group such as ngrams gives, commonest first."),
+    ] = MOST_COLUMNS,
+    *,
+    gathering: Gathering,
+    db: Db = None,
+) -> None:
+    """Write each user's named features, for a model of your own.
+
+    \b
+    entourage features corpus --features lexicon,famous-for --output features.csv
+    """
+    rows = api.write_features(
+        corpus,
+        output,
+        most_columns=most_columns,
+        **vars(gathering),
+        db=db,
+        reading=reading,
+    )
+    _log.info(f"Wrote the features of {rows:,} users.")
+
+
+ModelFile = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="From `train`. Default: go by names and declared pronouns."),
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+]
+
+
+@app.command()
+@with_reading_options
+def predict(
+    corpus: CorpusPaths,
+    reading: ReadOptions,
+    model: ModelFile = None,
+    output: Output = "-",
+    prior: PriorShares = None,
+    min_confidence: Annotated[
+        float, typer.Option(min=0, max=1, help="Answer 'unknown' below this probability.")
+    ] = 0,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Add each user's evidence, by group and by feature.")
+    ] = False,
+    scheduler: Scheduler = None,
+    as_of: AsOf = None,
+    db: Db = None,
+) -> None:
+    """Estimate each user's gender, for research on groups.
+
+    \b
+    entourage predict corpus --model gender.model --output predictions.csv
+    """
+    api.write_predictions(
+        corpus,
+        output,
+        model,
+        prior=prior,
+        min_confidence=min_confidence,
+        explain=explain,
+        scheduler=scheduler,
+        as_of=as_of,
+        db=db,
+        reading=reading,
+    )
+
+
+@app.command()
+@with_reading_options
+def audience(
+    corpus: CorpusPaths,
+    reading: ReadOptions,
+    model: ModelFile = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Break the shares down by this column.")
+    ] = None,
+    validation: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Known answers (user, gender) of a random sample."),
+    ] = None,
+    scheduler: Scheduler = None,
+    as_of: AsOf = None,
+    report: Report = None,
+    json: Json = False,
+    db: Db = None,
+) -> None:
+    """Estimate a group's make-up, with an interval.
+
+    \b
+    entourage audience corpus --model gender.model --report audience.html
+    """
+    if report:
+        api.check_report_path(report)
+    result = api.audience(
+        corpus,
+        model,
+        by=by,
+        validation=validation,
+        scheduler=scheduler,
+        as_of=as_of,
+        db=db,
+        reading=reading,
+    )
+    if report:
+        api.write_report(result, report)
+    if json:
+        print_json(result.to_dict())
+    else:
+        print_audience(result)

@@ -1,0 +1,231 @@
+"""`entourage enrich`, `status` and `doctor`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .. import api
+from ..core import defaults
+from ..core.platforms import MIN_FOLLOWERS
+from ..corpus.options import ReadOptions
+from ..enrich import settings
+from .options import (
+    Contact,
+    Db,
+    Json,
+    MinFollowers,
+    SparqlEndpoint,
+    WikipediaApi,
+    with_reading_options,
+)
+from .output import print_json, print_table, print_text, progress_bar
+
+if TYPE_CHECKING:
+    from ..enrich.run import Summary
+
+app = typer.Typer()
+
+
+@app.command()
+@with_reading_options
+def enrich(
+    *,
+    paths: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[PATH]...", help="Account lists or corpora; - is standard input."),
+    ] = None,
+    db: Db = None,
+    contact: Contact = None,
+    sparql_endpoint: SparqlEndpoint = None,
+    wikipedia_api: WikipediaApi = None,
+    wikidata_dump: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Work offline: Wikidata as .json, .nt or .ttl, or packed."
+        ),
+    ] = None,
+    wikipedia_dump: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="English Wikipedia's XML dump.")
+    ] = None,
+    no_wikipedia: Annotated[
+        bool, typer.Option("--no-wikipedia", help="Leave the articles owed to a later run.")
+    ] = False,
+    min_followers: MinFollowers = MIN_FOLLOWERS,
+    all_wikidata: Annotated[
+        bool,
+        typer.Option(
+            "--all-wikidata", help="Add every account that Wikidata lists for --platform a,b,…"
+        ),
+    ] = False,
+    refresh_after: Annotated[
+        str, typer.Option(metavar="TIME", help="Recheck each account once in this time; 0 is now.")
+    ] = defaults.REFRESH_AFTER,
+    limit: Annotated[
+        int | None, typer.Option(min=1, help="Stop after this many accounts, and as many articles.")
+    ] = None,
+    max_time: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Stop after this time, such as 90s or 50m.")
+    ] = None,
+    categories: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE",
+            help="Your own famous-for mapping, which the store keeps; "
+            f"'{settings.SHIPPED_CATEGORIES}' restores the shipped one.",
+        ),
+    ] = None,
+    max_unmatch: Annotated[
+        float,
+        typer.Option(
+            min=0, max=100, metavar="PERCENT", help="Stop if a refresh would unmatch more."
+        ),
+    ] = defaults.MAX_UNMATCH_PERCENT,
+    requests_per_minute: Annotated[
+        int,
+        typer.Option(min=1, help="For all workers together. Raise it only for your own servers."),
+    ] = defaults.REQUESTS_PER_MINUTE,
+    json: Json = False,
+    reading: ReadOptions,
+) -> None:
+    """Find out who popular accounts are, and store it.
+
+    Queues the popular accounts in PATH, then works off all that is pending or stale. It is safe to
+    interrupt, to overlap and to schedule.
+
+    \b
+    entourage enrich accounts.csv --contact you@example.org
+    entourage enrich accounts.csv --wikidata-dump latest-all.json.gz
+    """
+    is_live = not wikidata_dump or wikipedia_api
+    may_fetch = paths or all_wikidata or not categories
+    if is_live and may_fetch and not contact and sys.stdin.isatty():
+        contact = typer.prompt("Your e-mail address or web page, for Wikimedia", err=True)
+    with progress_bar() as progress:
+        summary = api.enrich(
+            paths or None,
+            db=db,
+            reading=reading,
+            contact=contact,
+            sparql_endpoint=sparql_endpoint,
+            wikipedia_api=wikipedia_api,
+            wikidata_dump=wikidata_dump,
+            wikipedia_dump=wikipedia_dump,
+            wikipedia=not no_wikipedia,
+            min_followers=min_followers,
+            all_wikidata=all_wikidata,
+            refresh_after=refresh_after,
+            limit=limit,
+            max_time=max_time,
+            categories=categories,
+            max_unmatch=max_unmatch,
+            pace=settings.Pace(requests_per_minute),
+            progress=progress,
+        )
+    if json:
+        print_json(summary)
+    else:
+        print_summary(summary)
+
+
+def print_summary(summary: Summary) -> None:
+    counts = summary.counts
+    lines = (
+        (counts.added, "New accounts: {:,}"),
+        (counts.not_popular, "Left out as not popular: {:,}"),
+        (counts.unlisted, "Left out as perhaps private (no count, and not on Wikidata): {:,}"),
+        (
+            counts.checked,
+            f"Checked: {{:,}} ({counts.matched:,} matched, {counts.not_found:,} not found, "
+            f"{counts.ambiguous:,} ambiguous, {counts.failed:,} failed)",
+        ),
+        (
+            counts.articles,
+            f"Articles: {{:,}} ({counts.articles_read:,} read, {counts.articles_unchanged:,} "
+            f"unchanged, {counts.articles_missing:,} missing or about another subject)",
+        ),
+        (counts.rederived, "Derived again under new rules, with no download: {:,}"),
+        (counts.requests, "Requests: {:,}"),
+        (summary.queued, "Accounts left for the next run: {:,}"),
+        (summary.articles_owed, "Articles owed to a later run that has a source for them: {:,}"),
+    )
+    for number, line in lines:
+        if number:
+            print_text(line.format(number))
+    if summary.outcome == "stopped":
+        print_text("Stopped at the bound that was set. The next run carries on.")
+    elif not (counts.checked or counts.articles or counts.rederived):
+        print_text("Nothing was due.")
+
+
+@app.command()
+def status(db: Db = None, json: Json = False) -> None:
+    """Show the store's counts, coverage and last runs.
+
+    \b
+    entourage status --json
+    """
+    report = api.status(db=db)
+    if json:
+        print_json(report)
+        return
+    print_text(f"Store: {report.store}")
+    print_text(
+        f"{report.celebrities:,} celebrities; {report.queued:,} accounts queued, "
+        f"{report.with_errors:,} with errors; {report.articles_owed:,} articles owed\n"
+    )
+    print_table(("Status", "Accounts"), ((name, f"{n:,}") for name, n in report.accounts.items()))
+    print_text()
+    print_table(
+        ("Attribute", "Known", "Of", "Share"),
+        (
+            (
+                name,
+                f"{each.known:,}",
+                f"{each.of:,}",
+                f"{each.known / each.of:.0%}" if each.of else "",
+            )
+            for name, each in report.coverage.items()
+        ),
+    )
+    print_text()
+    print_table(
+        ("Run started (UTC)", "Outcome", "Matched", "Articles", "Requests", "Error"),
+        (
+            (
+                f"{run.started_at:%Y-%m-%d %H:%M:%S}",
+                run.outcome,
+                *(run.counts.get(name) for name in ("matched", "articles_read", "requests")),
+                run.error,
+            )
+            for run in report.runs
+        ),
+    )
+
+
+@app.command()
+def doctor(
+    db: Db = None,
+    contact: Contact = None,
+    sparql_endpoint: SparqlEndpoint = None,
+    wikipedia_api: WikipediaApi = None,
+    json: Json = False,
+) -> None:
+    """Check the store, the contact and both services.
+
+    \b
+    entourage doctor --contact you@example.org
+    """
+    checks = api.doctor(
+        db=db, contact=contact, sparql_endpoint=sparql_endpoint, wikipedia_api=wikipedia_api
+    )
+    if json:
+        print_json(checks)
+    else:
+        for check in checks:
+            print_text(f"{'ok' if check.ok else 'FAILED':6}  {check.name}: {check.detail}")
+    if not all(check.ok for check in checks):
+        raise typer.Exit(1)

@@ -1,0 +1,42 @@
+"""The one parser of a choice among names, for options, filters and corrections alike."""
+
+import re
+from collections.abc import Iterable
+from typing import TypeAlias, TypeVar
+
+from .attributes import FamousFor, Kind
+from .errors import InputError
+
+Several: TypeAlias = str | Iterable[str] | None
+"""One value, several between commas, or a list."""
+
+_Name = TypeVar("_Name", bound=str)
+
+_SYNONYMS = {
+    "age": "age_bucket",
+    "category": "famous_for",
+    "organization": Kind.ORGANISATION,
+    "science": FamousFor.SCIENCE,
+    "scienceandtechnology": FamousFor.SCIENCE,
+}
+
+
+def choose(text: str, choices: Iterable[_Name], what: str) -> _Name:
+    """The choice that the text names, whatever its case, spaces and hyphens."""
+    named = {_squeezed(choice): choice for choice in choices}
+    wanted = _squeezed(text)
+    if found := named.get(wanted) or named.get(_squeezed(_SYNONYMS.get(wanted, wanted))):
+        return found
+    raise InputError(f"Unknown {what} {text!r}. Use one of {', '.join(named.values())}.")
+
+
+def listed(several: Several) -> list[str]:
+    """Each value once, in order."""
+    texts = [several] if isinstance(several, str) else several or ()
+    parts = (part.strip() for text in texts for part in text.split(","))
+    return list(dict.fromkeys(filter(None, parts)))
+
+
+def _squeezed(text: str) -> str:
+    # A "+" typed into a URL arrives as a space, so "50+" has to compare without it.
+    return re.sub(r"[\s_+–-]", "", text.casefold())

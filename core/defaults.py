@@ -1,0 +1,15 @@
+"""The defaults that `--help` shows, kept apart so that it need not load what uses them."""
+
+STORE_URL = "sqlite:///entourage.db"
+STORE_VARIABLE = "ENTOURAGE_DB"
+
+SPARQL_ENDPOINT = "https://query.wikidata.org/sparql"
+WIKIPEDIA_API = "https://en.wikipedia.org/w/api.php"
+REQUESTS_PER_MINUTE = 200
+"""Wikimedia's limit for a client that gives a contact, over all its wikis."""
+REFRESH_AFTER = "30d"
+MAX_UNMATCH_PERCENT = 5.0
+
+TARGET = "gender"
+FOLDS = 10
+MOST_COLUMNS = 200

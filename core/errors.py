@@ -1,0 +1,69 @@
+"""The errors that users see, and how messages name an option."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+NO_DISPLAY_NAMES = (
+    "Display names alone are never matched, because many people share one: add a column called "
+    "wikidata with each one's item, such as Q42."
+)
+
+# Not a context variable, because worker threads write messages too.
+_naming_flags = False
+
+
+@contextmanager
+def naming_flags() -> Iterator[None]:
+    """Within this block, `option` names the command line's flags."""
+    global _naming_flags
+    before, _naming_flags = _naming_flags, True
+    try:
+        yield
+    finally:
+        _naming_flags = before
+
+
+def option(keyword: str, value: object = None, *, flag: str | None = None) -> str:
+    """An option as the caller writes it: `max_unmatch=100` in Python, else --max-unmatch 100.
+
+    `flag` is for one that is not its keyword with hyphens. Call this when the message is made.
+    """
+    if not _naming_flags:
+        return f"`{keyword}`" if value is None else f"`{keyword}={value!r}`"
+    flag = flag or f"--{keyword.replace('_', '-')}"
+    if isinstance(value, Mapping):
+        return " ".join(f"{flag} {name}={each}" for name, each in value.items())
+    return flag if value is None or isinstance(value, bool) else f"{flag} {value}"
+
+
+class InputError(ValueError):
+    """Bad input or usage. The message names the place, the cause and the fix."""
+
+
+class NotATableError(InputError):
+    """A file that holds none of a corpus's tables. In a folder, it is passed over."""
+
+
+class StoreError(RuntimeError):
+    """The database is unreachable, damaged or too new. The message says which."""
+
+
+class NoStoreError(InputError):
+    def __init__(self, location: str) -> None:
+        self.location = location
+        super().__init__(
+            f"There is no store at {location}. Create one with `entourage enrich PATH`, "
+            f"or name another with {option('db')}."
+        )
+
+
+class EnrichError(RuntimeError):
+    """A run cannot go on. The message gives the cause and the fix."""
+
+
+class TimeIsUp(Exception):
+    """The run reached the bound that the user set, which is no failure."""
+
+
+class ExportError(ValueError):
+    """An unknown format, a missing folder, or more rows than the format holds."""

@@ -1,0 +1,1 @@
+"""Every statement that answers a question from the store."""

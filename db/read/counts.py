@@ -1,0 +1,98 @@
+"""Counting celebrities: cross-tables, and the facets beside a page."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+from sqlalchemy import BigInteger, ColumnElement, FromClause, Select, cast, func, select
+
+from ...core.errors import InputError
+from ..schema import account, celebrity, concept, occupation
+from ..store import Store
+from ..views import age_bucket
+from .filters import FACETS, UNKNOWN, Selection, value_rank
+from .listing import attribute, celebrity_conditions, doubtful
+from .rows import Rows, column_types
+
+FacetCounts: TypeAlias = Mapping[str, Mapping[str, int]]
+"""For each facet, how many each value would give under all the other filters."""
+
+
+def count_by(store: Store, selection: Selection, dimensions: Sequence[str]) -> Rows:
+    """A row for each combination that occurs, with unknown values null and last."""
+    if selection.needs_review:
+        raise InputError("What needs review can be listed but not counted: it mixes two kinds.")
+    query = _counting(selection, dimensions)
+    with store.connect() as connection:
+        rows = connection.execute(query).all()
+    rows = sorted(rows, key=lambda row: list(map(value_rank, dimensions, row)))
+    if dimensions == ("occupation",):
+        rows.sort(key=lambda row: (row[0] is None, -row[-1]))
+    return Rows(column_types(query), rows)
+
+
+def doubts(store: Store, selection: Selection) -> int:
+    with store.connect() as connection:
+        cases = doubtful(connection, selection)
+        return connection.scalars(select(func.count()).select_from(cases)).one()
+
+
+def total_and_facets(store: Store, selection: Selection) -> tuple[int, FacetCounts]:
+    """One pass counts every combination of the facets; the rest is sums over those few rows."""
+    counts = {facet: Counter[str]() for facet in FACETS}
+    total = 0
+    for *values, count in count_by(store, replace(selection, facets={}), tuple(FACETS)).values:
+        cell = {facet: value or UNKNOWN for facet, value in zip(FACETS, values, strict=True)}
+        failed = {facet for facet, chosen in selection.facets.items() if cell[facet] not in chosen}
+        total += 0 if failed else count
+        for facet, value in cell.items():
+            if failed <= {facet}:
+                counts[facet][value] += count
+    return total, {
+        facet: {value: counts[facet][value] for value in (*values, UNKNOWN)}
+        for facet, values in FACETS.items()
+    }
+
+
+def _counting(selection: Selection, dimensions: Sequence[str]) -> Select[*tuple[Any, ...]]:
+    # Grouping by the stored year lets an index do the work; years then fold into buckets.
+    stored = dict.fromkeys("birth_year" if name == "age_bucket" else name for name in dimensions)
+    source, columns = _source(list(stored))
+    fine = (
+        select(*columns, func.count().label("n"))
+        .select_from(source)
+        .where(*celebrity_conditions(selection))
+        .group_by(*columns)
+        .subquery()
+    )
+    named = select(
+        *(
+            age_bucket(fine.c.birth_year).label(name) if name == "age_bucket" else fine.c[name]
+            for name in dimensions
+        ),
+        fine.c.n,
+    ).subquery()
+    keys = [named.c[name] for name in dimensions]
+    return select(*keys, cast(func.sum(named.c.n), BigInteger).label("count")).group_by(*keys)
+
+
+def _source(dimensions: Sequence[str]) -> tuple[FromClause, list[ColumnElement[Any]]]:
+    """A celebrity counts once under each of its platforms, and each of its occupations."""
+    several = {
+        "platform": select(account.c.item, account.c.platform),
+        "occupation": select(
+            occupation.c.item,
+            func.coalesce(concept.c.label, occupation.c.concept).label("occupation"),
+        ).outerjoin_from(occupation, concept, concept.c.id == occupation.c.concept),
+    }
+    source: FromClause = celebrity
+    columns = []
+    for name in dimensions:
+        if name in several:
+            pairs = several[name].distinct().subquery()
+            source = source.outerjoin(pairs, pairs.c.item == celebrity.c.item)
+            columns.append(pairs.c[name])
+        else:
+            columns.append(attribute(name))
+    return source, columns

@@ -1,0 +1,141 @@
+"""Which celebrities to list and in what order: from what a user types to checked values."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypedDict
+
+from ...core.attributes import AGE_BUCKETS, FamousFor, Gender, Kind
+from ...core.choices import Several, choose, listed
+from ...core.errors import InputError
+from ...core.platforms import PLATFORMS, Address, parse_address, platform_named
+
+UNKNOWN = "unknown"
+FACETS: Mapping[str, tuple[str, ...]] = {
+    "kind": tuple(kind.value for kind in Kind),
+    "gender": tuple(gender.value for gender in Gender),
+    "age_bucket": tuple(bucket.name for bucket in AGE_BUCKETS),
+    "famous_for": tuple(category.value for category in FamousFor),
+}
+DIMENSIONS = (*FACETS, "birth_year", "stated_gender", "pronoun_gender", "platform", "occupation")
+SORTS = ("followers", "name", "birth_year", "death_year", *FACETS, "wikidata")
+
+_LARGEST_NUMBER = 10**15
+_LONGEST_TEXT = 200
+
+
+class Filters(TypedDict, total=False):
+    """A celebrity must pass every filter, and passes one by having any of its values."""
+
+    name: str | None
+    """Parts of the name in any order, case and accents aside; a handle; or a Wikidata id."""
+    platform: Several
+    kind: Several
+    gender: Several
+    """As for the next two, "unknown" selects those with no value."""
+    age_bucket: Several
+    famous_for: Several
+    occupation: Several
+    """A Wikidata id, or whole words of a label: "actor" finds "film actor" too."""
+    born_from: int | None
+    born_to: int | None
+    min_followers: int | None
+    max_followers: int | None
+    needs_review: bool
+    """Only ambiguous accounts, and people whose pronouns disagree with their stated gender."""
+
+
+class Bounds(NamedTuple):
+    """Both ends are included."""
+
+    low: int | None
+    high: int | None
+
+
+class Order(NamedTuple):
+    column: str
+    descending: bool
+
+
+@dataclass(frozen=True)
+class Selection:
+    name: str
+    platforms: tuple[str, ...]
+    facets: Mapping[str, tuple[str, ...]]
+    """The values chosen, for each facet that has any."""
+    occupations: tuple[str, ...]
+    born: Bounds
+    followers: Bounds
+    needs_review: bool
+
+
+def selection_of(filters: Filters) -> Selection:
+    if strangers := set(filters) - set(Filters.__annotations__):
+        raise InputError(
+            f"Unknown filter {min(strangers)!r}. Use {', '.join(Filters.__annotations__)}."
+        )
+    return Selection(
+        name=searchable(filters.get("name") or ""),
+        platforms=tuple(platform_named(name).name for name in listed(filters.get("platform"))),
+        facets={
+            facet: tuple(choose(text, (*values, UNKNOWN), facet) for text in chosen)
+            for facet, values in FACETS.items()
+            if (chosen := listed(filters.get(facet)))
+        },
+        occupations=tuple(map(searchable, listed(filters.get("occupation")))),
+        born=_bounds(filters.get("born_from"), filters.get("born_to"), "birth year"),
+        followers=_bounds(filters.get("min_followers"), filters.get("max_followers"), "followers"),
+        needs_review=filters.get("needs_review", False),
+    )
+
+
+def order_of(sort: str) -> Order:
+    """A column, and optionally :asc or :desc. Followers descend unless told; the rest ascend."""
+    name, _, direction = sort.partition(":")
+    if name.startswith("-"):
+        name, direction = name[1:], direction or "desc"
+    column = choose(name, SORTS, "sort column")
+    if not direction:
+        return Order(column, descending=column == "followers")
+    return Order(column, descending=choose(direction, ("asc", "desc"), "direction") == "desc")
+
+
+def dimensions_of(by: Several) -> tuple[str, ...]:
+    chosen = dict.fromkeys(choose(name, DIMENSIONS, "column to count by") for name in listed(by))
+    if not chosen:
+        raise InputError(f"Name a column to count by: {', '.join(DIMENSIONS)}.")
+    return tuple(chosen)
+
+
+def value_rank(dimension: str, value: Any) -> tuple[bool, Any]:
+    """Sorts a dimension's values as a reader expects: age buckets by age, unknown last."""
+    if value is None:
+        return True, 0
+    return False, FACETS[dimension].index(value) if dimension in FACETS else value
+
+
+def address_of(text: str) -> Address:
+    """A handle, a profile's URL, or "platform:handle" as our own listings spell an account."""
+    platform, colon, handle = searchable(text).partition(":")
+    if colon and platform.lower() in PLATFORMS:
+        return Address(platform.lower(), handle)
+    return parse_address(text)
+
+
+def searchable(text: str) -> str:
+    """Refuse what a database would: a NUL, bytes that are not text, or an endless pattern."""
+    if len(text) > _LONGEST_TEXT or re.search("[\0\ud800-\udfff]", text):
+        raise InputError(
+            f"Cannot search for {text[:30]!r}: give plain text of up to {_LONGEST_TEXT} characters."
+        )
+    return text.strip()
+
+
+def _bounds(low: int | None, high: int | None, what: str) -> Bounds:
+    if any(abs(end or 0) > _LARGEST_NUMBER for end in (low, high)):
+        raise InputError(f"The limit on {what} is too large.")
+    if low is not None and high is not None and low > high:
+        raise InputError(
+            f"The range of {what} runs backwards, from {low} to {high}. Swap its ends."
+        )
+    return Bounds(low, high)

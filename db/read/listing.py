@@ -1,0 +1,216 @@
+"""Listing the celebrities that pass some filters, and those that need review."""
+
+import re
+from collections.abc import Generator
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Connection,
+    Select,
+    Subquery,
+    Text,
+    and_,
+    cast,
+    exists,
+    func,
+    literal,
+    null,
+    or_,
+    select,
+    union_all,
+)
+
+from ...core.attributes import Status
+from ...core.folding import name_key
+from ...core.platforms import PLATFORMS, Address
+from ..schema import account, celebrity, concept, correction, occupation
+from ..statements import is_among
+from ..store import Store
+from ..views import age_bucket, celebrities_with_handles, qualified_handle
+from .filters import UNKNOWN, Bounds, Order, Selection, address_of
+from .rows import Rows, column_types
+
+Condition = ColumnElement[bool]
+
+
+def attribute(name: str) -> ColumnElement[Any]:
+    """A column of the `celebrities` view that can be had without a join."""
+    if name == "age_bucket":
+        return age_bucket(celebrity.c.birth_year)
+    return celebrity.c["item" if name == "wikidata" else name]
+
+
+def celebrity_conditions(selection: Selection) -> list[Condition]:
+    conditions = [
+        *(_is_one_of(attribute(facet), values) for facet, values in selection.facets.items()),
+        *within(celebrity.c.birth_year, selection.born),
+        *within(celebrity.c.followers, selection.followers),
+    ]
+    if selection.name:
+        conditions.append(_is_called(selection.name))
+    if selection.occupations:
+        conditions.append(_works_as(selection.occupations))
+    if selection.platforms:
+        own = account.alias()
+        conditions.append(
+            exists().where(own.c.item == celebrity.c.item, own.c.platform.in_(selection.platforms))
+        )
+    return conditions
+
+
+def within(column: ColumnElement[int], bounds: Bounds) -> list[Condition]:
+    low, high = bounds
+    return [
+        *([] if low is None else [column >= literal(low, BigInteger)]),
+        *([] if high is None else [column <= literal(high, BigInteger)]),
+    ]
+
+
+def is_at(address: Address) -> Condition:
+    """On its platform, or else on any, each by its own rule for comparing handles."""
+    if address.id:
+        return and_(account.c.platform_id == address.id, account.c.platform == address.platform)
+    platforms_by_key: dict[str, list[str]] = {}
+    for name in [address.platform] if address.platform else PLATFORMS:
+        platforms_by_key.setdefault(PLATFORMS[name].key(address.handle or ""), []).append(name)
+    return or_(
+        *(
+            and_(account.c.handle_key == key, account.c.platform.in_(platforms))
+            for key, platforms in platforms_by_key.items()
+        )
+    )
+
+
+def _is_one_of(column: ColumnElement[str], values: tuple[str, ...]) -> Condition:
+    known = column.in_([value for value in values if value != UNKNOWN])
+    return or_(known, column.is_(None)) if UNKNOWN in values else known
+
+
+def _is_called(name: str) -> Condition:
+    # Apostrophes and hyphens have several forms, and a phone's keyboard picks its own.
+    parts = re.findall(r"[^\s,'\u2018\u2019\u2010-\u2014-]+", name_key(name)) or [name]
+    owners = select(account.c.item).where(is_at(address_of(name)))
+    return or_(
+        and_(*(celebrity.c.name_key.contains(part, autoescape=True) for part in parts)),
+        celebrity.c.item == name.upper(),
+        celebrity.c.item.in_(owners.correlate(None)),
+    )
+
+
+def _works_as(occupations: tuple[str, ...]) -> Condition:
+    label = literal(" ").concat(func.replace(func.lower(concept.c.label), "-", " ")).concat(" ")
+    named = select(concept.c.id).where(
+        or_(
+            concept.c.id.in_([text.upper() for text in occupations]),
+            *(
+                label.contains(f" {text.lower().replace('-', ' ')} ", autoescape=True)
+                for text in occupations
+            ),
+        )
+    )
+    workers = select(occupation.c.item).where(occupation.c.concept.in_(named.correlate(None)))
+    return celebrity.c.item.in_(workers.correlate(None))
+
+
+class Doubt(StrEnum):
+    AMBIGUOUS = "ambiguous match"
+    PRONOUNS = "pronouns disagree"
+
+
+def doubtful(connection: Connection, selection: Selection) -> Subquery:
+    """The columns of a listing, then `doubt` and `candidates`. A correction settles a case."""
+    corrected = exists().where(
+        correction.c.item == celebrity.c.item, correction.c.attribute == "gender"
+    )
+    # Fetched first: PostgreSQL expects two columns to differ in most rows, and would join them all.
+    disagreeing = connection.scalars(
+        select(celebrity.c.item).where(celebrity.c.stated_gender != celebrity.c.pronoun_gender)
+    ).all()
+    people = celebrities_with_handles.add_columns(
+        literal(Doubt.PRONOUNS.value).label("doubt"), cast(null(), Text).label("candidates")
+    ).where(
+        is_among(connection, celebrity.c.item, disagreeing),
+        ~corrected,
+        *celebrity_conditions(selection),
+    )
+    # An ambiguous account is nobody yet, so it has no attribute that such a filter could pass.
+    if selection.facets or selection.occupations or selection.born != (None, None):
+        return people.subquery()
+    return union_all(people, _ambiguous(selection, like=people)).subquery()
+
+
+def _ambiguous(selection: Selection, like: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
+    known: dict[str, ColumnElement[Any]] = {
+        "followers": account.c.followers,
+        "handles": qualified_handle,
+        "doubt": literal(Doubt.AMBIGUOUS.value),
+        "candidates": _between_spaces(account.c.candidates),
+    }
+    query = select(
+        *(
+            known.get(name, cast(null(), column.type)).label(name)
+            for name, column in like.selected_columns.items()
+        )
+    ).where(account.c.status == Status.AMBIGUOUS, *within(account.c.followers, selection.followers))
+    if selection.platforms:
+        query = query.where(account.c.platform.in_(selection.platforms))
+    if selection.name:
+        holds_name = account.c.handle_key.contains(selection.name.casefold(), autoescape=True)
+        query = query.where(or_(holds_name, is_at(address_of(selection.name))))
+    return query
+
+
+def _between_spaces(json_list: ColumnElement[Any]) -> ColumnElement[str]:
+    return func.replace(func.rtrim(func.ltrim(cast(json_list, Text), '["'), '"]'), '","', " ")
+
+
+_ROWS_A_BATCH = 10_000
+
+
+def list_celebrities(
+    store: Store, selection: Selection, order: Order, limit: int | None, offset: int
+) -> Rows:
+    with store.connect() as connection:
+        query = _listing(connection, selection, order, limit, offset)
+        return Rows(column_types(query), connection.execute(query).all())
+
+
+def stream_celebrities(
+    store: Store, selection: Selection, order: Order, limit: int | None
+) -> Generator[Rows, None, None]:
+    """Batches of one consistent reading. The first is empty, so that there always is one."""
+    with store.connect() as connection:
+        query = _listing(connection, selection, order, limit, 0)
+        columns = column_types(query)
+        result = connection.execution_options(yield_per=_ROWS_A_BATCH).execute(query)
+        yield Rows(columns, [])
+        for batch in result.partitions():
+            yield Rows(columns, batch)
+
+
+def _listing(
+    connection: Connection, selection: Selection, order: Order, limit: int | None, offset: int
+) -> Select[*tuple[Any, ...]]:
+    if order.column == "age_bucket":
+        order = Order("birth_year", not order.descending)
+    if selection.needs_review:
+        cases = doubtful(connection, selection)
+        key = func.lower(cases.c.name) if order.column == "name" else cases.c[order.column]
+        ordering = _directed(key, order), cases.c.handles, cases.c.wikidata
+        return select(cases).order_by(*ordering).limit(limit).offset(offset)
+
+    key = attribute("name_key" if order.column == "name" else order.column)
+    ordering = _directed(key, order), celebrity.c.item
+    conditions = celebrity_conditions(selection)
+    if limit is not None or offset:
+        # Choose the page from the one narrow table, and join the rest to its few rows only.
+        page = select(celebrity.c.item).where(*conditions).order_by(*ordering)
+        conditions = [celebrity.c.item.in_(page.limit(limit).offset(offset).correlate(None))]
+    return celebrities_with_handles.where(*conditions).order_by(*ordering)
+
+
+def _directed(key: ColumnElement[Any], order: Order) -> ColumnElement[Any]:
+    return (key.desc() if order.descending else key.asc()).nulls_last()

@@ -1,0 +1,1 @@
+"""Every statement that changes the store."""

@@ -1,0 +1,59 @@
+"""Who must be kept out of the store, known only by digests."""
+
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+
+from sqlalchemy import Connection, select
+
+from ...core.platforms import Platform
+from ...core.records import Account, Listing, QueuedAccount
+from ..schema import forgotten
+from ..statements import upsert
+
+
+def item_digest(item: str) -> str:
+    return _digest("item", item)
+
+
+def account_digests(platform: str, handle_key: str | None, platform_id: str | None) -> list[str]:
+    names = (("handle", handle_key), ("id", platform_id))
+    return [_digest(platform, kind, name) for kind, name in names if name]
+
+
+def _digest(*parts: str) -> str:
+    return sha256("\n".join(parts).encode()).hexdigest()
+
+
+class Forgotten:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        rows = connection.execute(select(forgotten.c.digest, forgotten.c.subject))
+        self._subjects: dict[str, str] = dict(rows.all())
+
+    def covers(self, account: Account | QueuedAccount, item: str | None = None) -> bool:
+        if not self._subjects:
+            return False
+        digests = account_digests(account.platform, account.handle_key, account.platform_id)
+        digests += [item_digest(each) for each in (account.pinned_item, item) if each]
+        return any(digest in self._subjects for digest in digests)
+
+    def add(self, digests: Iterable[str], subject: str) -> None:
+        new = {digest: subject for digest in digests if digest not in self._subjects}
+        self._subjects |= new
+        rows = [{"digest": digest, "subject": subject} for digest in new]
+        upsert(self._connection, forgotten, rows)
+
+    def screen(self, platform: Platform, listings: Iterable[Listing]) -> Iterator[Listing]:
+        """Drop forgotten listings. An account that a forgotten person gains is forgotten too."""
+        if not self._subjects:
+            yield from listings
+            return
+        for each in listings:
+            key = each.handle and platform.key(each.handle)
+            digests = account_digests(platform.name, key, each.platform_id)
+            if subject := self._subjects.get(item_digest(each.item)):
+                # A handle that the person gave up may be somebody else's by now.
+                current = None if each.ended else key
+                self.add(account_digests(platform.name, current, each.platform_id), subject)
+            elif not any(digest in self._subjects for digest in digests):
+                yield each
