@@ -24,7 +24,7 @@ Db = Annotated[
         "--db",
         metavar="URL",
         callback=_inherit_db,
-        help=f"The store: a SQLite file or a database URL. Default: ${STORE_VARIABLE} or {STORE_URL}",
+        help=f"The store: a SQLite file or a URL. Default: ${STORE_VARIABLE} or {STORE_URL}",
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
