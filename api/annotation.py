@@ -11,9 +11,9 @@ from ..core.platforms import MIN_FOLLOWERS, is_popular
 from ..corpus.account_list import read_account_list
 from ..corpus.options import ReadOptions, TableSource
 from ..db.read import lookup
+from ..db.store import Database, opened
 from ..export.tables import check_table_path, write_table
 from ..export.workbook import with_numbers
-from .stores import Database, opened
 
 _ROWS_A_BATCH = 20_000
 _PREFIX = "entourage_"

@@ -36,11 +36,10 @@ from ..core.platforms import MIN_FOLLOWERS
 from ..corpus.options import CorpusSource, ReadOptions, Table
 from ..corpus.reading import read_corpus
 from ..corpus.tables import Corpus
-from ..db.store import Store
+from ..db.store import Database, Store, opened
 from ..export import reports
 from ..export.atomic import atomic_path, check_writable
 from ..export.tables import check_table_path, write_table
-from .stores import Database, opened
 
 
 class CorpusOptions(TypedDict, total=False):

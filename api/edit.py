@@ -6,15 +6,14 @@ from typing import TypedDict, Unpack
 
 from ..core.attributes import FamousFor, Gender, Kind
 from ..core.errors import InputError
-from ..db.store import Connection, Store, begin_writing
+from ..db.read.lookup import Target, item_id, resolve
+from ..db.store import Connection, Database, Store, begin_writing, opened
 from ..db.write import corrections, erasure
 from ..db.write.facts import PERSONS_ONLY, settle
 from ..db.write.forgotten import account_digests, item_digest
 from ..enrich.clock import now
 from ..enrich.derivation import Derivation
 from .profiles import profile
-from .stores import Database, opened
-from .targets import Target, item_id, resolve
 
 NOBODY = "none"
 _UNKNOWN = "unknown"

@@ -13,10 +13,10 @@ from ..core.choices import Several
 from ..core.errors import InputError
 from ..core.platforms import DEFAULT_PLATFORM, platform_named
 from ..db.read import counts, listing, lookup
-from ..db.read.filters import Filters, address_of, dimensions_of, order_of, selection_of
-from ..db.read.rows import Rows
-from ..db.read.status import StoreStatus, store_status
-from .stores import Database, opened
+from ..db.read.counts import StoreStatus, store_status
+from ..db.read.filters import Filters, address_of, check_filters, dimensions_of, order_of
+from ..db.statements import Rows
+from ..db.store import Database, opened
 
 if TYPE_CHECKING:
     import polars as pl
@@ -63,7 +63,7 @@ def celebrity_batches(
 ) -> Generator[Rows, None, None]:
     """`celebrities` in bounded memory, as batches of plain rows. The first batch is empty."""
     _check_rows(limit=limit)
-    selection, order = selection_of(filters), order_of(sort)
+    selection, order = check_filters(filters), order_of(sort)
     with opened(db) as store:
         yield from listing.stream_celebrities(store, selection, order, limit)
 
@@ -78,7 +78,7 @@ def browse(
 ) -> Page:
     """One page of `celebrities` as plain rows, with the total and the counts for each facet."""
     _check_rows(limit=limit, offset=offset)
-    selection, order = selection_of(filters), order_of(sort)
+    selection, order = check_filters(filters), order_of(sort)
     with opened(db) as store:
         rows = listing.list_celebrities(store, selection, order, limit, offset)
         if selection.needs_review:
@@ -98,7 +98,7 @@ def count_celebrities(
 
 def count_rows(by: Several, *, db: Database = None, **filters: Unpack[Filters]) -> Rows:
     """`count_celebrities` as plain rows."""
-    selection, dimensions = selection_of(filters), dimensions_of(by)
+    selection, dimensions = check_filters(filters), dimensions_of(by)
     with opened(db) as store:
         return counts.count_by(store, selection, dimensions)
 

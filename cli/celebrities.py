@@ -1,21 +1,40 @@
-"""`entourage celebrities`."""
+"""`entourage celebrities`: its options, and how it lays its results out."""
 
+import logging
 import re
 import sys
-from typing import Annotated, Any
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
 
+import orjson
 import typer
 
 from .. import api
+from ..api import DIMENSIONS, SORTS, Filters, ReadOptions
+from ..core.attributes import FACETS, value_rank
 from ..core.errors import InputError
 from ..core.platforms import MIN_FOLLOWERS, PLATFORMS
-from ..corpus.options import ReadOptions
-from ..db.read.filters import DIMENSIONS, FACETS, SORTS, Filters
-from . import listings
-from .listings import PRINTED_ROWS
 from .options import Columns, Db, Encoding, Json, column_names
+from .output import cell, label, print_json, print_table, terminal_width
+
+if TYPE_CHECKING:
+    import polars as pl
 
 app = typer.Typer()
+
+logger = logging.getLogger(__name__)
+
+_PRINTED_ROWS = 50
+_PREVIEWED = "status name kind age_bucket gender famous_for"
+_WIDE_TERMINAL = 120
+_COLUMN_GAP = 3
+# A narrower terminal does without the columns in brackets.
+_LISTED = "name handles followers (kind) birth_year (age_bucket) gender famous_for (wikidata)"
+_REVIEWED = (
+    "doubt handles (name) (followers) stated_gender he_count she_count (wikidata) candidates"
+)
 
 
 def _one_of(*names: str, values: Any, note: str = "") -> Any:
@@ -66,7 +85,7 @@ def celebrities(
     ] = None,
     limit: Annotated[
         int | None,
-        typer.Option(min=0, help=f"At most this many rows. A printed table has {PRINTED_ROWS}."),
+        typer.Option(min=0, help=f"At most this many rows. A printed table has {_PRINTED_ROWS}."),
     ] = None,
     count_by: Annotated[
         list[str] | None, _one_of(values=DIMENSIONS, note=". Two make a cross-table")
@@ -126,7 +145,7 @@ def celebrities(
     elif count_by:
         if sort or limit is not None:
             raise InputError("--count-by lists every group in order. Drop --sort and --limit.")
-        listings.put_counts(api.count_rows(count_by, db=db, **filters), output, json=json)
+        _put_counts(api.count_rows(count_by, db=db, **filters), output, json=json)
     else:
         _list(filters, sort or "followers", limit, output, json, db)
 
@@ -138,11 +157,11 @@ def _annotate(
     if json:
         print(api.annotate(path, min_followers=threshold, reading=reading, db=db).write_json())
     elif sys.stdout.isatty() and not output:
-        listings.print_preview(api.annotate(path, min_followers=threshold, reading=reading, db=db))
+        _print_preview(api.annotate(path, min_followers=threshold, reading=reading, db=db))
     else:
         output = output or "-"
         rows = api.write_annotated(path, output, min_followers=threshold, reading=reading, db=db)
-        listings.log_written(rows, output)
+        _log_written(rows, output)
 
 
 def _list(
@@ -150,12 +169,12 @@ def _list(
 ) -> None:
     if output:
         rows = api.export_celebrities(output, sort=sort, limit=limit, db=db, **filters)
-        listings.log_written(rows, output)
+        _log_written(rows, output)
     elif json:
-        listings.print_json_rows(api.celebrity_batches(sort=sort, limit=limit, db=db, **filters))
+        _print_json_rows(api.celebrity_batches(sort=sort, limit=limit, db=db, **filters))
     else:
-        limit = PRINTED_ROWS if limit is None else limit
-        listings.print_page(api.browse(sort=sort, limit=limit, db=db, **filters))
+        limit = _PRINTED_ROWS if limit is None else limit
+        _print_page(api.browse(sort=sort, limit=limit, db=db, **filters))
 
 
 def _years(text: str | None) -> tuple[int | None, int | None]:
@@ -176,3 +195,78 @@ def _refuse_filters(filters: Filters, *others: object) -> None:
             "--for keeps every row of your list in its order, so it cannot be filtered, sorted or "
             "counted. Of those options it takes only --platform and --min-followers."
         )
+
+
+def _print_page(page: "api.Page") -> None:
+    if not page.total:
+        logger.info("Nothing to list. `entourage status` says what the store holds.")
+        return
+    listed = (_REVIEWED if "doubt" in page.rows.columns else _LISTED).split()
+    is_narrow = terminal_width() < _WIDE_TERMINAL
+    columns = [name.strip("()") for name in listed if not (is_narrow and name.startswith("("))]
+    print_table(columns, ([cell(name, row[name]) for name in columns] for row in page.rows.dicts()))
+    if (shown := len(page.rows.values)) < page.total:
+        logger.warning(f"These are {shown:,} of {page.total:,}. For more use --limit or --output.")
+
+
+def _print_json_rows(batches: "Iterable[api.Rows]") -> None:
+    """One array, a row a line, without holding it all."""
+    opening = "["
+    for rows in batches:
+        for row in rows.dicts():
+            sys.stdout.write(f"{opening}\n{orjson.dumps(row).decode()}")
+            opening = ","
+    print("[]" if opening == "[" else "\n]")
+
+
+def _log_written(rows: int, output: str) -> None:
+    if output != "-":
+        logger.info(f"Wrote {rows:,} {'row' if rows == 1 else 'rows'} to {output}.")
+
+
+def _print_preview(annotated: "pl.DataFrame") -> None:
+    first, *others = annotated.columns
+    ours = [name for name in others if name.removeprefix("entourage_") in _PREVIEWED.split()]
+    preview = annotated[:_PRINTED_ROWS, [first, *ours]]
+    print_table(preview.columns, preview.rows())
+    logger.info(f"For all {annotated.height:,} rows and every column, use --output.")
+
+
+def _put_counts(counts: "api.Rows", output: str | None, *, json: bool) -> None:
+    if output:
+        _log_written(api.write_table(counts.frame(), output), output)
+    elif json:
+        print_json(counts.dicts())
+    else:
+        header, *lines = _layout(counts)
+        print_table(header, lines)
+
+
+def _layout(counts: "api.Rows") -> list[Sequence[str]]:
+    """A cross-table, turned if only that fits the terminal; failing that, a line a combination."""
+    if len(counts.columns) == 3:
+        for down, across in ((0, 1), (1, 0)):
+            table = _cross_table(counts, down, across)
+            widths = (max(map(len, column)) for column in zip(*table, strict=True))
+            if sum(width + _COLUMN_GAP for width in widths) <= terminal_width():
+                return table
+    lines = ([*map(label, groups), f"{count:,}"] for *groups, count in counts.values)
+    return [list(counts.columns), *lines]
+
+
+def _cross_table(counts: "api.Rows", down: int, across: int) -> list[Sequence[str]]:
+    names = list(counts.columns)
+    lines: defaultdict[Any, Counter[Any]] = defaultdict(Counter)
+    totals = Counter[Any]()
+    for row in counts.values:
+        lines[row[down]][row[across]] = row[-1]
+        totals[row[across]] += row[-1]
+    columns = sorted(totals, key=partial(value_rank, names[across]))
+    ordered = sorted(lines.items(), key=lambda line: value_rank(names[down], line[0]))
+    return [
+        [f"{names[down]} / {names[across]}", *map(label, columns), "total"],
+        *(
+            [label(line), *(f"{cells[column]:,}" for column in columns), f"{cells.total():,}"]
+            for line, cells in [*ordered, ("total", totals)]
+        ),
+    ]

@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from ..core.errors import EnrichError, ExportError, InputError, StoreError, naming_flags
-from . import celebrities, classify, corpus, demo, edit, enrich, serve, show
+from . import celebrities, classify, corpus, demo, edit, enrich, explore
 from .options import Db
 from .output import printable, start_logging
 
@@ -20,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (demo, corpus, enrich, celebrities, show, serve, edit, classify):
+for module in (demo, corpus, enrich, celebrities, explore, edit, classify):
     app.add_typer(module.app)
 
 

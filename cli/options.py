@@ -7,10 +7,10 @@ from typing import Annotated, Any, TypeAlias
 
 import typer
 
+from ..api import ReadOptions, Table
 from ..core.defaults import SPARQL_ENDPOINT, STORE_URL, STORE_VARIABLE, WIKIPEDIA_API
 from ..core.errors import InputError
 from ..core.platforms import DEFAULT_PLATFORM, PLATFORMS
-from ..corpus.options import ReadOptions, Table
 
 
 def _inherit_db(context: typer.Context, url: str | None) -> str | None:

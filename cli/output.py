@@ -2,6 +2,7 @@
 
 import logging
 import re
+import shutil
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,6 +10,8 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import orjson
+
+from ..core.attributes import UNKNOWN
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -60,6 +63,18 @@ def _table(columns: Sequence[str], rows: list[Sequence[object]]) -> "Table":
     for row in rows:
         table.add_row(*(Text("" if cell is None else printable(str(cell))) for cell in row))
     return table
+
+
+def terminal_width() -> int:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+
+
+def label(value: object) -> str:
+    return UNKNOWN if value is None else str(value)
+
+
+def cell(column: str, value: object) -> object:
+    return f"{value:,}" if column == "followers" and value is not None else value
 
 
 class _StandardError(logging.Handler):

@@ -1,7 +1,9 @@
 """The values that the views' columns can take."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 
 class Status(StrEnum):
@@ -62,3 +64,18 @@ AGE_BUCKETS = (
     AgeBucket("40-49", 50),
     AgeBucket("50+", None),
 )
+
+UNKNOWN = "unknown"
+FACETS: Mapping[str, tuple[str, ...]] = {
+    "kind": tuple(kind.value for kind in Kind),
+    "gender": tuple(gender.value for gender in Gender),
+    "age_bucket": tuple(bucket.name for bucket in AGE_BUCKETS),
+    "famous_for": tuple(category.value for category in FamousFor),
+}
+
+
+def value_rank(dimension: str, value: Any) -> tuple[bool, Any]:
+    """Sorts a dimension's values as a reader expects: age buckets by age, unknown last."""
+    if value is None:
+        return True, 0
+    return False, FACETS[dimension].index(value) if dimension in FACETS else value

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 from .attributes import FamousFor, Gender, Kind, MatchedBy, Status
 
 
-class Account(NamedTuple):
+class GivenAccount(NamedTuple):
     """An account as the user's files describe it."""
 
     platform: str

@@ -1,12 +1,21 @@
-"""Building blocks for statements that handle thousands of rows on either database."""
+"""Statements that handle thousands of rows on either database, and their results."""
+
+from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
 from itertools import islice
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import orjson
-from sqlalchemy import ARRAY, ColumnElement, Connection, Table, any_, cast, func, select
+from sqlalchemy import ARRAY, ColumnElement, Connection, Select, Table, any_, cast, func, select
 from sqlalchemy.dialects import postgresql, sqlite
+
+from .schema import UtcTime
+
+if TYPE_CHECKING:
+    import polars as pl
 
 T = TypeVar("T")
 
@@ -41,3 +50,30 @@ def upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any
         else statement.on_conflict_do_nothing(),
         rows,
     )
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A result as plain rows, so that printing a few of them need not load polars."""
+
+    columns: Mapping[str, type]
+    values: Sequence[Sequence[Any]]
+
+    def dicts(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.columns, row, strict=True)) for row in self.values]
+
+    def frame(self) -> pl.DataFrame:
+        import polars as pl
+
+        by_column = zip(*self.values, strict=True) if self.values else [()] * len(self.columns)
+        return pl.DataFrame(
+            pl.Series(name, values, pl.Datetime("us", "UTC") if kind is datetime else kind)
+            for (name, kind), values in zip(self.columns.items(), by_column, strict=True)
+        )
+
+
+def column_types(query: Select[*tuple[Any, ...]]) -> dict[str, type]:
+    return {
+        str(name): datetime if isinstance(column.type, UtcTime) else column.type.python_type
+        for name, column in query.selected_columns.items()
+    }

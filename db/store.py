@@ -1,28 +1,51 @@
-"""Opening the store, and the transactions and locks that the other modules run in."""
+"""Opening the store at the current schema, and the transactions and locks that all SQL runs in."""
+
+from __future__ import annotations
 
 import os
 import re
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from importlib.resources import files
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import orjson
-from sqlalchemy import URL, Engine, create_engine, event, func, make_url, select
+from sqlalchemy import (
+    URL,
+    CreateView,
+    Engine,
+    column,
+    create_engine,
+    event,
+    func,
+    inspect,
+    make_url,
+    select,
+    table,
+)
 from sqlalchemy import Connection as Connection
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from ..core.defaults import STORE_URL, STORE_VARIABLE
 from ..core.errors import InputError, NoStoreError, StoreError
-from .versions import bring_up_to_date
+from .schema import metadata
+from .views import VIEWS
+
+if TYPE_CHECKING:
+    from alembic.config import Config
 
 _SQLITE_WAIT_SECONDS = 120
 # A worker whose machine vanishes holds its batch until the server gives up on the connection.
 _POSTGRES_KEEPALIVE = (
     "SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 6"
 )
+
+LATEST = "0001"
+# Not Alembic's default name, which the analyst's own application may use in the same database.
+VERSION_TABLE = "entourage_version"
 
 
 class Store:
@@ -41,7 +64,7 @@ class Store:
                 raise InputError(f"Cannot create {self.path}: its folder does not exist.")
         self.engine = _sqlite_engine(url) if self.path else _postgres_engine(url)
         try:
-            bring_up_to_date(self, create=create)
+            _migrate(self, create=create)
         except BaseException:
             self.close()
             raise
@@ -105,6 +128,15 @@ class Store:
             yield
         finally:
             lock.release()
+
+
+Database: TypeAlias = str | os.PathLike[str] | Store | None
+"""The `db` argument: where a store is, or one that is already open."""
+
+
+def opened(db: Database) -> AbstractContextManager[Store]:
+    """A store that the caller opened stays open, so that many calls share its connections."""
+    return nullcontext(db) if isinstance(db, Store) else Store(db)
 
 
 def begin_writing(connection: Connection) -> None:
@@ -180,3 +212,60 @@ def _postgres_engine(url: URL) -> Engine:
         connection.commit()
 
     return engine
+
+
+def _migrate(store: Store, *, create: bool) -> None:
+    """Create or upgrade the tables and views. Alembic loads only when there is work."""
+    with store.connect() as connection:
+        version = _version(connection)
+        if version == LATEST:
+            return
+        if version is None and not create:
+            raise NoStoreError(store.location)
+        if version is not None and version > LATEST:
+            raise StoreError(
+                f"The store at {store.location} was written by a newer Entourage. Upgrade this one."
+            )
+        if version is None and store.path:
+            # The write-ahead log lets analysts read during a run, and the file remembers it.
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+
+    from alembic import command
+
+    with store.write() as connection:
+        version = _version(connection)
+        if version == LATEST:
+            return  # Another process got here first.
+        if version is None:
+            _refuse_taken_names(connection, store.location)
+        command.upgrade(alembic_config(connection), "head")
+        for name, query in VIEWS.items():
+            # Replaced in place where possible, so that analysts' grants and own views survive.
+            if store.path:
+                connection.exec_driver_sql(f"DROP VIEW IF EXISTS {name}")
+            connection.execute(CreateView(query, name, or_replace=not store.path))
+
+
+def alembic_config(connection: Connection) -> Config:
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    folder = str(files("entourage.migrations"))
+    config.set_main_option("script_location", folder.replace("%", "%%"))
+    return config
+
+
+def _version(connection: Connection) -> str | None:
+    if not inspect(connection).has_table(VERSION_TABLE):
+        return None
+    return connection.scalar(select(column("version_num")).select_from(table(VERSION_TABLE)))
+
+
+def _refuse_taken_names(connection: Connection, location: str) -> None:
+    inspector = inspect(connection)
+    present = {*inspector.get_table_names(), *inspector.get_view_names()}
+    if taken := sorted(present & {*metadata.tables, *VIEWS}):
+        raise InputError(
+            f"{location} already has its own {', '.join(taken)}. Give Entourage a database, or a "
+            "PostgreSQL schema, to itself."
+        )

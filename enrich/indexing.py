@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import TypeVar
 
 from ..core.platforms import PLATFORMS
-from ..core.records import Account, QueuedAccount
+from ..core.records import GivenAccount, QueuedAccount
 from ..db.store import Connection
 from ..db.write import handle_index
 from .clock import now
@@ -15,7 +15,7 @@ from .matching import Candidates, candidates_in_index
 
 logger = logging.getLogger(__name__)
 
-A = TypeVar("A", Account, QueuedAccount)
+A = TypeVar("A", GivenAccount, QueuedAccount)
 
 _RENEW_AFTER = timedelta(weeks=1)
 

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from functools import cache
 
 from ..core.errors import TimeIsUp
-from ..core.records import Account
+from ..core.records import GivenAccount
 from ..db.write import intake, queue, runs
 from ..db.write.facts import count_owed
 from ..db.write.runs import Outcome, Setting, read_setting, write_setting
@@ -100,7 +100,7 @@ def _work(job: Job, orders: Orders) -> None:
         read_articles(job, job.wikipedia, derivation)
 
 
-def _listed(job: Job, indexes: Indexes, accounts: Sequence[Account]) -> list[Account]:
+def _listed(job: Job, indexes: Indexes, accounts: Sequence[GivenAccount]) -> list[GivenAccount]:
     with job.store.connect() as connection:
         found = indexes.candidates(connection, accounts, contested=False)
         return [account for account, candidates in found if candidates.listings]

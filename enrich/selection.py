@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..core.errors import InputError
 from ..core.platforms import is_popular
-from ..core.records import Account
+from ..core.records import GivenAccount
 
 if TYPE_CHECKING:
     from ..corpus.tables import Corpus
@@ -15,11 +15,11 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Selection:
-    wanted: list[Account] = field(default_factory=list)
+    wanted: list[GivenAccount] = field(default_factory=list)
     """Popular, or named in an account list with no count."""
-    provisional: list[Account] = field(default_factory=list)
+    provisional: list[GivenAccount] = field(default_factory=list)
     """Followed or mentioned, with no count: stored only if Wikidata lists them."""
-    not_popular: list[Account] = field(default_factory=list)
+    not_popular: list[GivenAccount] = field(default_factory=list)
 
 
 def select_accounts(corpus: Corpus, min_followers: int) -> Selection:
@@ -47,7 +47,7 @@ def select_accounts(corpus: Corpus, min_followers: int) -> Selection:
         )
     selection = Selection()
     for *fields, is_known_popular in accounts.iter_rows():
-        account = Account(*fields)
+        account = GivenAccount(*fields)
         if is_known_popular is False:
             selection.not_popular.append(account)
         else:

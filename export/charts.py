@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-UNKNOWN = "unknown"
+from ..core.attributes import UNKNOWN
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Self-contained HTML reports, from results as plain data."""
+"""Self-contained HTML reports, and the templates and formats that the explorer shares with them."""
 
 import os
 from base64 import b64encode
@@ -6,13 +6,15 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from hashlib import sha256
 from importlib.metadata import version
+from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from ..core.errors import ExportError
 from . import charts
 from .atomic import atomic_path, check_writable
-from .pages import environment, style_sheet
 
 
 def check_report_path(path: str | os.PathLike[str]) -> None:
@@ -38,3 +40,42 @@ def write_report(
     )
     with atomic_path(path) as temporary:
         temporary.write_text(page, encoding="utf-8")
+
+
+def environment(*packages: str) -> Environment:
+    """Escapes everything. Templates come from these packages' `templates` folders, then ours."""
+    templates = Environment(
+        loader=ChoiceLoader([PackageLoader(name) for name in (*packages, "entourage.export")]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {each.__name__: each for each in (day, number, percent, sentence, words)}
+    return templates
+
+
+def style_sheet(name: str) -> str:
+    return (files("entourage.export") / f"static/{name}.css").read_text(encoding="utf-8")
+
+
+def day(moment: datetime | None) -> str:
+    return f"{moment.day} {moment:%B %Y}" if moment else ""
+
+
+def number(value: float | None) -> str:
+    return "" if value is None else f"{value:,}"
+
+
+def percent(share: float | None, digits: int = 1) -> str:
+    return "" if share is None else f"{share:.{digits}%}"
+
+
+def sentence(text: object) -> str:
+    """With a capital first, and the rest untouched."""
+    return str(text)[:1].upper() + str(text)[1:]
+
+
+def words(name: object) -> str:
+    """A column's or a value's name, as a heading."""
+    return sentence(name).replace("_", " ")

@@ -1,4 +1,4 @@
-"""Runs the revisions on the connection, and in the transaction, that `db.versions` passes in."""
+"""Runs the revisions on the connection, and in the transaction, that `db.store` passes in."""
 
 from importlib import import_module
 
@@ -8,6 +8,6 @@ from alembic import context
 context.configure(
     connection=context.config.attributes["connection"],
     target_metadata=import_module("entourage.db.schema").metadata,
-    version_table=import_module("entourage.db.versions").VERSION_TABLE,
+    version_table=import_module("entourage.db.store").VERSION_TABLE,
 )
 context.run_migrations()

@@ -12,7 +12,7 @@ import pytest
 import typer
 
 from entourage import api
-from entourage.api.example.writing import write_example
+from entourage.api.example.demo import write_example
 from entourage.cli.main import app
 from tests.support import servers
 from tests.support.wikidata import as_rdf

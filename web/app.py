@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 from .. import api
 from ..core.errors import ExportError
 from . import json_api, pages
-from .rendering import render
+from .pages import render
 
 logger = logging.getLogger(__name__)
 

@@ -1,7 +1,8 @@
-"""The JSON API. Each docstring and example also appears on the /docs page."""
+"""The JSON API, with the shapes of its bodies. Docstrings and examples appear on the /docs page."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack
+from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
@@ -9,13 +10,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi import Path as InPath
 from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, ConfigDict, Field
 
 from .. import api
-from .bodies import Celebrities, Handles, LookedUp, Problem
 from .pages import stored_profile
 from .parameters import Counted, Listed, OpenStore, Sliced
-
-router = APIRouter(prefix="/api", responses={"4XX": {"model": Problem}})
 
 _MEDIA_TYPES = {
     "csv": "text/csv",
@@ -26,6 +25,63 @@ _MEDIA_TYPES = {
     "ttl": "text/turtle",
     "nt": "application/n-triples",
 }
+
+MOST_HANDLES = 10_000
+
+
+class Attributes(BaseModel):
+    """The columns of the `celebrities` view. Unknown is null."""
+
+    wikidata: str | None
+    name: str | None
+    kind: str | None
+    followers: int | None
+    birth_year: int | None
+    death_year: int | None
+    age_bucket: str | None
+    gender: str | None
+    stated_gender: str | None
+    pronoun_gender: str | None
+    he_count: int | None
+    she_count: int | None
+    famous_for: str | None
+    famous_for_reason: str | None
+    wikipedia_title: str | None
+    enriched_at: datetime | None
+    description: str | None
+
+
+class ListedCelebrity(Attributes):
+    handles: str | None = Field(description='As "x:ada; instagram:ada.l".')
+    doubt: str | None = Field(None, description="Only with needs_review.")
+    candidates: str | None = Field(None, description="Only with needs_review: Wikidata ids.")
+
+
+class Celebrities(BaseModel):
+    total: int
+    celebrities: list[ListedCelebrity]
+    facets: dict[str, dict[str, int]] = Field(
+        description="For each facet, how many each value would give under the other filters."
+    )
+
+
+class Handles(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    handles: list[str] = Field(max_length=MOST_HANDLES)
+    platform: str = "x"
+
+
+class LookedUp(Attributes):
+    handle: str = Field(description="As it was asked for.")
+    status: str = Field(description="matched, not_found, ambiguous, pending, failed or not_stored.")
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+router = APIRouter(prefix="/api", responses={"4XX": {"model": Problem}})
 
 
 def _example(path: str, options: str = "") -> dict[str, str]:

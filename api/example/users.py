@@ -1,16 +1,18 @@
-"""Synthetic users and whom they follow.
+"""Synthetic users, whom they follow, and their posts, which are put together from stock phrases.
 
 Gender shifts each of a user's habits a little, and chance shifts it as much, so the two groups
 overlap. The shifts are invented to give the demo something to find, and say nothing of real people.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from math import exp
 from random import Random
+from typing import Any, NamedTuple
 
 from ...core.attributes import Gender
-from .facts import PublicAccount, concepts, read_toml
+from .accounts import PublicAccount, concepts, read_toml
 
 COUNT = 200
 _UNLABELLED = 12
@@ -18,6 +20,8 @@ _DECLARING = 4
 """Of the unlabelled users, how many state their pronouns."""
 _PRONOUNS = {Gender.FEMALE: "she/her", Gender.MALE: "he/him"}
 _MIDDLE_BIRTH_YEAR = 1972
+
+_END = datetime(2026, 6, 30, tzinfo=UTC)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +37,13 @@ class SyntheticUser:
     """The share of posts in the chatty voice."""
     sharing: float
     """The share of posts that are reposts."""
+
+
+class SyntheticPost(NamedTuple):
+    user: str
+    text: str
+    created_at: datetime
+    is_repost: bool
 
 
 def synthetic_users(accounts: Sequence[PublicAccount], random: Random) -> list[SyntheticUser]:
@@ -85,3 +96,39 @@ def _follows(
 
 def _logistic(value: float) -> float:
     return 1 / (1 + exp(-value))
+
+
+def synthetic_posts(users: Sequence[SyntheticUser], random: Random) -> Iterator[SyntheticPost]:
+    phrases = read_toml("posts.toml")
+    for user in users:
+        span = random.randint(20, 180) * 24 * 60
+        for minutes_ago in sorted(random.sample(range(span), random.randint(15, 35)), reverse=True):
+            is_repost = random.random() < user.sharing
+            # Only synthetic users are reposted, so that no real person is given invented words.
+            author = random.choice([u for u in users if u is not user]) if is_repost else user
+            text = _compose(author, phrases, random)
+            if is_repost:
+                text = f"RT @{author.screen_name}: {text}"
+            yield SyntheticPost(user.id, text, _END - timedelta(minutes=minutes_ago), is_repost)
+
+
+def _compose(author: SyntheticUser, phrases: dict[str, Any], random: Random) -> str:
+    voice = phrases["voices"]["chatty" if random.random() < author.chattiness else "dry"]
+    topic = random.choice(phrases["topics"])
+    if random.random() < 0.15:
+        remark = random.choice(phrases["mentions"]).format(f"@{random.choice(author.follows)}")
+    else:
+        remark = random.choice(voice["remarks"]).format(random.choice(topic["subjects"]))
+
+    def sometimes(choices: list[str], chance: float) -> str:
+        return random.choice(choices) if random.random() < chance else ""
+
+    parts = (
+        sometimes(voice["openings"], 0.6),
+        remark,
+        sometimes(phrases["times"], 0.7),
+        sometimes(voice["endings"], 0.6),
+        sometimes(topic["hashtags"], 0.2),
+        sometimes([f"https://example.org/{random.randrange(10_000)}"], 0.1),
+    )
+    return " ".join(filter(None, parts))

@@ -1,25 +1,31 @@
-"""Counting celebrities: cross-tables, and the facets beside a page."""
+"""Counting: cross-tables, the facets beside a page, and how full and current the store is."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any, TypeAlias
 
-from sqlalchemy import BigInteger, ColumnElement, FromClause, Select, cast, func, select
+from sqlalchemy import BigInteger, ColumnElement, Connection, FromClause, Select, cast, func, select
 
+from ...core.attributes import FACETS, UNKNOWN, Kind, Status, value_rank
 from ...core.errors import InputError
 from ..schema import account, celebrity, concept, occupation
+from ..statements import Rows, column_types
 from ..store import Store
 from ..views import age_bucket
-from .filters import FACETS, UNKNOWN, Selection, value_rank
+from ..write.facts import count_owed
+from ..write.runs import Run, last_runs
+from .filters import CheckedFilters
 from .listing import attribute, celebrity_conditions, doubtful
-from .rows import Rows, column_types
 
 FacetCounts: TypeAlias = Mapping[str, Mapping[str, int]]
 """For each facet, how many each value would give under all the other filters."""
 
+_OF_PERSONS = ("birth_year", "gender", "stated_gender", "pronoun_gender")
 
-def count_by(store: Store, selection: Selection, dimensions: Sequence[str]) -> Rows:
+
+def count_by(store: Store, selection: CheckedFilters, dimensions: Sequence[str]) -> Rows:
     """A row for each combination that occurs, with unknown values null and last."""
     if selection.needs_review:
         raise InputError("What needs review can be listed but not counted: it mixes two kinds.")
@@ -32,13 +38,13 @@ def count_by(store: Store, selection: Selection, dimensions: Sequence[str]) -> R
     return Rows(column_types(query), rows)
 
 
-def doubts(store: Store, selection: Selection) -> int:
+def doubts(store: Store, selection: CheckedFilters) -> int:
     with store.connect() as connection:
         cases = doubtful(connection, selection)
         return connection.scalars(select(func.count()).select_from(cases)).one()
 
 
-def total_and_facets(store: Store, selection: Selection) -> tuple[int, FacetCounts]:
+def total_and_facets(store: Store, selection: CheckedFilters) -> tuple[int, FacetCounts]:
     """One pass counts every combination of the facets; the rest is sums over those few rows."""
     counts = {facet: Counter[str]() for facet in FACETS}
     total = 0
@@ -55,7 +61,7 @@ def total_and_facets(store: Store, selection: Selection) -> tuple[int, FacetCoun
     }
 
 
-def _counting(selection: Selection, dimensions: Sequence[str]) -> Select[*tuple[Any, ...]]:
+def _counting(selection: CheckedFilters, dimensions: Sequence[str]) -> Select[*tuple[Any, ...]]:
     # Grouping by the stored year lets an index do the work; years then fold into buckets.
     stored = dict.fromkeys("birth_year" if name == "age_bucket" else name for name in dimensions)
     source, columns = _source(list(stored))
@@ -96,3 +102,66 @@ def _source(dimensions: Sequence[str]) -> tuple[FromClause, list[ColumnElement[A
         else:
             columns.append(attribute(name))
     return source, columns
+
+
+@dataclass(frozen=True)
+class Coverage:
+    known: int
+    of: int
+    """Persons, for the attributes that only they have; else all celebrities."""
+
+
+@dataclass(frozen=True)
+class StoreStatus:
+    store: str
+    accounts: dict[str, int]
+    """By status, with every status present."""
+    queued: int
+    with_errors: int
+    """Accounts whose last check failed, among them matched ones that keep their facts."""
+    oldest_check: datetime | None
+    celebrities: int
+    articles_owed: int
+    coverage: dict[str, Coverage]
+    runs: list[Run]
+    """The newest first."""
+
+
+def store_status(store: Store, runs: int = 5) -> StoreStatus:
+    with store.connect() as connection:
+        groups = connection.execute(
+            select(
+                account.c.status,
+                func.count().label("accounts"),
+                func.count(account.c.priority).label("queued"),
+                func.count(account.c.error).label("errors"),
+                func.min(account.c.checked_at).label("oldest"),
+            ).group_by(account.c.status)
+        ).all()
+        coverage = _coverage(connection)
+    return StoreStatus(
+        store=store.location,
+        accounts={each.value: 0 for each in Status} | {row.status: row.accounts for row in groups},
+        queued=sum(row.queued for row in groups),
+        with_errors=sum(row.errors for row in groups),
+        oldest_check=min((row.oldest for row in groups if row.oldest), default=None),
+        celebrities=coverage["famous_for"].of,
+        articles_owed=count_owed(store),
+        coverage=coverage,
+        runs=last_runs(store, runs),
+    )
+
+
+def _coverage(connection: Connection) -> dict[str, Coverage]:
+    attributes = (*_OF_PERSONS, "famous_for", "followers")
+    everyone, persons, *known = connection.execute(
+        select(
+            func.count(),
+            func.count().filter(celebrity.c.kind == Kind.PERSON),
+            *(func.count(celebrity.c[name]) for name in attributes),
+        )
+    ).one()
+    return {
+        name: Coverage(count, persons if name in _OF_PERSONS else everyone)
+        for name, count in zip(attributes, known, strict=True)
+    }

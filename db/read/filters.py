@@ -3,20 +3,13 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypedDict
+from typing import NamedTuple, TypedDict
 
-from ...core.attributes import AGE_BUCKETS, FamousFor, Gender, Kind
+from ...core.attributes import FACETS, UNKNOWN
 from ...core.choices import Several, choose, listed
 from ...core.errors import InputError
 from ...core.platforms import PLATFORMS, Address, parse_address, platform_named
 
-UNKNOWN = "unknown"
-FACETS: Mapping[str, tuple[str, ...]] = {
-    "kind": tuple(kind.value for kind in Kind),
-    "gender": tuple(gender.value for gender in Gender),
-    "age_bucket": tuple(bucket.name for bucket in AGE_BUCKETS),
-    "famous_for": tuple(category.value for category in FamousFor),
-}
 DIMENSIONS = (*FACETS, "birth_year", "stated_gender", "pronoun_gender", "platform", "occupation")
 SORTS = ("followers", "name", "birth_year", "death_year", *FACETS, "wikidata")
 
@@ -58,7 +51,7 @@ class Order(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Selection:
+class CheckedFilters:
     name: str
     platforms: tuple[str, ...]
     facets: Mapping[str, tuple[str, ...]]
@@ -69,12 +62,12 @@ class Selection:
     needs_review: bool
 
 
-def selection_of(filters: Filters) -> Selection:
+def check_filters(filters: Filters) -> CheckedFilters:
     if strangers := set(filters) - set(Filters.__annotations__):
         raise InputError(
             f"Unknown filter {min(strangers)!r}. Use {', '.join(Filters.__annotations__)}."
         )
-    return Selection(
+    return CheckedFilters(
         name=searchable(filters.get("name") or ""),
         platforms=tuple(platform_named(name).name for name in listed(filters.get("platform"))),
         facets={
@@ -105,13 +98,6 @@ def dimensions_of(by: Several) -> tuple[str, ...]:
     if not chosen:
         raise InputError(f"Name a column to count by: {', '.join(DIMENSIONS)}.")
     return tuple(chosen)
-
-
-def value_rank(dimension: str, value: Any) -> tuple[bool, Any]:
-    """Sorts a dimension's values as a reader expects: age buckets by age, unknown last."""
-    if value is None:
-        return True, 0
-    return False, FACETS[dimension].index(value) if dimension in FACETS else value
 
 
 def address_of(text: str) -> Address:

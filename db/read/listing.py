@@ -23,15 +23,14 @@ from sqlalchemy import (
     union_all,
 )
 
-from ...core.attributes import Status
+from ...core.attributes import UNKNOWN, Status
 from ...core.folding import name_key
 from ...core.platforms import PLATFORMS, Address
 from ..schema import account, celebrity, concept, correction, occupation
-from ..statements import is_among
+from ..statements import Rows, column_types, is_among
 from ..store import Store
 from ..views import age_bucket, celebrities_with_handles, qualified_handle
-from .filters import UNKNOWN, Bounds, Order, Selection, address_of
-from .rows import Rows, column_types
+from .filters import Bounds, CheckedFilters, Order, address_of
 
 Condition = ColumnElement[bool]
 
@@ -43,7 +42,7 @@ def attribute(name: str) -> ColumnElement[Any]:
     return celebrity.c["item" if name == "wikidata" else name]
 
 
-def celebrity_conditions(selection: Selection) -> list[Condition]:
+def celebrity_conditions(selection: CheckedFilters) -> list[Condition]:
     conditions = [
         *(_is_one_of(attribute(facet), values) for facet, values in selection.facets.items()),
         *within(celebrity.c.birth_year, selection.born),
@@ -115,12 +114,12 @@ def _works_as(occupations: tuple[str, ...]) -> Condition:
     return celebrity.c.item.in_(workers.correlate(None))
 
 
-class Doubt(StrEnum):
+class ReviewReason(StrEnum):
     AMBIGUOUS = "ambiguous match"
     PRONOUNS = "pronouns disagree"
 
 
-def doubtful(connection: Connection, selection: Selection) -> Subquery:
+def doubtful(connection: Connection, selection: CheckedFilters) -> Subquery:
     """The columns of a listing, then `doubt` and `candidates`. A correction settles a case."""
     corrected = exists().where(
         correction.c.item == celebrity.c.item, correction.c.attribute == "gender"
@@ -130,7 +129,7 @@ def doubtful(connection: Connection, selection: Selection) -> Subquery:
         select(celebrity.c.item).where(celebrity.c.stated_gender != celebrity.c.pronoun_gender)
     ).all()
     people = celebrities_with_handles.add_columns(
-        literal(Doubt.PRONOUNS.value).label("doubt"), cast(null(), Text).label("candidates")
+        literal(ReviewReason.PRONOUNS.value).label("doubt"), cast(null(), Text).label("candidates")
     ).where(
         is_among(connection, celebrity.c.item, disagreeing),
         ~corrected,
@@ -142,11 +141,13 @@ def doubtful(connection: Connection, selection: Selection) -> Subquery:
     return union_all(people, _ambiguous(selection, like=people)).subquery()
 
 
-def _ambiguous(selection: Selection, like: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
+def _ambiguous(
+    selection: CheckedFilters, like: Select[*tuple[Any, ...]]
+) -> Select[*tuple[Any, ...]]:
     known: dict[str, ColumnElement[Any]] = {
         "followers": account.c.followers,
         "handles": qualified_handle,
-        "doubt": literal(Doubt.AMBIGUOUS.value),
+        "doubt": literal(ReviewReason.AMBIGUOUS.value),
         "candidates": _between_spaces(account.c.candidates),
     }
     query = select(
@@ -171,7 +172,7 @@ _ROWS_A_BATCH = 10_000
 
 
 def list_celebrities(
-    store: Store, selection: Selection, order: Order, limit: int | None, offset: int
+    store: Store, selection: CheckedFilters, order: Order, limit: int | None, offset: int
 ) -> Rows:
     with store.connect() as connection:
         query = _listing(connection, selection, order, limit, offset)
@@ -179,7 +180,7 @@ def list_celebrities(
 
 
 def stream_celebrities(
-    store: Store, selection: Selection, order: Order, limit: int | None
+    store: Store, selection: CheckedFilters, order: Order, limit: int | None
 ) -> Generator[Rows, None, None]:
     """Batches of one consistent reading. The first is empty, so that there always is one."""
     with store.connect() as connection:
@@ -192,7 +193,7 @@ def stream_celebrities(
 
 
 def _listing(
-    connection: Connection, selection: Selection, order: Order, limit: int | None, offset: int
+    connection: Connection, selection: CheckedFilters, order: Order, limit: int | None, offset: int
 ) -> Select[*tuple[Any, ...]]:
     if order.column == "age_bucket":
         order = Order("birth_year", not order.descending)

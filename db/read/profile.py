@@ -39,7 +39,7 @@ class Override(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Dossier:
+class StoredCelebrity:
     values: Mapping[str, Any]
     """The row of the `celebrities` view."""
     accounts: Sequence[StoredAccount]
@@ -76,7 +76,7 @@ def items_named(store: Store, name: str) -> list[str]:
         )
 
 
-def dossier(store: Store, wikidata: str) -> Dossier | None:
+def load_celebrity(store: Store, wikidata: str) -> StoredCelebrity | None:
     raw = {
         "revision": item.c.revision,
         "article_state": article.c.state,
@@ -88,7 +88,7 @@ def dossier(store: Store, wikidata: str) -> Dossier | None:
         row = connection.execute(query.where(celebrity.c.item == wikidata)).mappings().first()
         if row is None:
             return None
-        return Dossier(
+        return StoredCelebrity(
             values={name: value for name, value in row.items() if name not in raw},
             accounts=_accounts(connection, account.c.item == wikidata),
             revision=row["revision"],

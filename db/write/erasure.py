@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, Connection, and_, or_, select
 
-from ...core.records import Account
+from ...core.records import GivenAccount
 from ..schema import account, celebrity, correction, forgotten, handle_index, listing
 from ..store import Store, begin_writing
 from .facts import settle
@@ -13,7 +13,7 @@ from .forgotten import Forgotten, account_digests, item_digest
 from .handle_index import listings_of, shares_a_name
 
 
-def forget_accounts(store: Store, accounts: Sequence[Account]) -> int:
+def forget_accounts(store: Store, accounts: Sequence[GivenAccount]) -> int:
     """Returns how many were stored. One that is not is still kept out from now on."""
     first = accounts[0]
     subject = account_digests(first.platform, first.handle_key, first.platform_id)[0]
@@ -41,7 +41,7 @@ def readmit(store: Store, digests: Sequence[str]) -> bool:
 
 def _forget(
     store: Store,
-    named: Sequence[Account],
+    named: Sequence[GivenAccount],
     listed: ColumnElement[bool],
     item: str | None,
     subject: str,
@@ -70,13 +70,13 @@ def _forget(
 
 def _listed_accounts(
     connection: Connection, listed: ColumnElement[bool], *, with_ended: bool
-) -> list[Account]:
+) -> list[GivenAccount]:
     """A handle that was given up may be somebody else's by now, so only its id is taken."""
     query = select(
         handle_index.c.platform, listing.c.handle_key, listing.c.platform_id, listing.c.ended
     )
     return [
-        Account(platform, None, None if ended else handle_key, platform_id)
+        GivenAccount(platform, None, None if ended else handle_key, platform_id)
         for platform, handle_key, platform_id, ended in connection.execute(
             query.where(listing.c.index_id == handle_index.c.id, listed)
         )
@@ -92,7 +92,7 @@ def _drop_if_orphaned(connection: Connection, items: set[str]) -> None:
     )
 
 
-def _named(each: Account) -> ColumnElement[bool]:
+def _named(each: GivenAccount) -> ColumnElement[bool]:
     return and_(account.c.platform == each.platform, shares_a_name(account, each))
 
 

@@ -6,7 +6,7 @@ from hashlib import sha256
 from sqlalchemy import Connection, select
 
 from ...core.platforms import Platform
-from ...core.records import Account, Listing, QueuedAccount
+from ...core.records import GivenAccount, Listing, QueuedAccount
 from ..schema import forgotten
 from ..statements import upsert
 
@@ -30,7 +30,7 @@ class Forgotten:
         rows = connection.execute(select(forgotten.c.digest, forgotten.c.subject))
         self._subjects: dict[str, str] = dict(rows.all())
 
-    def covers(self, account: Account | QueuedAccount, item: str | None = None) -> bool:
+    def covers(self, account: GivenAccount | QueuedAccount, item: str | None = None) -> bool:
         if not self._subjects:
             return False
         digests = account_digests(account.platform, account.handle_key, account.platform_id)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Connection, Table, and_, exists, false, func, or_, select
 
 from ...core.platforms import Platform
-from ...core.records import Account, Listing, QueuedAccount
+from ...core.records import GivenAccount, Listing, QueuedAccount
 from ..schema import account, handle_index, listing
 from ..statements import chunks, is_among
 from ..store import Store, begin_writing
@@ -103,7 +103,7 @@ def losses(connection: Connection, platform: str, index_id: int) -> Losses:
 def look_up(
     connection: Connection,
     index_id: int,
-    accounts: Sequence[Account | QueuedAccount],
+    accounts: Sequence[GivenAccount | QueuedAccount],
     *,
     contested: bool = True,
 ) -> list[Found]:
@@ -130,13 +130,13 @@ def mark_contested(connection: Connection, queued: QueuedAccount) -> None:
     connection.execute(listing.update().where(listings_of(queued)).values(contested=True))
 
 
-def listings_of(each: Account | QueuedAccount) -> ColumnElement[bool]:
+def listings_of(each: GivenAccount | QueuedAccount) -> ColumnElement[bool]:
     """In every source's index."""
     index = handle_index.alias()
     indexes = select(index.c.id).where(index.c.platform == each.platform)
     return and_(listing.c.index_id.in_(indexes), shares_a_name(listing, each))
 
 
-def shares_a_name(table: Table, each: Account | QueuedAccount) -> ColumnElement[bool]:
+def shares_a_name(table: Table, each: GivenAccount | QueuedAccount) -> ColumnElement[bool]:
     names = {"platform_id": each.platform_id, "handle_key": each.handle_key}
     return or_(false(), *(table.c[name] == value for name, value in names.items() if value))

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, and_, bindparam, exists, false, func, literal, or_, select, true
 
 from ...core.attributes import Status
-from ...core.records import Account
+from ...core.records import GivenAccount
 from ..schema import account, listing
 from ..statements import chunks, is_among
 from ..store import Store, begin_writing
@@ -18,7 +18,7 @@ from .queue import UNCHECKED, Priority
 Row = dict[str, Any]
 
 
-def enqueue(store: Store, accounts: Iterable[Account], *, only_update: bool = False) -> int:
+def enqueue(store: Store, accounts: Iterable[GivenAccount], *, only_update: bool = False) -> int:
     """Add new accounts to the queue and update known ones. Returns how many were new."""
     added = 0
     for chunk in chunks(accounts, 20_000):
@@ -72,7 +72,7 @@ def enqueue_listed(store: Store, index_id: int, platform: str) -> int:
 class KnownRows:
     """The stored rows that some incoming accounts could be, edited in memory and then saved."""
 
-    def __init__(self, connection: Connection, incoming: Sequence[Account]) -> None:
+    def __init__(self, connection: Connection, incoming: Sequence[GivenAccount]) -> None:
         def named(column: str) -> Any:
             values = {getattr(each, column) for each in incoming} - {None}
             return is_among(connection, account.c[column], values)
@@ -91,7 +91,7 @@ class KnownRows:
         for row in self._rows:
             self._remember(row)
 
-    def take(self, incoming: Account, *, only_update: bool = False) -> None:
+    def take(self, incoming: GivenAccount, *, only_update: bool = False) -> None:
         row = self._find(incoming)
         if row is None:
             if only_update:
@@ -136,12 +136,12 @@ class KnownRows:
             if row[column] and not outranked:
                 self._by_name[name] = row
 
-    def _named(self, incoming: Account, column: str) -> Row | None:
+    def _named(self, incoming: GivenAccount, column: str) -> Row | None:
         value = getattr(incoming, column)
         row = self._by_name.get((incoming.platform, column, value))
         return row if row and row[column] == value else None
 
-    def _find(self, incoming: Account) -> Row | None:
+    def _find(self, incoming: GivenAccount) -> Row | None:
         by_handle, by_id = self._named(incoming, "handle_key"), self._named(incoming, "platform_id")
         if not (incoming.handle_key and incoming.platform_id):
             named = incoming.handle_key or incoming.platform_id
@@ -159,7 +159,7 @@ class KnownRows:
         return by_id or by_handle
 
 
-def _merge(incoming: Account, row: Row) -> None:
+def _merge(incoming: GivenAccount, row: Row) -> None:
     if incoming.handle_key:
         if incoming.handle_key != row["handle_key"]:
             row |= {"priority": Priority.NEW, "handle": incoming.handle}

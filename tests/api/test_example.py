@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from entourage.api.example.facts import concepts, public_accounts
-from entourage.api.example.writing import write_example
+from entourage.api.example.accounts import concepts, public_accounts
+from entourage.api.example.demo import write_example
 from entourage.core.attributes import FamousFor, Gender, Kind
 from entourage.core.records import Item
 from entourage.enrich.rules.categories import Categories, default_text

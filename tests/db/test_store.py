@@ -7,19 +7,16 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from entourage.core.errors import InputError, NoStoreError, StoreError
-from entourage.db import versions
 from entourage.db.schema import metadata, setting
-from entourage.db.store import Store
+from entourage.db.store import LATEST, VERSION_TABLE, Store, alembic_config
 
 
 def test_migrations_and_models_agree(store):
     with store.connect() as connection:
-        context = MigrationContext.configure(
-            connection, opts={"version_table": versions.VERSION_TABLE}
-        )
+        context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
         assert compare_metadata(context, metadata) == []
-        scripts = ScriptDirectory.from_config(versions.alembic_config(connection))
-    assert scripts.get_current_head() == versions.LATEST
+        scripts = ScriptDirectory.from_config(alembic_config(connection))
+    assert scripts.get_current_head() == LATEST
 
 
 @pytest.mark.parametrize(
@@ -62,7 +59,7 @@ def test_a_reader_is_not_blocked_by_a_writer(store, db):
 
 def test_a_newer_store_is_refused(store, db):
     with store.write() as connection:
-        connection.exec_driver_sql(f"UPDATE {versions.VERSION_TABLE} SET version_num = '9999'")
+        connection.exec_driver_sql(f"UPDATE {VERSION_TABLE} SET version_num = '9999'")
     with pytest.raises(StoreError, match="newer"):
         Store(db)
 

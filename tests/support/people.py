@@ -7,8 +7,7 @@ import numpy as np
 import polars as pl
 
 from entourage import api
-from entourage.api.example.dumps import wikidata_dump, wikipedia_dump
-from entourage.api.example.facts import PublicAccount, concepts
+from entourage.api.example.accounts import PublicAccount, concepts, wikidata_dump, wikipedia_dump
 
 AS_OF = date(2020, 6, 1)
 _SYLLABLES = [consonant + vowel for consonant in "bdgklmprst" for vowel in "aeiou"]

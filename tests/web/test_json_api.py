@@ -11,7 +11,7 @@ import uvicorn
 
 from entourage import api
 from entourage.web.app import create_app
-from entourage.web.bodies import Celebrity
+from entourage.web.json_api import ListedCelebrity
 
 
 @contextmanager
@@ -44,7 +44,7 @@ def test_a_list_has_its_total_and_facets(client):
 
 
 def test_the_schema_lists_every_column(client, cast):
-    assert list(Celebrity.model_fields) == api.celebrities(needs_review=True, db=cast).columns
+    assert list(ListedCelebrity.model_fields) == api.celebrities(needs_review=True, db=cast).columns
     assert client.get("/api/celebrities?needs_review=true").json()["total"] == 2
 
 

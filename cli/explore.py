@@ -1,4 +1,4 @@
-"""`entourage show`."""
+"""`entourage show` and `entourage serve`: looking at the store in a terminal or a browser."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ from typing import Annotated
 import typer
 
 from .. import api
-from .listings import cell, label, terminal_width
+from ..core.errors import InputError
 from .options import Db, Json
-from .output import print_json, print_table, print_text
+from .output import cell, label, print_json, print_table, print_text, terminal_width
 
 app = typer.Typer()
 
@@ -37,6 +37,28 @@ def show(
         print_json(profiles)
     else:
         _print_profiles(profiles)
+
+
+@app.command()
+def serve(
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. The pages ask for no password.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any free port.")] = 8000,
+    db: Db = None,
+) -> None:
+    """Browse the store in a web browser, or over a JSON API.
+
+    \b
+    entourage serve --port 8000
+    """
+    try:
+        from ..web.server import serve
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f'The explorer needs {error.name}. In the checkout, run: pip install ".[web]"'
+        ) from None
+    serve(db, host, port)
 
 
 def _print_profiles(profiles: Sequence[api.Profile]) -> None:

@@ -1,16 +1,76 @@
-"""Writing the example out, as the files that a user would bring."""
+"""The whole flow, offline, on the example, written out as the files that a user would bring."""
 
 import csv
+import os
+import tempfile
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from .dumps import wikidata_dump, wikipedia_dump
-from .facts import PublicAccount, concepts, public_accounts, read_toml
-from .posts import synthetic_posts
-from .users import synthetic_users
+import polars as pl
+
+from ...classify.evaluation.results import Evaluation
+from ...core.errors import InputError
+from ...corpus.reading import read_corpus
+from ...enrich.run import Summary
+from ..classify import evaluate, predict, train
+from ..enrichment import enrich
+from ..query import celebrities
+from .accounts import (
+    PublicAccount,
+    concepts,
+    public_accounts,
+    read_toml,
+    wikidata_dump,
+    wikipedia_dump,
+)
+from .users import synthetic_posts, synthetic_users
+
+_FOLDS = 3
 
 _SEED = 2014
+
+
+@dataclass(frozen=True)
+class Demo:
+    """The users are synthetic, so no figure here says anything about real ones."""
+
+    enrichment: Summary
+    celebrities: pl.DataFrame
+    evaluation: Evaluation
+    predictions: pl.DataFrame
+    """For the users who have no label."""
+
+
+def demo(save: str | os.PathLike[str] | None = None) -> Demo:
+    """Enrich, evaluate, train and predict in a temporary folder.
+
+    `save` names a folder for the example's files, none of which may exist yet.
+    """
+    with tempfile.TemporaryDirectory(prefix="entourage-demo-") as name:
+        folder = Path(name)
+        write_example(folder)
+        if save is not None:
+            _check_free(Path(save), [each.name for each in folder.iterdir()])
+            write_example(Path(save))
+        db, corpus = folder / "demo.db", read_corpus(folder / "corpus")
+        enrichment = enrich(
+            corpus,
+            db=db,
+            wikidata_dump=folder / "wikidata.json",
+            wikipedia_dump=folder / "wikipedia.xml",
+        )
+        evaluation = evaluate(corpus, db=db, preset="paper", ablation=True, folds=_FOLDS)
+        predictions = predict(corpus, train(corpus, db=db), db=db)
+        unlabelled = corpus.users["gender"].is_null()
+        return Demo(enrichment, celebrities(db=db), evaluation, predictions.filter(unlabelled))
+
+
+def _check_free(folder: Path, names: list[str]) -> None:
+    for path in (folder / name for name in sorted(names)):
+        if os.path.lexists(path):
+            raise InputError(f"{path} exists, and the demo overwrites nothing. Name a new folder.")
 
 
 def write_example(folder: Path) -> None:
