@@ -8,8 +8,8 @@ import polars as pl
 from ..core.attributes import Status
 from ..core.errors import InputError
 from ..core.platforms import MIN_FOLLOWERS, is_popular
-from ..corpus.account_list import read_account_list
 from ..corpus.options import ReadOptions, TableSource
+from ..corpus.reading import read_account_list
 from ..db.read import lookup
 from ..db.store import Database, opened
 from ..export.tables import check_table_path, write_table

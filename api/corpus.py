@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import polars as pl
 
 from ..core.platforms import MIN_FOLLOWERS, is_popular
-from ..corpus.neighbours import candidate_accounts, followed
+from ..corpus.follows import candidate_accounts, followed
 from ..corpus.options import CorpusSource, ReadOptions
 from ..corpus.reading import read_corpus
 from ..corpus.report import Skipped, TableRead

@@ -9,7 +9,7 @@ import polars as pl
 
 from ..core.attributes import AGE_BUCKETS
 from ..core.platforms import is_popular
-from ..corpus.handles import with_handle_key
+from ..corpus.values.handles import with_handle_key
 from ..db.read.neighbourhood import KnownAccount, concept_labels, has_celebrities, known_accounts
 from ..db.store import Store
 

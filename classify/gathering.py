@@ -9,9 +9,9 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from ..corpus.handles import with_handle_key
-from ..corpus.neighbours import followed
+from ..corpus.follows import followed
 from ..corpus.tables import Corpus
+from ..corpus.values.handles import with_handle_key
 from ..db.store import Store
 from .accounts import ACCOUNT_COLUMNS, AccountFacts, as_accounts
 from .evidence import Evidence

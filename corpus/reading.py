@@ -2,23 +2,29 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any, Literal
 
+import polars as pl
+
 from ..core.errors import InputError, NotATableError
-from ..core.platforms import platform_named
-from .assembly import Assembly
-from .chunks import Chunk, Origin
-from .columns import chosen_columns, fold
-from .files import find_files
+from ..core.platforms import DEFAULT_PLATFORM, platform_named
+from .assemble.accounts import ORIGIN
+from .assemble.accounts import checked as possible
+from .assemble.assembly import Assembly
+from .assemble.conversion import Conversion
+from .detect.columns import chosen_columns, fold
+from .detect.layout import Setting, layout_of
 from .formats.dispatch import Reading, readings
-from .formats.frames import read_frame
-from .layout import Setting
-from .options import CorpusSource, ReadOptions, Table
+from .formats.frames import read_frame, typed_table
+from .io.chunks import LINE, Chunk, Origin, numbered
+from .io.files import find_files
+from .options import CorpusSource, ReadOptions, Table, TableSource
 from .report import NOT_A_TABLE, Notes, Report
-from .tables import Corpus
+from .tables import ACCOUNTS, Corpus
 
 logger = logging.getLogger(__name__)
 
@@ -149,3 +155,43 @@ def _describe(source: Any) -> str:
     if isinstance(source, Sequence) and source:
         return ", ".join(map(_describe, source))
     return "the given data"
+
+
+def read_account_list(
+    source: TableSource, options: ReadOptions | None = None
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The table as it stands, and row for row the account that each of its rows names.
+
+    Repeats stay. A row that names no usable account has no handle, id or wikidata.
+    """
+    options, notes = checked(options or ReadOptions()), Notes()
+    setting = Setting(options.columns, Table.ACCOUNTS, (Table.ACCOUNTS,), lone=True)
+    platform = options.platform or DEFAULT_PLATFORM
+    originals, accounts = [], []
+    with ExitStack() as cleanup:
+        for reading in find_readings(source, options, notes, cleanup):
+            for chunk in reading.chunks:
+                layout = layout_of(chunk, setting)
+                if layout.table is Table.POSTS:
+                    raise InputError(f"{chunk.origin.name} holds posts, not a list of accounts.")
+                rows = Conversion(chunk, layout, options, notes).accounts()
+                rows = rows.with_columns(
+                    pl.col("platform").fill_null(platform),
+                    pl.lit(0).alias(ORIGIN),
+                )
+                originals.append(chunk.cells)
+                accounts.append(possible(rows, [chunk.origin], notes))
+    if not sum(rows.height for rows in accounts):
+        raise InputError("The list of accounts is empty.")
+    log(notes.report())
+    rows = pl.concat(accounts)
+    original = typed_table(source)
+    if original is None:
+        original = pl.concat(originals, how="diagonal_relaxed")
+        nameless = (each for each in original if re.fullmatch(r"_\d+", each.name))
+        original = original.drop(each.name for each in nameless if not each.count())
+    else:
+        every_row = numbered(1, original.height).to_frame(LINE)
+        rows = every_row.join(rows, on=LINE, how="left", maintain_order="left")
+        rows = rows.with_columns(pl.col("platform").fill_null(platform))
+    return original, rows.select(ACCOUNTS.names())

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from .grouping import in_user_order, runs_of_users
+from .io.spool import in_user_order, runs_of_users
 from .report import Report
 
 USERS = pl.Schema(

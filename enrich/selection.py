@@ -26,7 +26,7 @@ def select_accounts(corpus: Corpus, min_followers: int) -> Selection:
     # A scheduled refresh has no corpus, and so never loads polars.
     import polars as pl
 
-    from ..corpus.neighbours import candidate_accounts
+    from ..corpus.follows import candidate_accounts
 
     popular = is_popular(pl.col("followers"), pl.col("verified"), min_followers)
     accounts = candidate_accounts(corpus).select(

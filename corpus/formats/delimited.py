@@ -2,22 +2,30 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Any
 
 import polars as pl
 
-from ...core.errors import InputError
-from .. import limits
-from ..chunks import Chunk, Origin, numbered
-from ..columns import POSTS, count_known, match
-from ..files import InputFile
+from ...core.errors import NO_DISPLAY_NAMES, InputError, NotATableError
+from ..detect.columns import (
+    POSTS,
+    TOP_ROWS,
+    column_names,
+    count_known,
+    data_rows,
+    filled,
+    find_header,
+    match,
+)
+from ..io import limits
+from ..io.chunks import Chunk, Origin, numbered
+from ..io.files import InputFile, decoded, line_blocks
 from ..options import ReadOptions
-from ..text import decoded, line_blocks
-from .headers import TOP_ROWS, column_names, data_rows, filled, find_header
-from .lists import read_list
+from ..values.cells import stripped
 
 Blocks = Iterator[tuple[int, bytes]]
 _SAMPLE_BYTES = 1 << 18
@@ -195,3 +203,43 @@ def _untidy_rows(
             f"{origin.place(line)}: a cell's quotation marks do not pair up ({error}). "
             'Inside a quoted cell, write " as "".'
         ) from None
+
+
+def read_list(
+    origin: Origin, parts: Iterable[tuple[pl.Series, pl.Series]], options: ReadOptions
+) -> Iterator[Chunk]:
+    """``parts`` are runs of entries, each with their line numbers."""
+    origin, column = replace(origin, format="list"), None
+    # On Last.fm a handle is an artist's name, with any spaces and signs.
+    holds_names = options.platform == "lastfm"
+    comment = r"(^|\s)#(\s.*)?$" if holds_names else r"(^|\s)#.*"
+    for entries, lines in parts:
+        entries = stripped(entries.str.replace(rf"{comment}|[,;]+\s*$", ""))
+        entries = entries.str.replace(r'^"(.*)"$', "$1")
+        entries, lines = entries.drop_nulls(), lines.filter(entries.is_not_null())
+        if entries.is_empty():
+            continue
+        if column is None:
+            column = _column(entries.head(1000).to_list())
+            if not holds_names:
+                _refuse_prose(origin, entries, lines)
+        yield Chunk(origin, entries.to_frame(column), lines)
+
+
+def _refuse_prose(origin: Origin, entries: pl.Series, lines: pl.Series) -> None:
+    is_prose = entries.str.contains(r"[\s,;|<{\x00-\x1f]")
+    if is_prose.sum() * 2 > len(entries):
+        raise NotATableError(
+            f"{Chunk(origin, entries.to_frame(), lines).first(is_prose, entries)} is neither a "
+            "handle nor a header with a known column. For a table, name its columns with "
+            f"--column, such as --column handle=NAME. {NO_DISPLAY_NAMES}"
+        )
+
+
+def _column(values: Sequence[str]) -> str:
+    """The column that a list with no header stands for."""
+    if all(re.fullmatch(r"(?i)[0-9]+|[0-9.]+e\+[0-9]+", value) for value in values):
+        return "id"
+    if all(re.fullmatch(r"(\S*wikidata\.org/\w+/)?Q[0-9]+", value) for value in values):
+        return "wikidata"
+    return "handle"

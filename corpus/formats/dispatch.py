@@ -6,17 +6,15 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from ...core.errors import InputError, NotATableError
-from ..chunks import Chunk, Origin
-from ..files import InputFile
+from ..io.chunks import Chunk, Origin
+from ..io.files import InputFile, utf8_pieces
 from ..options import ReadOptions, Table
 from ..report import Notes
-from ..text import utf8_pieces
 from . import json_values, pan
 from .delimited import read_delimited
-from .frames import read_parquet
+from .frames import read_parquet, read_workbook
 from .json_records import JsonReader
-from .workbooks import read_workbook
-from .x_archive import archive_part, read_archive
+from .x import archive_part, read_archive
 
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file. Save it as .xlsx or CSV",

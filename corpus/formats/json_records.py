@@ -9,15 +9,14 @@ from typing import Any
 import polars as pl
 
 from ...core.errors import InputError
-from .. import limits
-from ..chunks import Chunk, Origin, text_column
-from ..columns import count_known
+from ..detect.columns import count_known
+from ..io import limits
+from ..io.chunks import Chunk, Origin, text_column
 from ..options import ReadOptions, Table
 from ..report import Notes
 from . import bluesky, mastodon, x
-from .json_values import BROKEN
-from .lists import read_list
-from .nesting import record_columns, records_of_table
+from .delimited import read_list
+from .json_values import BROKEN, record_columns, records_of_table
 from .rows import Batches, Listing, Record, Row
 
 _READERS = {"bluesky": bluesky.rows, "mastodon": mastodon.rows, "x": x.rows}

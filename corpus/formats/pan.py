@@ -8,12 +8,11 @@ from xml.parsers import expat
 import polars as pl
 
 from ...core.errors import InputError, NotATableError
-from .. import limits
-from ..chunks import Chunk, Origin
-from ..files import PIECE_BYTES, InputFile
+from ..io import limits
+from ..io.chunks import Chunk, Origin
+from ..io.files import PIECE_BYTES, InputFile, decoded, line_blocks
 from ..options import Table
 from ..report import NOT_A_TABLE, Notes
-from ..text import decoded, line_blocks
 
 FORMAT = "PAN"
 _TRAITS = ["extroverted", "stable", "agreeable", "conscientious", "open"]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from ..chunks import Chunk, Origin, text_column
+from ..io.chunks import Chunk, Origin, text_column
 from ..options import Table
 
 Record = dict[str, Any]

@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from entourage.core.errors import InputError
-from entourage.corpus import limits
-from entourage.corpus.neighbours import candidate_accounts, followed
+from entourage.corpus.follows import candidate_accounts, followed
+from entourage.corpus.io import limits
 from entourage.corpus.tables import ACCOUNTS, FOLLOWS, POSTS, USERS
 from tests.corpus.test_pan import author
 from tests.corpus.test_platform_formats import archive
@@ -97,7 +97,7 @@ def test_any_damage_to_any_format(name, where, noise, cut):
 @pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.json", "a.xml"])
 def test_a_line_past_the_limit(name, monkeypatch):
     monkeypatch.setattr(limits, "RECORD_BYTES", 1000)
-    monkeypatch.setattr("entourage.corpus.files.PIECE_BYTES", 100)
+    monkeypatch.setattr("entourage.corpus.io.files.PIECE_BYTES", 100)
     assert "longer than the limit" in refusal('{"text": "' + "a" * 5000, name)
 
 

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 import xlsxwriter
 
-from entourage.corpus.neighbours import candidate_accounts
+from entourage.corpus.follows import candidate_accounts
 from entourage.corpus.options import ReadOptions
 from entourage.corpus.reading import read_corpus
 from tests.support.files import contents, lines, read, refusal, rows, write

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from entourage.core.platforms import PLATFORMS, parse_address
-from entourage.corpus.handles import with_handle_key
-from entourage.corpus.neighbours import candidate_accounts, followed
+from entourage.corpus.follows import candidate_accounts, followed
 from entourage.corpus.reading import read_corpus
+from entourage.corpus.values.handles import with_handle_key
 from tests.support.files import rows, write
 
 

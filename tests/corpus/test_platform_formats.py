@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from entourage.corpus.neighbours import candidate_accounts, followed
+from entourage.corpus.follows import candidate_accounts, followed
 from entourage.corpus.options import ReadOptions
 from entourage.corpus.reading import read_corpus
 from tests.support.files import contents, lines, read, refusal, rows, skipped, write, zipped

@@ -17,8 +17,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from entourage.core.errors import InputError
-from entourage.corpus.account_list import read_account_list
-from entourage.corpus.reading import read_corpus
+from entourage.corpus.reading import read_account_list, read_corpus
 from tests.support.files import contents, lines, read, refusal, rows, skipped, write, zipped
 
 CLEAN = """\
@@ -213,7 +212,7 @@ def test_rows_survive_any_cut_between_pieces(texts, piece):
         [("user", "text", "id"), *(("u", t, n) for n, t in enumerate(texts))]
     )
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("entourage.corpus.files.PIECE_BYTES", piece)
+        patch.setattr("entourage.corpus.io.files.PIECE_BYTES", piece)
         assert rows(read(text.getvalue()).posts, "text") == [each.strip() for each in texts]
         array = json.dumps(
             [{"user": "u", "text": t, "id": n} for n, t in enumerate(texts)], indent=1

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ..core.platforms import INVISIBLE, PLATFORMS, Address, parse_address
+from ...core.platforms import INVISIBLE, PLATFORMS, Address, parse_address
 
 # Every platform's key for such a handle is its lower case, which spares a Python call.
 _PLAIN = r"^[A-Za-z0-9_.-]+$"

@@ -8,8 +8,8 @@ from typing import Any
 import orjson
 import polars as pl
 
-from ..core.errors import InputError
-from .options import Table
+from ...core.errors import InputError
+from ..options import Table
 
 LINE = "_line"
 

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 import polars as pl
 
+from ..io.chunks import Chunk
 from .cells import given
-from .chunks import Chunk
 
 _UTC = pl.Datetime("us", "UTC")
 _MACHINE_FORMATS = ("%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f", "%a %b %d %H:%M:%S %z %Y")

@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePath
 
-from .options import Table
+from ..options import Table
 
 _WORDS = {
     Table.FOLLOWS: {"follows", "following", "followings", "followees", "friends", "friend"},

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from ..core.errors import InputError
-from ..core.platforms import platform_named
-from .chunks import Chunk
+from ...core.errors import InputError
+from ...core.platforms import platform_named
+from ..io.chunks import Chunk
 
 _MISSING = ["na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n", "-", "–", "—", "?"]
 _TRUE = "true|t|yes|y|1|1.0|x|✓|✔|wahr|vrai|verdadero|ja|oui|sí"

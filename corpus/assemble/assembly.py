@@ -1,25 +1,25 @@
 """Chunks from any number of files, gathered into one corpus."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import polars as pl
 
-from ..core.platforms import DEFAULT_PLATFORM
-from . import account_rows, people, privacy
-from .account_rows import ORIGIN
-from .chunks import LINE, Chunk, Origin
-from .columns import PROFILE, fold, platform_of
+from ...core.platforms import DEFAULT_PLATFORM
+from ..detect.columns import PROFILE, fold, platform_of
+from ..detect.file_names import Owners
+from ..detect.layout import Layout, Setting, layout_of
+from ..formats.pan import FORMAT as PAN
+from ..io.chunks import LINE, Chunk, Origin
+from ..io.spool import Spool, runs_of_users
+from ..options import ReadOptions, Table
+from ..report import Notes, TableRead
+from ..tables import ACCOUNTS, FOLLOWS, POSTS, USERS, Corpus
+from ..values.dates import DateReader
+from ..values.handles import impossible_handles
+from .accounts import MARKS, ORIGIN, by_row_number, marked, maybe_private, usable
 from .conversion import Conversion
-from .dates import DateReader
-from .file_names import Owners
-from .formats.pan import FORMAT as PAN
-from .handles import impossible_handles
-from .layout import Layout, Setting, layout_of
-from .options import ReadOptions, Table
-from .platform_filling import with_platforms
-from .post_collector import PostCollector
-from .report import Notes, TableRead
-from .tables import ACCOUNTS, FOLLOWS, USERS, Corpus
+from .users import Profiles, joined, with_platforms, without_disputed_labels
 
 _PROFILE = {*USERS, "handle"} - {"user"}
 _ACCOUNT_ROWS = pl.Schema(
@@ -57,10 +57,10 @@ class Assembly:
         self._origins: list[Origin] = []
         self._sources: dict[Origin, _Source] = {}
         self._owners = Owners()
-        self._listed, self._active = people.Profiles(), people.Profiles()
+        self._listed, self._active = Profiles(), Profiles()
         self._posts = PostCollector()
         self._follows = [_ACCOUNT_ROWS.to_frame()]
-        self._accounts = [_ACCOUNT_ROWS.to_frame(), privacy.MARKS.to_frame()]
+        self._accounts = [_ACCOUNT_ROWS.to_frame(), MARKS.to_frame()]
 
     def add(self, chunk: Chunk, *, named: bool = True) -> None:
         """``named`` is false for a file that was merely found among others in a folder."""
@@ -78,29 +78,29 @@ class Assembly:
                 self._active.add(users.unique(maintain_order=True).to_frame())
             case Table.ACCOUNTS:
                 rows = self._account_rows(conversion, source)
-                self._accounts.append(privacy.marked(rows, chunk, layout, named=named))
+                self._accounts.append(marked(rows, chunk, layout, named=named))
                 _note_other_platforms(source.header, layout, self._notes)
         self._notes.read(source.describe(chunk))
 
     def finish(self) -> Corpus:
-        users, aliases = people.joined(self._listed.collect(), self._active.collect(), self._notes)
+        users, aliases = joined(self._listed.collect(), self._active.collect(), self._notes)
         accounts = pl.concat(self._accounts, how="diagonal")
-        follows = account_rows.by_row_number(pl.concat(self._follows, how="diagonal"), accounts)
+        follows = by_row_number(pl.concat(self._follows, how="diagonal"), accounts)
         if aliases:
             follows = follows.with_columns(pl.col("user").replace(aliases))
         users, follows, accounts = with_platforms(
             users, follows, accounts, self._options.platform, self._notes
         )
-        follows = account_rows.usable(follows, Table.FOLLOWS, self._origins, self._notes)
-        accounts = account_rows.usable(accounts, Table.ACCOUNTS, self._origins, self._notes)
-        maybe_private = privacy.maybe_private(accounts, users, self._notes)
+        follows = usable(follows, Table.FOLLOWS, self._origins, self._notes)
+        accounts = usable(accounts, Table.ACCOUNTS, self._origins, self._notes)
+        private = maybe_private(accounts, users, self._notes)
         return Corpus(
-            people.without_disputed_labels(users, self._notes),
+            without_disputed_labels(users, self._notes),
             self._posts.finish(users["user"], aliases, self._notes),
             follows.select(FOLLOWS.names()),
             accounts.select(ACCOUNTS.names()),
             self._notes.report(),
-            maybe_private.select(ACCOUNTS.names()),
+            private.select(ACCOUNTS.names()),
         )
 
     def _source(self, chunk: Chunk) -> _Source:
@@ -189,3 +189,40 @@ def _labels(chunk: Chunk, layout: Layout) -> list[str]:
 def _is_constant(cells: pl.Series, users: pl.Series) -> bool:
     pairs = pl.DataFrame({"user": users, "cell": cells}).drop_nulls()
     return pairs.n_unique() == pairs["user"].n_unique()
+
+
+_RUN_POSTS = 100_000
+
+
+class PostCollector:
+    def __init__(self) -> None:
+        self._spool = Spool(pl.Schema({**POSTS, "key": pl.UInt64}))
+        self._superseded = [pl.Series(dtype=pl.String)]
+
+    def add(self, posts: pl.DataFrame, superseded: pl.Series, positions: pl.Series | None) -> None:
+        """``positions`` tell apart posts that are known to differ, even if their text does not."""
+        # Only a URI is trusted alone, because a column called "id" may be the author's.
+        is_uri = pl.col("id").str.contains("://", literal=True).fill_null(False)
+        identified = is_uri | (pl.col("id").is_not_null() & pl.col("created_at").is_not_null())
+        key = pl.struct(
+            "id",
+            time=pl.when(~is_uri).then(pl.col("created_at").dt.epoch("s")),
+            text=pl.when(~identified).then("text"),
+            position=pl.lit(positions, pl.Int64),
+        )
+        self._spool.add(posts.with_columns(key=key.hash()))
+        self._superseded.append(superseded)
+
+    def finish(self, users: pl.Series, aliases: Mapping[str, str], notes: Notes) -> pl.LazyFrame:
+        posts = self._spool.lazy()
+        if aliases:
+            posts = posts.with_columns(pl.col("user").replace(aliases))
+        superseded = pl.concat(self._superseded).implode()
+        kept = Spool(POSTS)
+        for _, run in runs_of_users(posts, users, _RUN_POSTS):
+            latest = run.filter(~pl.col("id").is_in(superseded).fill_null(False))
+            distinct = latest.filter((pl.col("user").hash() ^ pl.col("key")).is_first_distinct())
+            notes.skip("earlier versions of edited posts", count=run.height - latest.height)
+            notes.skip("repeated posts", count=latest.height - distinct.height)
+            kept.add(distinct.drop("key"))
+        return kept.lazy()

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from ..core.errors import InputError
-from . import cells
-from .chunks import LINE, Chunk
-from .columns import fold, platform_of
-from .dates import DateReader
-from .formats.mastodon import plain_text
-from .handles import addresses
-from .layout import Layout
-from .options import ReadOptions
-from .report import Notes
-from .tables import USERS
+from ...core.errors import InputError
+from ..detect.columns import fold, platform_of
+from ..detect.layout import Layout
+from ..formats.mastodon import plain_text
+from ..io.chunks import LINE, Chunk
+from ..options import ReadOptions
+from ..report import Notes
+from ..tables import USERS
+from ..values import cells
+from ..values.dates import DateReader
+from ..values.handles import addresses
 
 _X_ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">"}
 _DAMAGED = "has lost digits in a spreadsheet. Export it again, with the column formatted as text."

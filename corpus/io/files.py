@@ -1,5 +1,6 @@
 """Finding the files behind a path: in folders, in zips, gzipped, or on a pipe."""
 
+import codecs
 import os
 import shutil
 import sys
@@ -10,12 +11,13 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
+from itertools import chain, pairwise
 from pathlib import Path, PurePath
 from typing import IO, Any
 
 from isal import igzip, isal_zlib
 
-from ..core.errors import InputError
+from ...core.errors import InputError
 from . import limits
 
 PIECE_BYTES = 8 << 20
@@ -191,3 +193,51 @@ def _unzipped(
 
 def _is_wanted(parts: list[str]) -> bool:
     return _is_data(parts[-1]) and not any(_is_hidden(part) for part in parts if part != ".")
+
+
+def utf8_pieces(file: InputFile, encoding: str) -> Iterator[bytes]:
+    """Without a byte-order mark. A piece may end inside a line or a character."""
+    pieces = file.pieces()
+    if codecs.lookup(encoding).name != "utf-8":
+        pieces = (text.encode() for text in codecs.iterdecode(pieces, encoding))
+    try:
+        first = next(pieces, b"").removeprefix(codecs.BOM_UTF8)
+        if b"\0" in first[:4]:
+            raise wrong_encoding(f"{file.name}, line 1", encoding)
+        yield from chain([first], pieces)
+    except UnicodeError:
+        raise wrong_encoding(file.name, encoding) from None
+
+
+def line_blocks(file: InputFile, encoding: str) -> Iterator[tuple[int, bytes]]:
+    """Runs of whole lines that end in "\\n", each with the number of its first line."""
+    line, rest = 1, b""
+    for piece, following in pairwise(chain(utf8_pieces(file, encoding), [None])):
+        rest += piece or b""
+        limits.check_record_size(f"{file.name}, line {line}", len(rest))
+        if following is None and not rest.endswith(b"\n"):
+            rest += b"\n"
+        # A final "\r" may be half of a Windows line end.
+        if end := (rest.rfind(b"\n") if b"\n" in rest else rest.rfind(b"\r", 0, -1)) + 1:
+            block, rest = _with_plain_line_ends(rest[:end]), rest[end:]
+            yield line, block
+            line += block.count(b"\n")
+
+
+def decoded(block: bytes, name: str, first_line: int) -> str:
+    try:
+        return block.decode()
+    except UnicodeDecodeError as error:
+        line = first_line + block.count(b"\n", 0, error.start)
+        raise wrong_encoding(f"{name}, line {line}", "UTF-8") from None
+
+
+def wrong_encoding(place: str, encoding: str) -> InputError:
+    return InputError(
+        f"{place}: this is not {encoding.upper()} text. Name the file's encoding with --encoding: "
+        'Excel saves "CSV" as cp1252 and "Unicode Text" as utf-16.'
+    )
+
+
+def _with_plain_line_ends(block: bytes) -> bytes:
+    return block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block

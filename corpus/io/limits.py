@@ -1,6 +1,6 @@
 """How large and how deep input may be. docs/input-formats.md states these."""
 
-from ..core.errors import InputError
+from ...core.errors import InputError
 
 RECORD_BYTES = 128 << 20
 """One line, table row, JSON value or XML file."""

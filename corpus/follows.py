@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from ..core.platforms import PLATFORMS
-from .account_rows import distinct
-from .handles import mentions, with_handle_key
+from .assemble.accounts import distinct
 from .tables import Corpus
+from .values.handles import mentions, with_handle_key
 
 _FACTS = ("handle", "handle_key", "id", "followers", "verified")
 

@@ -1,0 +1,1 @@
+"""Rows from any number of files, joined into one corpus."""

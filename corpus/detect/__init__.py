@@ -1,0 +1,1 @@
+"""Telling which table a file holds, and what each of its columns means."""

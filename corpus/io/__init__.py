@@ -1,0 +1,1 @@
+"""Files as bytes and lines, rows as chunks, and posts that do not fit in memory."""

@@ -1,0 +1,1 @@
+"""Raw cells into counts, times, labels and handles."""
