@@ -39,6 +39,7 @@ from ..corpus.tables import Corpus
 from ..db.store import Database, Store, opened
 from ..export import reports
 from ..export.atomic import atomic_path, check_writable
+from ..export.reports import check_report_path as check_report_path
 from ..export.tables import check_table_path, write_table
 
 

@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from ..core.choices import Several
-from ..core.errors import InputError
+from ..core.errors import InputError, option
 from ..core.platforms import DEFAULT_PLATFORM, platform_named
 from ..db.read import counts, listing, lookup
 from ..db.read.counts import StoreStatus, store_status
 from ..db.read.filters import Filters, address_of, check_filters, dimensions_of, order_of
 from ..db.statements import Rows
 from ..db.store import Database, opened
+from ..db.store import Store as Store
 
 if TYPE_CHECKING:
     import polars as pl
@@ -154,7 +155,7 @@ def look_up(
 def _check_rows(**numbers: int | None) -> None:
     for name, number in numbers.items():
         if not 0 <= (number or 0) <= _LAST_ROW:
-            raise InputError(f"The {name} must be between 0 and {_LAST_ROW:,}, not {number}.")
+            raise InputError(f"{option(name)} must be between 0 and {_LAST_ROW:,}, not {number}.")
 
 
 def status(*, db: Database = None, runs: int = 5) -> StoreStatus:

@@ -1,7 +1,7 @@
 """The one parser of a choice among names, for options, filters and corrections alike."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TypeAlias, TypeVar
 
 from .attributes import FamousFor, Kind
@@ -21,11 +21,13 @@ _SYNONYMS = {
 }
 
 
-def choose(text: str, choices: Iterable[_Name], what: str) -> _Name:
-    """The choice that the text names, whatever its case, spaces and hyphens."""
+def choose(
+    text: str, choices: Iterable[_Name], what: str, synonyms: Mapping[str, str] = _SYNONYMS
+) -> _Name:
+    """The choice that the text names, whatever its case, spaces and punctuation."""
     named = {_squeezed(choice): choice for choice in choices}
     wanted = _squeezed(text)
-    if found := named.get(wanted) or named.get(_squeezed(_SYNONYMS.get(wanted, wanted))):
+    if found := named.get(wanted) or named.get(_squeezed(synonyms.get(wanted, wanted))):
         return found
     raise InputError(f"Unknown {what} {text!r}. Use one of {', '.join(named.values())}.")
 
@@ -39,4 +41,4 @@ def listed(several: Several) -> list[str]:
 
 def _squeezed(text: str) -> str:
     # A "+" typed into a URL arrives as a space, so "50+" has to compare without it.
-    return re.sub(r"[\s_+–-]", "", text.casefold())
+    return re.sub(r"[^\w<>]|_", "", text.casefold())

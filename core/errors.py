@@ -13,10 +13,10 @@ _naming_flags = False
 
 
 @contextmanager
-def naming_flags() -> Iterator[None]:
-    """Within this block, `option` names the command line's flags."""
+def naming_flags(on: bool = True) -> Iterator[None]:
+    """Within this block, `option` names the command line's flags, or else keywords."""
     global _naming_flags
-    before, _naming_flags = _naming_flags, True
+    before, _naming_flags = _naming_flags, on
     try:
         yield
     finally:

@@ -1,4 +1,4 @@
-"""The platforms: their names, their Wikidata properties, and how their handles compare."""
+"""The platforms: their names, properties and handles, and which accounts count as popular."""
 
 from __future__ import annotations
 
@@ -8,7 +8,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
-from .errors import InputError
+from .choices import choose
+
+if TYPE_CHECKING:
+    import polars as pl
+
+MIN_FOLLOWERS = 10_000
 
 
 def _fold(handle: str) -> str:
@@ -135,10 +140,7 @@ INVISIBLE = "\u200b\u200e\u200f\u202a\u202b\u202c\u2060\u2066\u2067\u2068\u2069\
 
 
 def platform_named(name: str) -> Platform:
-    try:
-        return PLATFORMS[PLATFORM_NAMES[re.sub(r"\W", "", name.casefold())]]
-    except KeyError:
-        raise InputError(f"Unknown platform {name!r}. Use one of {', '.join(PLATFORMS)}.") from None
+    return PLATFORMS[choose(name, PLATFORMS, "platform", PLATFORM_NAMES)]
 
 
 class Address(NamedTuple):
@@ -169,12 +171,6 @@ def parse_address(text: str) -> Address:
     if handle != text and PLATFORMS["mastodon"].handle_pattern.fullmatch(handle):
         return Address("mastodon", handle)
     return Address(None, handle or None)
-
-
-if TYPE_CHECKING:
-    import polars as pl
-
-MIN_FOLLOWERS = 10_000
 
 
 def is_popular(followers: pl.Expr, verified: pl.Expr, min_followers: int) -> pl.Expr:

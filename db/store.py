@@ -30,7 +30,7 @@ from sqlalchemy import Connection as Connection
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from ..core.defaults import STORE_URL, STORE_VARIABLE
-from ..core.errors import InputError, NoStoreError, StoreError
+from ..core.errors import InputError, NoStoreError, StoreError, option
 from .schema import metadata
 from .views import VIEWS
 
@@ -173,7 +173,7 @@ def _parse(text: str) -> URL:
         return url.set(drivername="postgresql+psycopg")
     # The text is not repeated, because it may hold a password.
     raise InputError(
-        "--db must be a file, sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME, "
+        f"{option('db')} must be a file, sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME, "
         "with any special character of the password percent-encoded."
     )
 

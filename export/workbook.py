@@ -1,5 +1,6 @@
 """Excel workbooks, written a row at a time."""
 
+import math
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -7,7 +8,8 @@ from typing import Any
 
 import polars as pl
 from polars import selectors
-from rustpy_xlsxwriter import write_worksheet
+from xlsxwriter import Workbook
+from xlsxwriter.worksheet import Worksheet
 
 from ..core.errors import ExportError
 
@@ -17,28 +19,31 @@ _MAX_CHARACTERS = 32_767
 _MAX_DIGITS = 15
 _YEARS = 1900, 9999
 _WIDEST_COLUMN = 40
-_TIME_FORMAT = "yyyy-mm-dd hh:mm:ss"
+_TIME_FORMATS = {pl.Date: "yyyy-mm-dd", pl.Datetime: "yyyy-mm-dd hh:mm:ss", pl.Time: "hh:mm:ss"}
 # No leading zero, and too short to be shown with an exponent: either would spoil an id.
 _PLAIN_NUMBER = r"^-?(0|[1-9][0-9]{0,10})(\.[0-9]+)?$"
 _OTHER_FORMATS = "Write .csv or .parquet instead."
 
 
 def write_workbook(frames: Iterable[pl.DataFrame], path: Path) -> None:
-    """Text is always a text cell, never a formula or a link."""
+    """Text is always a text cell, never a formula or a link. Scratch files go beside `path`."""
     frames = iter(frames)
     first = next(frames)
     if first.is_empty():
         first = next(filter(len, frames), first)
-    write_worksheet(
-        # The library takes its header from the first row, or else from a frame.
-        _rows(chain([first], frames)) if first.height else first,
-        str(path),
-        freeze_row=1,
-        bold_headers=True,
-        column_widths=[_width(column) for column in first.head(100)],
-        datetime_format=_TIME_FORMAT,
-        inf_value="inf",
-    )
+    options = {"constant_memory": True, "use_zip64": True, "tmpdir": path.parent}
+    with Workbook(path, options) as book:
+        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
+        sheet.add_write_handler(str, _write_text)
+        sheet.add_write_handler(float, _write_float)
+        sheet.freeze_panes(1, 0)
+        for place, column in enumerate(first.head(100)):
+            time_format = _TIME_FORMATS.get(column.dtype.base_type())
+            style = time_format and book.add_format({"num_format": time_format})
+            sheet.set_column(place, place, _width(column), style or None)
+        sheet.write_row(0, 0, first.columns, bold)
+        for number, row in enumerate(_rows(chain([first], frames)), 1):
+            sheet.write_row(number, 0, row)
 
 
 def with_numbers(frame: pl.DataFrame) -> pl.DataFrame:
@@ -52,7 +57,20 @@ def with_numbers(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.cast(dict.fromkeys(plain, pl.Float64))
 
 
-def _rows(frames: Iterable[pl.DataFrame]) -> Iterator[dict[str, Any]]:
+def _write_text(sheet: Worksheet, row: int, column: int, text: str, *style: Any) -> int:
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter takes this for its own markup and leaves it unescaped, unless it is in pieces.
+        return sheet.write_rich_string(row, column, "<", "r", text[2:], *filter(None, style))
+    return sheet.write_string(row, column, text, *style)
+
+
+def _write_float(sheet: Worksheet, row: int, column: int, number: float, *_: Any) -> int:
+    if math.isfinite(number):
+        return sheet.write_number(row, column, number)
+    return 0 if math.isnan(number) else sheet.write_string(row, column, str(number))
+
+
+def _rows(frames: Iterable[pl.DataFrame]) -> Iterator[tuple[Any, ...]]:
     written = 0
     for frame in frames:
         _check_size(frame, written)
@@ -61,7 +79,7 @@ def _rows(frames: Iterable[pl.DataFrame]) -> Iterator[dict[str, Any]]:
         yield from (
             frame.cast(dict.fromkeys(spoilt, pl.String))
             .with_columns(selectors.datetime().dt.replace_time_zone(None))
-            .iter_rows(named=True)
+            .iter_rows()
         )
 
 
@@ -87,7 +105,5 @@ def _check_size(frame: pl.DataFrame, rows_above: int) -> None:
 
 
 def _width(column: pl.Series) -> float:
-    if column.dtype in (pl.Date, pl.Datetime):
-        return max(len(column.name), len(_TIME_FORMAT)) + 2
     longest = max(len(str(value)) for value in [column.name, *column.drop_nulls()])
     return min(longest + 2, _WIDEST_COLUMN)

@@ -8,6 +8,7 @@ from ipaddress import ip_address
 import uvicorn
 
 from .. import api
+from ..core.errors import naming_flags, option
 from .app import LOOPBACK_NAMES, create_app
 
 logger = logging.getLogger(__name__)
@@ -25,7 +26,8 @@ def serve(db: str | None = None, host: str = "127.0.0.1", port: int = 8000) -> N
         logger.info(f"Serving {store.location}. Stop with Ctrl+C.")
         print(f"http://{name}:{port}/", flush=True)
         server = uvicorn.Server(uvicorn.Config(app, log_level="warning", server_header=False))
-        with suppress(KeyboardInterrupt):
+        # A page's parameters are named as the keywords are, whoever started the server.
+        with naming_flags(False), suppress(KeyboardInterrupt):
             server.run([listener])
 
 
@@ -35,5 +37,6 @@ def _listen(host: str, port: int) -> socket.socket:
         return socket.create_server((host, port), family=family)
     except OSError as error:
         raise api.InputError(
-            f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port or --host."
+            f"Cannot listen on {host}, port {port}: {error.strerror}. "
+            f"Try another {option('port')} or {option('host')}."
         ) from None

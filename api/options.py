@@ -1,0 +1,14 @@
+"""What a call can be given, and what it can raise. `--help` loads these, so they stay light."""
+
+from ..core.attributes import FACETS as FACETS
+from ..core.errors import EnrichError as EnrichError
+from ..core.errors import InputError as InputError
+from ..core.errors import StoreError as StoreError
+from ..core.platforms import PLATFORMS as PLATFORMS
+from ..corpus.options import ReadOptions as ReadOptions
+from ..corpus.options import Table as Table
+from ..db.read.filters import DIMENSIONS as DIMENSIONS
+from ..db.read.filters import SORTS as SORTS
+from ..db.read.filters import Filters as Filters
+from ..db.read.filters import order_of as order_of
+from ..enrich.settings import Pace as Pace
