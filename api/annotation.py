@@ -7,11 +7,12 @@ import polars as pl
 
 from ..core.attributes import Status
 from ..core.errors import InputError
+from ..core.identity import AccountKey
 from ..core.platforms import MIN_FOLLOWERS, is_popular
 from ..corpus.options import ReadOptions, TableSource
 from ..corpus.reading import read_account_list
 from ..db.read import lookup
-from ..db.store import Database, opened
+from ..db.store import Database, Store, opened
 from ..export.tables import check_table_path, write_table
 from ..export.workbook import with_numbers
 
@@ -35,12 +36,8 @@ def annotate(
     """
     with opened(db) as store:
         original, named = read_account_list(accounts, reading)
-        batches = named.select(lookup.Reference._fields).iter_slices(_ROWS_A_BATCH)
-        found = [
-            lookup.look_up(store, list(map(lookup.Reference._make, batch.iter_rows()))).frame()
-            for batch in batches
-        ]
-        added = pl.concat(found or [lookup.look_up(store, []).frame()])
+        batches = list(named.iter_slices(_ROWS_A_BATCH)) or [named]
+        added = pl.concat(_looked_up(store, batch) for batch in batches)
     added = added.with_columns(status=_explained(added["status"], named, min_followers))
     taken = {name.strip().casefold() for name in original.columns}
     return original.hstack(added.rename(lambda name: _unused(name, taken)))
@@ -64,6 +61,11 @@ def write_annotated(
     annotated = annotate(accounts, min_followers=min_followers, reading=reading, db=db)
     is_workbook = Path(output).suffix.lower() == ".xlsx"
     return write_table(with_numbers(annotated) if is_workbook else annotated, output)
+
+
+def _looked_up(store: Store, named: pl.DataFrame) -> pl.DataFrame:
+    keys = [AccountKey.of(*row) for row in named.select("platform", "handle", "id").iter_rows()]
+    return lookup.look_up(store, keys, named["wikidata"].to_list()).frame()
 
 
 def _is_same_file(source: str | os.PathLike[str], output: str | os.PathLike[str]) -> bool:

@@ -1,24 +1,22 @@
 """Overriding the sources, and erasing from the store."""
 
+import re
 from collections.abc import Mapping
-from enum import StrEnum
+from datetime import date
 from typing import TypedDict, Unpack
 
-from ..core.attributes import FamousFor, Gender, Kind
-from ..core.errors import InputError
-from ..db.read.lookup import Target, item_id, resolve
-from ..db.store import Connection, Database, Store, begin_writing, opened
+from ..core.attributes import FACETS, UNKNOWN, Kind
+from ..core.choices import choose
+from ..core.errors import InputError, option
+from ..core.identity import item_id
+from ..db.read.lookup import Target, resolve
+from ..db.store import Database, Store, opened
 from ..db.write import corrections, erasure
-from ..db.write.facts import PERSONS_ONLY, settle
-from ..db.write.forgotten import account_digests, item_digest
-from ..enrich.clock import now
+from ..db.write.facts import PERSONS_ONLY
 from ..enrich.derivation import Derivation
 from .profiles import profile
 
-NOBODY = "none"
-_UNKNOWN = "unknown"
-_CHOICES: dict[str, type[StrEnum]] = {"kind": Kind, "gender": Gender, "famous_for": FamousFor}
-_EARLIEST_YEAR = -9999
+_NOBODY = "none"
 
 
 class Values(TypedDict, total=False):
@@ -49,13 +47,18 @@ def correct(
     """
     parsed = {name: _value(name, value) for name, value in values.items()}
     if sum(map(bool, (wikidata, parsed, undo))) != 1:
-        raise InputError("Give one of --wikidata, --undo, or values to set such as --gender.")
+        raise InputError(
+            f"Give one of {option('wikidata')}, {option('undo', True)}, or values to set such as "
+            f"{option('gender')}."
+        )
     if note and not parsed:
-        raise InputError("--note explains a value, so give it with one, such as --gender.")
+        raise InputError(
+            f"{option('note')} explains a value, so give it with one, such as {option('gender')}."
+        )
     with opened(db) as store:
         found = resolve(store, target, platform).single()
         if wikidata:
-            return _pin(store, found, None if wikidata.lower() == NOBODY else _item(wikidata))
+            return _pin(store, found, None if wikidata.lower() == _NOBODY else _item(wikidata))
         return _undo(store, found) if undo else _override(store, found, parsed, note)
 
 
@@ -70,10 +73,7 @@ def forget(
         found = resolve(store, target, platform, by_name=False)
         item, accounts = item_id(target), found.keys()
         if undo:
-            digests = [item_digest(item)] if item else []
-            for each in accounts:
-                digests += account_digests(each.platform, each.handle_key, each.platform_id)
-            if not erasure.readmit(store, digests):
+            if not erasure.readmit(store, accounts, item):
                 raise InputError(f"{target!r} has not been forgotten.")
             return f"The next `entourage enrich` may store {target} again."
         if item:
@@ -89,10 +89,9 @@ def forget(
 
 def _pin(store: Store, target: Target, item: str | None) -> str:
     if not target.accounts:
-        raise InputError("--wikidata pins an account, so name one by its handle.")
-    with store.connect() as connection:
-        at_once = corrections.pin(connection, [each.id for each in target.accounts], item, now())
-        _rederive(store, connection, {*target.items, *filter(None, [item])})
+        raise InputError(f"{option('wikidata')} pins an account, so name one by its handle.")
+    accounts = [each.id for each in target.accounts]
+    at_once = corrections.pin(store, accounts, item, Derivation(store).refresh)
     message = f"{target.text} is now {item or 'matched to nobody'}."
     return message if at_once else f"{message} The next `entourage enrich` fetches its facts."
 
@@ -102,62 +101,55 @@ def _override(
 ) -> str:
     current = profile(target.items[0], db=store) if target.items else None
     if not (current and current.wikidata):
-        raise InputError(f"{target.text} is matched to no celebrity. Pin it with --wikidata first.")
+        raise InputError(
+            f"{target.text} is matched to no celebrity. Pin it with {option('wikidata')} first."
+        )
     kind = values.get(
         "kind", next(fact.value for fact in current.facts if fact.attribute == "kind")
     )
     if kind != Kind.PERSON and any(values.get(name) is not None for name in PERSONS_ONLY):
         raise InputError(
-            f"Only persons have a gender or years. If {current.name} is one, add --kind person."
+            f"Only persons have a gender or years. If {current.name} is one, add "
+            f"{option('kind', 'person')}."
         )
-    with store.write() as connection:
-        corrections.override(connection, current.wikidata, values, note, now())
-        _rederive(store, connection, {current.wikidata})
+    corrections.override(store, current.wikidata, values, note, Derivation(store).refresh)
     changes = ", ".join(
-        f"{name} is {_UNKNOWN if value is None else value}" for name, value in values.items()
+        f"{name} is {UNKNOWN if value is None else value}" for name, value in values.items()
     )
     return f"{current.name} ({current.wikidata}): {changes}."
 
 
 def _undo(store: Store, target: Target) -> str:
-    with store.connect() as connection:
-        unpinned = corrections.unpin(connection, [each.id for each in target.accounts])
-        begin_writing(connection)
-        if not (corrections.remove_overrides(connection, target.items) or unpinned):
-            raise InputError(f"{target.text} has no correction.")
-        _rederive(store, connection, set(target.items))
-    again = " The next `entourage enrich` matches it afresh." if unpinned else ""
+    accounts = [each.id for each in target.accounts]
+    pins, overrides = corrections.undo(store, accounts, target.items, Derivation(store).refresh)
+    if not (pins or overrides):
+        raise InputError(f"{target.text} has no correction.")
+    again = " The next `entourage enrich` matches it afresh." if pins else ""
     return f"Removed the corrections of {target.text}.{again}"
-
-
-def _rederive(store: Store, connection: Connection, items: set[str]) -> None:
-    begin_writing(connection)
-    Derivation(store).refresh(connection, items)
-    settle(connection, items)
-    connection.commit()
 
 
 def _item(text: str) -> str:
     if not (item := item_id(text)):
-        raise InputError(f"--wikidata {text!r} is not an item's id, such as Q42, or {NOBODY!r}.")
+        raise InputError(
+            f"{option('wikidata', text)} is not an item's id, such as Q42, or {_NOBODY!r}."
+        )
     return item
 
 
 def _value(attribute: str, given: object) -> str | None:
     if attribute not in Values.__annotations__:
         raise TypeError(f"correct() got an unexpected keyword argument {attribute!r}")
-    option, text = f"--{attribute.replace('_', '-')}", str(given).strip()
-    if attribute not in ("name", "kind") and (given is None or text.lower() == _UNKNOWN):
+    text = str(given).strip()
+    if attribute not in ("name", "kind") and (given is None or text.lower() == UNKNOWN):
         return None
-    if choices := _CHOICES.get(attribute):
-        for choice in choices:
-            if choice.casefold() == text.casefold():
-                return choice.value
-        raise InputError(f"{option} {text!r} is not one of: {', '.join(choices)}.")
+    if attribute in FACETS:
+        return choose(text, FACETS[attribute], option(attribute))
     if attribute == "name":
         if not (given and text and text.isprintable()):
-            raise InputError(f"{option} must be one line of text.")
+            raise InputError(f"{option('name')} must be one line of text.")
         return text
-    if not (text.removeprefix("-").isdecimal() and _EARLIEST_YEAR <= int(text) <= now().year):
-        raise InputError(f"{option} {text!r} is not a year up to this one, or {_UNKNOWN!r}.")
+    if not (re.fullmatch("-?[0-9]{1,4}", text) and int(text) <= date.today().year):
+        raise InputError(
+            f"{option(attribute, given)} is not a year up to this one, or {UNKNOWN!r}."
+        )
     return text

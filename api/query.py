@@ -1,4 +1,4 @@
-"""Listing, counting and exporting the celebrities."""
+"""Listing, counting, exporting and looking up the celebrities."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from ..core.choices import Several
 from ..core.errors import InputError, option
+from ..core.identity import AccountKey
 from ..core.platforms import DEFAULT_PLATFORM, platform_named
 from ..db.read import counts, listing, lookup
 from ..db.read.counts import StoreStatus, store_status
@@ -138,11 +139,11 @@ def look_up(
     """
     default = platform_named(platform).name
     asked = [handles] if isinstance(handles, str) else list(handles)
-    references = [
-        lookup.Reference(own or default, handle, id_) for own, handle, id_ in map(address_of, asked)
+    keys = [
+        AccountKey.of(own or default, handle, id_) for own, handle, id_ in map(address_of, asked)
     ]
     with opened(db) as store:
-        found = lookup.look_up(store, references)
+        found = lookup.look_up(store, keys)
     return Rows(
         {"handle": str, **found.columns},
         [
@@ -152,13 +153,13 @@ def look_up(
     )
 
 
-def _check_rows(**numbers: int | None) -> None:
-    for name, number in numbers.items():
-        if not 0 <= (number or 0) <= _LAST_ROW:
-            raise InputError(f"{option(name)} must be between 0 and {_LAST_ROW:,}, not {number}.")
-
-
 def status(*, db: Database = None, runs: int = 5) -> StoreStatus:
     """Counts by status, the coverage of each attribute, and the last runs."""
     with opened(db) as store:
         return store_status(store, runs)
+
+
+def _check_rows(**numbers: int | None) -> None:
+    for name, number in numbers.items():
+        if not 0 <= (number or 0) <= _LAST_ROW:
+            raise InputError(f"{option(name)} must be between 0 and {_LAST_ROW:,}, not {number}.")

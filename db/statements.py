@@ -9,10 +9,22 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import orjson
-from sqlalchemy import ARRAY, ColumnElement, Connection, Select, Table, any_, cast, func, select
+from sqlalchemy import (
+    ARRAY,
+    ColumnElement,
+    Connection,
+    Select,
+    Table,
+    any_,
+    cast,
+    func,
+    or_,
+    select,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 
-from .schema import UtcTime
+from ..core.identity import AccountKey
+from .schema import UtcTime, account
 
 if TYPE_CHECKING:
     import polars as pl
@@ -34,6 +46,19 @@ def is_among(
         return column == any_(cast(list(values), ARRAY(column.type)))
     each = func.json_each(orjson.dumps(list(values)).decode()).table_valued("value")
     return column.in_(select(each.c.value))
+
+
+def could_be(connection: Connection, keys: Collection[AccountKey]) -> ColumnElement[bool]:
+    """The stored accounts that share a handle or an id with these. `AccountIndex` then decides."""
+
+    def among(column: ColumnElement[str], names: set[str | None]) -> ColumnElement[bool]:
+        return is_among(connection, column, [name for name in names if name and "\0" not in name])
+
+    ids = {key.possible_id for key in keys}
+    return or_(
+        among(account.c.handle_key, {key.handle_key for key in keys}),
+        among(account.c.platform_id, ids),
+    )
 
 
 def upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:

@@ -7,8 +7,10 @@ from typing import NamedTuple, TypedDict
 
 from ...core.attributes import FACETS, UNKNOWN
 from ...core.choices import Several, choose, listed
-from ...core.errors import InputError
+from ...core.errors import InputError, option
+from ...core.identity import AccountKey
 from ...core.platforms import PLATFORMS, Address, parse_address, platform_named
+from typing import Any
 
 DIMENSIONS = (*FACETS, "birth_year", "stated_gender", "pronoun_gender", "platform", "occupation")
 SORTS = ("followers", "name", "birth_year", "death_year", *FACETS, "wikidata")
@@ -76,8 +78,8 @@ def check_filters(filters: Filters) -> CheckedFilters:
             if (chosen := listed(filters.get(facet)))
         },
         occupations=tuple(map(searchable, listed(filters.get("occupation")))),
-        born=_bounds(filters.get("born_from"), filters.get("born_to"), "birth year"),
-        followers=_bounds(filters.get("min_followers"), filters.get("max_followers"), "followers"),
+        born=_bounds(filters, "born_from", "born_to", flag="--birth-year"),
+        followers=_bounds(filters, "min_followers", "max_followers"),
         needs_review=filters.get("needs_review", False),
     )
 
@@ -108,6 +110,12 @@ def address_of(text: str) -> Address:
     return parse_address(text)
 
 
+def keys_of(address: Address) -> list[AccountKey]:
+    """On its platform, or else on each, since each compares handles by its own rule."""
+    platforms = [address.platform] if address.platform else PLATFORMS
+    return [AccountKey.of(platform, address.handle, address.id) for platform in platforms]
+
+
 def searchable(text: str) -> str:
     """Refuse what a database would: a NUL, bytes that are not text, or an endless pattern."""
     if len(text) > _LONGEST_TEXT or re.search("[\0\ud800-\udfff]", text):
@@ -117,11 +125,13 @@ def searchable(text: str) -> str:
     return text.strip()
 
 
-def _bounds(low: int | None, high: int | None, what: str) -> Bounds:
-    if any(abs(end or 0) > _LARGEST_NUMBER for end in (low, high)):
-        raise InputError(f"The limit on {what} is too large.")
+def _bounds(filters: Mapping[str, Any], *ends: str, flag: str | None = None) -> Bounds:
+    low, high = map(filters.get, ends)
+    named = " and ".join(dict.fromkeys(option(end, flag=flag) for end in ends))
+    if max(abs(low or 0), abs(high or 0)) > _LARGEST_NUMBER:
+        raise InputError(f"The range of {named} is too large.")
     if low is not None and high is not None and low > high:
         raise InputError(
-            f"The range of {what} runs backwards, from {low} to {high}. Swap its ends."
+            f"The range of {named} runs backwards, from {low} to {high}. Swap its ends."
         )
     return Bounds(low, high)

@@ -15,6 +15,7 @@ from sqlalchemy import (
     and_,
     cast,
     exists,
+    false,
     func,
     literal,
     null,
@@ -25,14 +26,62 @@ from sqlalchemy import (
 
 from ...core.attributes import UNKNOWN, Status
 from ...core.folding import name_key
-from ...core.platforms import PLATFORMS, Address
+from ...core.identity import item_id
 from ..schema import account, celebrity, concept, correction, occupation
 from ..statements import Rows, column_types, is_among
 from ..store import Store
 from ..views import age_bucket, celebrities_with_handles, qualified_handle
-from .filters import Bounds, CheckedFilters, Order, address_of
+from .filters import Bounds, CheckedFilters, Order, address_of, keys_of
 
 Condition = ColumnElement[bool]
+
+_ROWS_A_BATCH = 10_000
+
+
+def list_celebrities(
+    store: Store, selection: CheckedFilters, order: Order, limit: int | None, offset: int
+) -> Rows:
+    with store.connect() as connection:
+        query = _listing(connection, selection, order, limit, offset)
+        return Rows(column_types(query), connection.execute(query).all())
+
+
+def stream_celebrities(
+    store: Store, selection: CheckedFilters, order: Order, limit: int | None
+) -> Generator[Rows, None, None]:
+    """Batches of one consistent reading. The first is empty, so that there always is one."""
+    with store.connect() as connection:
+        query = _listing(connection, selection, order, limit, 0)
+        columns = column_types(query)
+        result = connection.execution_options(yield_per=_ROWS_A_BATCH).execute(query)
+        yield Rows(columns, [])
+        for batch in result.partitions():
+            yield Rows(columns, batch)
+
+
+def _listing(
+    connection: Connection, selection: CheckedFilters, order: Order, limit: int | None, offset: int
+) -> Select[*tuple[Any, ...]]:
+    if order.column == "age_bucket":
+        order = Order("birth_year", not order.descending)
+    if selection.needs_review:
+        cases = doubtful(connection, selection)
+        key = func.lower(cases.c.name) if order.column == "name" else cases.c[order.column]
+        ordering = _directed(key, order), cases.c.handles, cases.c.wikidata
+        return select(cases).order_by(*ordering).limit(limit).offset(offset)
+
+    key = attribute("name_key" if order.column == "name" else order.column)
+    ordering = _directed(key, order), celebrity.c.item
+    conditions = celebrity_conditions(selection)
+    if limit is not None or offset:
+        # Choose the page from the one narrow table, and join the rest to its few rows only.
+        page = select(celebrity.c.item).where(*conditions).order_by(*ordering)
+        conditions = [celebrity.c.item.in_(page.limit(limit).offset(offset).correlate(None))]
+    return celebrities_with_handles.where(*conditions).order_by(*ordering)
+
+
+def _directed(key: ColumnElement[Any], order: Order) -> ColumnElement[Any]:
+    return (key.desc() if order.descending else key.asc()).nulls_last()
 
 
 def attribute(name: str) -> ColumnElement[Any]:
@@ -45,8 +94,8 @@ def attribute(name: str) -> ColumnElement[Any]:
 def celebrity_conditions(selection: CheckedFilters) -> list[Condition]:
     conditions = [
         *(_is_one_of(attribute(facet), values) for facet, values in selection.facets.items()),
-        *within(celebrity.c.birth_year, selection.born),
-        *within(celebrity.c.followers, selection.followers),
+        *_within(celebrity.c.birth_year, selection.born),
+        *_within(celebrity.c.followers, selection.followers),
     ]
     if selection.name:
         conditions.append(_is_called(selection.name))
@@ -60,7 +109,7 @@ def celebrity_conditions(selection: CheckedFilters) -> list[Condition]:
     return conditions
 
 
-def within(column: ColumnElement[int], bounds: Bounds) -> list[Condition]:
+def _within(column: ColumnElement[int], bounds: Bounds) -> list[Condition]:
     low, high = bounds
     return [
         *([] if low is None else [column >= literal(low, BigInteger)]),
@@ -68,18 +117,15 @@ def within(column: ColumnElement[int], bounds: Bounds) -> list[Condition]:
     ]
 
 
-def is_at(address: Address) -> Condition:
-    """On its platform, or else on any, each by its own rule for comparing handles."""
-    if address.id:
-        return and_(account.c.platform_id == address.id, account.c.platform == address.platform)
-    platforms_by_key: dict[str, list[str]] = {}
-    for name in [address.platform] if address.platform else PLATFORMS:
-        platforms_by_key.setdefault(PLATFORMS[name].key(address.handle or ""), []).append(name)
+def _is_at(name: str) -> Condition:
+    """The accounts that the text could name, as a handle, an id or a profile's URL."""
+    keys = keys_of(address_of(name))
+    handles = [(key.platform, key.handle_key) for key in keys if key.handle_key]
+    ids = [(key.platform, key.possible_id) for key in keys if key.possible_id]
     return or_(
-        *(
-            and_(account.c.handle_key == key, account.c.platform.in_(platforms))
-            for key, platforms in platforms_by_key.items()
-        )
+        false(),
+        *(and_(account.c.handle_key == key, account.c.platform == on) for on, key in handles),
+        *(and_(account.c.platform_id == id_, account.c.platform == on) for on, id_ in ids),
     )
 
 
@@ -91,10 +137,10 @@ def _is_one_of(column: ColumnElement[str], values: tuple[str, ...]) -> Condition
 def _is_called(name: str) -> Condition:
     # Apostrophes and hyphens have several forms, and a phone's keyboard picks its own.
     parts = re.findall(r"[^\s,'\u2018\u2019\u2010-\u2014-]+", name_key(name)) or [name]
-    owners = select(account.c.item).where(is_at(address_of(name)))
+    owners = select(account.c.item).where(_is_at(name))
     return or_(
         and_(*(celebrity.c.name_key.contains(part, autoescape=True) for part in parts)),
-        celebrity.c.item == name.upper(),
+        celebrity.c.item == (item_id(name) or ""),
         celebrity.c.item.in_(owners.correlate(None)),
     )
 
@@ -103,7 +149,7 @@ def _works_as(occupations: tuple[str, ...]) -> Condition:
     label = literal(" ").concat(func.replace(func.lower(concept.c.label), "-", " ")).concat(" ")
     named = select(concept.c.id).where(
         or_(
-            concept.c.id.in_([text.upper() for text in occupations]),
+            concept.c.id.in_([id_ for id_ in map(item_id, occupations) if id_]),
             *(
                 label.contains(f" {text.lower().replace('-', ' ')} ", autoescape=True)
                 for text in occupations
@@ -155,63 +201,16 @@ def _ambiguous(
             known.get(name, cast(null(), column.type)).label(name)
             for name, column in like.selected_columns.items()
         )
-    ).where(account.c.status == Status.AMBIGUOUS, *within(account.c.followers, selection.followers))
+    ).where(
+        account.c.status == Status.AMBIGUOUS, *_within(account.c.followers, selection.followers)
+    )
     if selection.platforms:
         query = query.where(account.c.platform.in_(selection.platforms))
     if selection.name:
         holds_name = account.c.handle_key.contains(selection.name.casefold(), autoescape=True)
-        query = query.where(or_(holds_name, is_at(address_of(selection.name))))
+        query = query.where(or_(holds_name, _is_at(selection.name)))
     return query
 
 
 def _between_spaces(json_list: ColumnElement[Any]) -> ColumnElement[str]:
     return func.replace(func.rtrim(func.ltrim(cast(json_list, Text), '["'), '"]'), '","', " ")
-
-
-_ROWS_A_BATCH = 10_000
-
-
-def list_celebrities(
-    store: Store, selection: CheckedFilters, order: Order, limit: int | None, offset: int
-) -> Rows:
-    with store.connect() as connection:
-        query = _listing(connection, selection, order, limit, offset)
-        return Rows(column_types(query), connection.execute(query).all())
-
-
-def stream_celebrities(
-    store: Store, selection: CheckedFilters, order: Order, limit: int | None
-) -> Generator[Rows, None, None]:
-    """Batches of one consistent reading. The first is empty, so that there always is one."""
-    with store.connect() as connection:
-        query = _listing(connection, selection, order, limit, 0)
-        columns = column_types(query)
-        result = connection.execution_options(yield_per=_ROWS_A_BATCH).execute(query)
-        yield Rows(columns, [])
-        for batch in result.partitions():
-            yield Rows(columns, batch)
-
-
-def _listing(
-    connection: Connection, selection: CheckedFilters, order: Order, limit: int | None, offset: int
-) -> Select[*tuple[Any, ...]]:
-    if order.column == "age_bucket":
-        order = Order("birth_year", not order.descending)
-    if selection.needs_review:
-        cases = doubtful(connection, selection)
-        key = func.lower(cases.c.name) if order.column == "name" else cases.c[order.column]
-        ordering = _directed(key, order), cases.c.handles, cases.c.wikidata
-        return select(cases).order_by(*ordering).limit(limit).offset(offset)
-
-    key = attribute("name_key" if order.column == "name" else order.column)
-    ordering = _directed(key, order), celebrity.c.item
-    conditions = celebrity_conditions(selection)
-    if limit is not None or offset:
-        # Choose the page from the one narrow table, and join the rest to its few rows only.
-        page = select(celebrity.c.item).where(*conditions).order_by(*ordering)
-        conditions = [celebrity.c.item.in_(page.limit(limit).offset(offset).correlate(None))]
-    return celebrities_with_handles.where(*conditions).order_by(*ordering)
-
-
-def _directed(key: ColumnElement[Any], order: Order) -> ColumnElement[Any]:
-    return (key.desc() if order.descending else key.asc()).nulls_last()

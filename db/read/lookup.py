@@ -1,113 +1,85 @@
-"""The attributes of many accounts at once, in the order asked."""
+"""Finding accounts: the many of a user's list, or the one that a typed word means."""
 
-import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Self
 
 from sqlalchemy import Connection, select
 
 from ...core.attributes import Status
-from ...core.errors import InputError
+from ...core.errors import InputError, option
+from ...core.folding import name_key
+from ...core.identity import AccountIndex, AccountKey, item_id
 from ...core.platforms import DEFAULT_PLATFORM, PLATFORMS, Address, platform_named
-from ...core.records import GivenAccount
 from ..schema import account, celebrity
-from ..statements import Rows, column_types, is_among
+from ..statements import Rows, column_types, could_be, is_among
 from ..store import Store
 from ..views import celebrities
-from . import profile
-from .filters import address_of
+from .filters import address_of, keys_of
+from .profile import StoredAccount, load_accounts
 
-COLUMNS = {"status": str, **column_types(celebrities)}
-
-
-class Reference(NamedTuple):
-    """An account as a user's list names it."""
-
-    platform: str
-    handle: str | None
-    id: str | None = None
-    wikidata: str | None = None
-
-    @property
-    def handle_key(self) -> str | None:
-        return self.handle and PLATFORMS[self.platform].key(self.handle)
+_COLUMNS = {"status": str, **column_types(celebrities)}
+_MOST_NAMESAKES = 20
 
 
-class _Match(NamedTuple):
-    status: str | None
-    item: str | None
-    platform_id: str | None = None
+def look_up(store: Store, keys: Sequence[AccountKey], pins: Sequence[str | None] = ()) -> Rows:
+    """A row for each key: its account's status, null if it is not stored, then the view's columns.
 
-
-def look_up(store: Store, references: Sequence[Reference]) -> Rows:
-    """A row for each reference: its account's status, null if it is not stored, then the view."""
+    `pins` has the item that the user's list gives beside each, which serves if the key finds none.
+    """
     with store.connect() as connection:
-        matches = _matches(connection, references)
-        items = {match.item for match in matches if match.item}
+        matches = _matches(connection, keys, pins or [None] * len(keys))
+        items = {item for _, item in matches if item}
         rows = connection.execute(celebrities.where(is_among(connection, celebrity.c.item, items)))
         attributes = {row[0]: row for row in rows}
-    blank = [None] * (len(COLUMNS) - 1)
+    blank = [None] * (len(_COLUMNS) - 1)
     return Rows(
-        COLUMNS,
+        _COLUMNS,
         [
             (status or Status.MATCHED.value, *attributes[item])
             if item in attributes
             else (status, *blank)
-            for status, item, _ in matches
+            for status, item in matches
         ],
     )
 
 
-def _matches(connection: Connection, references: Sequence[Reference]) -> list[_Match]:
-    keys = [reference.handle_key for reference in references]
-    by_id = _index(connection, "platform_id", {reference.id for reference in references})
-    by_handle = _index(connection, "handle_key", set(keys))
-    by_pin = _index(connection, "pinned_item", {reference.wikidata for reference in references})
-
-    def match(reference: Reference, key: str | None) -> _Match:
-        platform, _, id_, wikidata = reference
-        if found := by_id.get((platform, id_)):
-            return found
-        found = by_handle.get((platform, key))
-        # A handle stored under another id is somebody else's.
-        if found and not (id_ and found.platform_id):
-            return found
-        return by_pin.get((platform, wikidata)) or _Match(None, wikidata)
-
-    return list(map(match, references, keys))
-
-
-def _index(
-    connection: Connection, column: str, values: Collection[str | None]
-) -> dict[tuple[str, Any], _Match]:
-    """Accounts by platform and that column. Of those that shared a handle, the newest has it."""
-    if not (wanted := [value for value in values if value and "\0" not in value]):
-        return {}
-    rows = connection.execute(
-        select(account.c.platform, account.c[column].label("value"), *account.c[_Match._fields])
-        .where(is_among(connection, account.c[column], wanted))
-        .order_by(account.c.id)
-    )
-    return {(row.platform, row.value): _Match._make(row[2:]) for row in rows}
-
-
-_ITEM = re.compile(r"(?:https?://(?:www|m)\.wikidata\.org/\w+/)?(Q[1-9][0-9]*)", re.IGNORECASE)
+def _matches(
+    connection: Connection, keys: Sequence[AccountKey], pins: Sequence[str | None]
+) -> list[tuple[str | None, str | None]]:
+    """Each key's status and item."""
+    pinned = is_among(connection, account.c.pinned_item, set(pins) - {None})
+    query = select(
+        *account.c["platform", "handle_key", "platform_id", "pinned_item", "status", "item"]
+    ).where(could_be(connection, keys) | pinned)
+    index, by_pin = AccountIndex[tuple[str, str | None]](), {}
+    for platform, handle_key, id_, pin, status, item in connection.execute(
+        query.order_by(account.c.id)
+    ):
+        index.add(AccountKey(platform, handle_key, id_), (status, item))
+        if pin:
+            by_pin[platform, pin] = status, item
+    return [
+        index.find(key) or by_pin.get((key.platform, pin)) or (None, pin)
+        for key, pin in zip(keys, pins, strict=True)
+    ]
 
 
 @dataclass(frozen=True)
 class Target:
+    """What the word after `show`, `correct` or `forget` names in the store."""
+
     text: str
     store: str
     address: Address
-    accounts: Sequence[profile.StoredAccount]
+    accounts: Sequence[StoredAccount]
     items: Sequence[str]
 
     def missing(self) -> InputError:
         return InputError(
             f"The store at {self.store} has no {self.text!r}. Only popular accounts that "
-            "`entourage enrich` was given are stored. To search, use "
-            "`entourage celebrities --name TEXT`."
+            f"`entourage enrich` was given are stored. To search, use `celebrities` with "
+            f"{option('name')}."
         )
 
     def single(self, *, stored: bool = True) -> Self:
@@ -120,27 +92,18 @@ class Target:
             raise InputError(f"{self.text!r} could mean several. Name one of: {choices}.")
         return self
 
-    def keys(self) -> list[GivenAccount]:
+    def keys(self) -> list[AccountKey]:
         """The accounts found, or else the one that the text would name."""
-        platform = self.address.platform or DEFAULT_PLATFORM
-        named = [(each.platform, each.handle, each.platform_id) for each in self.accounts]
-        if not (named or item_id(self.text)):
-            key = PLATFORMS[platform].key(self.address.handle or "")
-            if not (self.address.id or PLATFORMS[platform].handle_pattern.fullmatch(key)):
-                raise InputError(
-                    f"{self.text!r} is not a handle on {platform}. Give a handle, or a person's "
-                    "Wikidata id, which `entourage show NAME` finds."
-                )
-            named = [(platform, self.address.handle, self.address.id)]
-        return [
-            GivenAccount(name, handle, handle and PLATFORMS[name].key(handle), id_)
-            for name, handle, id_ in named
-        ]
-
-
-def item_id(text: str) -> str | None:
-    match = _ITEM.fullmatch(text.strip())
-    return match[1].upper() if match else None
+        if self.accounts or item_id(self.text):
+            return [each.key for each in self.accounts]
+        platform, handle, id_ = self.address
+        key = AccountKey.of(platform or DEFAULT_PLATFORM, handle, id_)
+        if not (id_ or PLATFORMS[key.platform].handle_pattern.fullmatch(key.handle_key or "")):
+            raise InputError(
+                f"{self.text!r} is not a handle on {key.platform}. Give a handle, or a person's "
+                "Wikidata id, which `entourage show NAME` finds."
+            )
+        return [key._replace(id=key.possible_id)]
 
 
 def resolve(store: Store, text: str, platform: str | None, *, by_name: bool = True) -> Target:
@@ -148,8 +111,26 @@ def resolve(store: Store, text: str, platform: str | None, *, by_name: bool = Tr
     address = address_of(text)
     if platform and not address.platform:
         address = address._replace(platform=platform_named(platform).name)
-    accounts = profile.find_accounts(store, address)
-    items = [*filter(None, [item_id(text), *(each.item for each in accounts)])]
-    if by_name and not (accounts or items or address.platform):
-        items = profile.items_named(store, text.strip())
+    with store.connect() as connection:
+        accounts = _accounts_at(connection, address)
+        items = [*filter(None, [item_id(text), *(each.item for each in accounts)])]
+        if by_name and not (accounts or items or address.platform):
+            items = connection.scalars(
+                select(celebrity.c.item)
+                .where(celebrity.c.name_key == name_key(text.strip()))
+                .order_by(celebrity.c.followers.desc().nulls_last(), celebrity.c.item)
+                .limit(_MOST_NAMESAKES)
+            ).all()
     return Target(text, store.location, address, accounts, list(dict.fromkeys(items)))
+
+
+def _accounts_at(connection: Connection, address: Address) -> list[StoredAccount]:
+    """The account on each platform, with any other row that the same word finds it under."""
+    keys = keys_of(address)
+    # Not every platform's ids are digits, so any word that is no stored handle is tried as one.
+    as_ids = [AccountKey(key.platform, None, address.handle) for key in keys]
+    rows = load_accounts(connection, could_be(connection, keys + as_ids))
+    stored = AccountIndex((each.key, each.key) for each in sorted(rows))
+    found = (stored.find(key) or stored.find(id_) for key, id_ in zip(keys, as_ids, strict=True))
+    meant = AccountIndex((key, True) for key in found if key)
+    return [each for each in rows if meant.find(each.key)]

@@ -1,20 +1,16 @@
-"""All that the store holds on one celebrity or account, and finding them by what a user types."""
+"""All that the store holds on one celebrity or account."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, select
 
-from ...core.folding import name_key
-from ...core.platforms import Address
+from ...core.identity import AccountKey
 from ..schema import account, article, celebrity, concept, correction, item
 from ..store import Store
 from ..views import celebrities
-from .listing import Condition, is_at
-
-_MOST_NAMESAKES = 20
 
 
 class StoredAccount(NamedTuple):
@@ -31,6 +27,10 @@ class StoredAccount(NamedTuple):
     candidates: list[str] | None
     error: str | None
     checked_at: datetime | None
+
+    @property
+    def key(self) -> AccountKey:
+        return AccountKey.of(self.platform, self.handle, self.platform_id)
 
 
 class Override(NamedTuple):
@@ -55,27 +55,6 @@ class StoredCelebrity:
     """By attribute."""
 
 
-def find_accounts(store: Store, address: Address) -> list[StoredAccount]:
-    """What was typed as a handle may also be a platform's id."""
-    as_id = account.c.platform_id == (address.handle or "")
-    if address.platform:
-        as_id &= account.c.platform == address.platform
-    with store.connect() as connection:
-        return _accounts(connection, is_at(address) | as_id)
-
-
-def items_named(store: Store, name: str) -> list[str]:
-    with store.connect() as connection:
-        return list(
-            connection.scalars(
-                select(celebrity.c.item)
-                .where(celebrity.c.name_key == name_key(name))
-                .order_by(celebrity.c.followers.desc().nulls_last(), celebrity.c.item)
-                .limit(_MOST_NAMESAKES)
-            )
-        )
-
-
 def load_celebrity(store: Store, wikidata: str) -> StoredCelebrity | None:
     raw = {
         "revision": item.c.revision,
@@ -90,7 +69,7 @@ def load_celebrity(store: Store, wikidata: str) -> StoredCelebrity | None:
             return None
         return StoredCelebrity(
             values={name: value for name, value in row.items() if name not in raw},
-            accounts=_accounts(connection, account.c.item == wikidata),
+            accounts=load_accounts(connection, account.c.item == wikidata),
             revision=row["revision"],
             birth_precisions=[precision for _, precision in row["births"] or ()],
             death_precisions=[precision for _, precision in row["deaths"] or ()],
@@ -111,7 +90,7 @@ def describe_items(store: Store, ids: Sequence[str]) -> dict[str, str]:
         return {id_: ", ".join(filter(None, words)) for id_, *words in rows}
 
 
-def _accounts(connection: Connection, condition: Condition) -> list[StoredAccount]:
+def load_accounts(connection: Connection, condition: ColumnElement[bool]) -> list[StoredAccount]:
     query = select(*account.c[StoredAccount._fields]).where(condition)
     rows = connection.execute(query.order_by(account.c.followers.desc().nulls_last(), account.c.id))
     return [StoredAccount(*row) for row in rows]

@@ -1,56 +1,86 @@
 """An analyst's word over the sources': pinned matches and overridden values."""
 
-from collections.abc import Collection, Mapping, Sequence
-from datetime import datetime
+from collections.abc import Callable, Collection, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import TypeAlias
 
 from sqlalchemy import Connection, exists, select
 
 from ...core.attributes import MatchedBy, Status
 from ..schema import account, correction, item
 from ..statements import is_among, upsert
+from ..store import Store, begin_writing
+from .facts import settle
 from .queue import UNCHECKED
 
+Rederive: TypeAlias = Callable[[Connection, Collection[str]], None]
+"""Applies the rules to these items again, so that a correction shows at once."""
 
-def pin(
-    connection: Connection, accounts: Sequence[int], item_id: str | None, now: datetime
-) -> bool:
+
+def pin(store: Store, accounts: Sequence[int], item_id: str | None, rederive: Rederive) -> bool:
     """Tie accounts to an item, or to nobody. False if its facts must wait for the next run."""
     values = UNCHECKED | {"pinned_item": item_id, "pin_is_correction": True, "provisional": False}
-    is_stored = bool(item_id and connection.scalar(select(exists().where(item.c.id == item_id))))
-    if is_stored:
-        # It stays queued, because a mere candidate's article was never asked for.
-        values |= {"status": Status.MATCHED, "item": item_id, "matched_by": MatchedBy.CORRECTION}
-    elif item_id is None:
-        values |= {"status": Status.NOT_FOUND, "priority": None, "checked_at": now}
-    connection.execute(account.update().where(account.c.id.in_(accounts)).values(values))
+    named = account.c.id.in_(accounts)
+    with store.connect() as connection:
+        is_stored = bool(
+            item_id and connection.scalar(select(exists().where(item.c.id == item_id)))
+        )
+        if is_stored:
+            # It stays queued, because a mere candidate's article was never asked for.
+            values |= {
+                "status": Status.MATCHED,
+                "item": item_id,
+                "matched_by": MatchedBy.CORRECTION,
+            }
+        elif item_id is None:
+            values |= {
+                "status": Status.NOT_FOUND,
+                "priority": None,
+                "checked_at": datetime.now(UTC),
+            }
+        items = {item_id, *connection.scalars(select(account.c.item).where(named))}
+        connection.execute(account.update().where(named).values(values))
+        _commit(connection, [id_ for id_ in items if id_], rederive)
     return is_stored or item_id is None
 
 
-def unpin(connection: Connection, accounts: Sequence[int]) -> int:
-    """Leave the accounts to be matched afresh. Returns how many had been corrected."""
-    return connection.execute(
-        account.update()
-        .where(account.c.id.in_(accounts), account.c.pin_is_correction)
-        .values(UNCHECKED | {"pinned_item": None, "pin_is_correction": False})
-    ).rowcount
-
-
 def override(
-    connection: Connection,
+    store: Store,
     item_id: str,
     values: Mapping[str, str | None],
     note: str | None,
-    now: datetime,
+    rederive: Rederive,
 ) -> None:
-    rows = [
-        {"item": item_id, "attribute": attribute, "value": value, "note": note, "made_at": now}
-        for attribute, value in values.items()
-    ]
-    upsert(connection, correction, rows)
+    shared = {"item": item_id, "note": note, "made_at": datetime.now(UTC)}
+    rows = [shared | {"attribute": name, "value": value} for name, value in values.items()]
+    with store.write() as connection:
+        upsert(connection, correction, rows)
+        _commit(connection, [item_id], rederive)
 
 
-def remove_overrides(connection: Connection, items: Collection[str]) -> int:
-    return connection.execute(correction.delete().where(correction.c.item.in_(items))).rowcount
+def undo(
+    store: Store, accounts: Sequence[int], items: Collection[str], rederive: Rederive
+) -> tuple[int, int]:
+    """Remove the accounts' pins and the items' overrides. Returns how many there were of each."""
+    with store.connect() as connection:
+        pins = connection.execute(
+            account.update()
+            .where(account.c.id.in_(accounts), account.c.pin_is_correction)
+            .values(UNCHECKED | {"pinned_item": None, "pin_is_correction": False})
+        ).rowcount
+        begin_writing(connection)
+        overrides = connection.execute(
+            correction.delete().where(correction.c.item.in_(items))
+        ).rowcount
+        _commit(connection, items, rederive)
+    return pins, overrides
+
+
+def _commit(connection: Connection, items: Collection[str], rederive: Rederive) -> None:
+    begin_writing(connection)
+    rederive(connection, items)
+    settle(connection, items)
+    connection.commit()
 
 
 def overridden(connection: Connection, items: Collection[str]) -> set[str]:

@@ -5,6 +5,7 @@ from hashlib import sha256
 
 from sqlalchemy import Connection, select
 
+from ...core.identity import AccountKey
 from ...core.platforms import Platform
 from ...core.records import GivenAccount, Listing, QueuedAccount
 from ..schema import forgotten
@@ -15,9 +16,9 @@ def item_digest(item: str) -> str:
     return _digest("item", item)
 
 
-def account_digests(platform: str, handle_key: str | None, platform_id: str | None) -> list[str]:
-    names = (("handle", handle_key), ("id", platform_id))
-    return [_digest(platform, kind, name) for kind, name in names if name]
+def account_digests(key: AccountKey) -> list[str]:
+    names = (("handle", key.handle_key), ("id", key.id))
+    return [_digest(key.platform, kind, name) for kind, name in names if name]
 
 
 def _digest(*parts: str) -> str:
@@ -33,7 +34,8 @@ class Forgotten:
     def covers(self, account: GivenAccount | QueuedAccount, item: str | None = None) -> bool:
         if not self._subjects:
             return False
-        digests = account_digests(account.platform, account.handle_key, account.platform_id)
+        key = AccountKey(account.platform, account.handle_key, account.platform_id)
+        digests = account_digests(key._replace(id=key.possible_id))
         digests += [item_digest(each) for each in (account.pinned_item, item) if each]
         return any(digest in self._subjects for digest in digests)
 
@@ -49,11 +51,10 @@ class Forgotten:
             yield from listings
             return
         for each in listings:
-            key = each.handle and platform.key(each.handle)
-            digests = account_digests(platform.name, key, each.platform_id)
+            key = AccountKey.of(platform.name, each.handle, each.platform_id)
             if subject := self._subjects.get(item_digest(each.item)):
                 # A handle that the person gave up may be somebody else's by now.
-                current = None if each.ended else key
-                self.add(account_digests(platform.name, current, each.platform_id), subject)
-            elif not any(digest in self._subjects for digest in digests):
+                current = key._replace(handle_key=None) if each.ended else key
+                self.add(account_digests(current), subject)
+            elif not any(digest in self._subjects for digest in account_digests(key)):
                 yield each

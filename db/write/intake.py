@@ -1,15 +1,27 @@
 """Taking accounts into the store, so that one account stays one row however it is named."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, and_, bindparam, exists, false, func, literal, or_, select, true
+from sqlalchemy import (
+    Connection,
+    Select,
+    and_,
+    bindparam,
+    exists,
+    false,
+    func,
+    literal,
+    select,
+    true,
+)
 
 from ...core.attributes import Status
+from ...core.identity import AccountIndex, AccountKey, same_accounts
 from ...core.records import GivenAccount
 from ..schema import account, listing
-from ..statements import chunks, is_among
+from ..statements import chunks, could_be, is_among
 from ..store import Store, begin_writing
 from .facts import settle
 from .forgotten import Forgotten
@@ -24,7 +36,7 @@ def enqueue(store: Store, accounts: Iterable[GivenAccount], *, only_update: bool
     for chunk in chunks(accounts, 20_000):
         with store.connect() as connection:
             forgotten = Forgotten(connection)
-            known = KnownRows(connection, chunk)
+            known = _Intake(connection, chunk)
             for incoming in chunk:
                 if not forgotten.covers(incoming):
                     known.take(incoming, only_update=only_update)
@@ -69,46 +81,65 @@ def enqueue_listed(store: Store, index_id: int, platform: str) -> int:
     return added
 
 
-class KnownRows:
-    """The stored rows that some incoming accounts could be, edited in memory and then saved."""
+def merge_duplicates(connection: Connection, items: Collection[str]) -> set[int]:
+    """Make one row of those that Wikidata has shown to be one account. Returns the rows dropped.
 
-    def __init__(self, connection: Connection, incoming: Sequence[GivenAccount]) -> None:
-        def named(column: str) -> Any:
-            values = {getattr(each, column) for each in incoming} - {None}
-            return is_among(connection, account.c[column], values)
+    An account that the user's files name by two handles, an old and a new one, keeps a row for
+    each, so that both can be looked up.
+    """
+    with_several = (
+        select(account.c.item)
+        .where(is_among(connection, account.c.item, items))
+        .group_by(account.c.item, account.c.platform)
+        .having(func.count() > 1)
+    )
+    query = account.select().where(account.c.item.in_(with_several.correlate(None)))
+    # A row that another worker holds is merged when that worker records it.
+    stored = _EditedRows(connection, query.with_for_update(skip_locked=True))
+    rows = stored.rows
+    for place, first in enumerate(same_accounts(list(map(_key, rows)))):
+        one, other = rows[first], rows[place]
+        handles = {_given_handle(one), _given_handle(other)} - {None}
+        if place != first and one["item"] == other["item"] and len(handles) < 2:
+            stored.absorb(one, other)
+    if stored.duplicates:
+        stored.save()
+    return stored.duplicates
 
-        nameless = and_(~account.c.handle_is_given, ~account.c.id_is_given)
-        query = account.select().where(
-            or_(named("handle_key"), named("platform_id"), and_(named("pinned_item"), nameless))
-        )
+
+class _EditedRows:
+    """Some stored accounts, edited in memory and then saved."""
+
+    def __init__(self, connection: Connection, query: Select[*tuple[Any, ...]]) -> None:
         self._connection = connection
-        self._stored = {
-            row["id"]: row for row in connection.execute(query.order_by(account.c.id)).mappings()
-        }
-        self._rows: list[Row] = [dict(row) for row in self._stored.values()]
-        self._duplicates: set[int] = set()
-        self._by_name: dict[tuple[str, str, str], Row] = {}
-        for row in self._rows:
-            self._remember(row)
+        found = connection.execute(query.order_by(account.c.id)).mappings()
+        self._stored = {row["id"]: row for row in found}
+        self.rows: list[Row] = [dict(row) for row in self._stored.values()]
+        self.duplicates: set[int] = set()
 
-    def take(self, incoming: GivenAccount, *, only_update: bool = False) -> None:
-        row = self._find(incoming)
-        if row is None:
-            if only_update:
-                return
-            row = dict.fromkeys(account.c.keys()) | UNCHECKED
-            row |= dict.fromkeys(("handle_is_given", "id_is_given", "pin_is_correction"), False)
-            row |= {"platform": incoming.platform, "provisional": True}
-            self._rows.append(row)
-        _merge(incoming, row)
-        self._remember(row)
+    def absorb(self, row: Row, duplicate: Row) -> None:
+        """Keep all that the user said of either, and a correction above all."""
+        if _given_handle(duplicate) and not _given_handle(row):
+            row |= {name: duplicate[name] for name in ("handle", "handle_key", "handle_is_given")}
+        if duplicate["id_is_given"] and not row["id_is_given"]:
+            row |= {"platform_id": duplicate["platform_id"], "id_is_given": True}
+        if _pin_rank(duplicate) > _pin_rank(row):
+            match = (*UNCHECKED, "pinned_item", "pin_is_correction")
+            row |= {name: duplicate[name] for name in match}
+        for column in ("followers", "verified"):
+            row[column] = max({row[column], duplicate[column]} - {None}, default=None)
+        row["provisional"] = row["provisional"] and duplicate["provisional"]
+        duplicate["absorbed"] = True
+        self.duplicates |= {duplicate["id"]} - {None}
 
     def save(self) -> int:
         """Returns how many rows were new."""
         new = []
         changes: dict[tuple[str, ...], list[Row]] = defaultdict(list)
-        touched = {self._stored[id_]["item"] for id_ in self._duplicates}
-        for row in self._rows:
+        touched = {self._stored[id_]["item"] for id_ in self.duplicates}
+        for row in self.rows:
+            if "absorbed" in row:
+                continue
             if row["id"] is None:
                 new.append({name: value for name, value in row.items() if name != "id"})
             elif row != (stored := self._stored[row["id"]]):
@@ -122,44 +153,102 @@ class KnownRows:
         for rows in changes.values():
             connection.execute(account.update().where(account.c.id == bindparam("row")), rows)
         connection.execute(
-            account.delete().where(is_among(connection, account.c.id, self._duplicates))
+            account.delete().where(is_among(connection, account.c.id, self.duplicates))
         )
         begin_writing(connection)
         settle(connection, touched - {None})
         return len(new)
 
-    def _remember(self, row: Row) -> None:
-        nameless = not (row["handle_is_given"] or row["id_is_given"])
-        for column in ("pinned_item",) if nameless else ("handle_key", "platform_id"):
-            name = (row["platform"], column, row[column])
-            outranked = column == "platform_id" and not row["id_is_given"] and name in self._by_name
-            if row[column] and not outranked:
-                self._by_name[name] = row
 
-    def _named(self, incoming: GivenAccount, column: str) -> Row | None:
-        value = getattr(incoming, column)
-        row = self._by_name.get((incoming.platform, column, value))
-        return row if row and row[column] == value else None
+class _Intake(_EditedRows):
+    """The stored rows that some incoming accounts could be, and the new ones."""
+
+    def __init__(self, connection: Connection, incoming: Sequence[GivenAccount]) -> None:
+        keys = [AccountKey(each.platform, each.handle_key, each.platform_id) for each in incoming]
+        keys += [AccountKey(key.platform, key.id) for key in keys if key.id]
+        pins = {each.pinned_item for each in incoming} - {None}
+        pinned = and_(
+            is_among(connection, account.c.pinned_item, pins),
+            ~account.c.handle_is_given,
+            ~account.c.id_is_given,
+        )
+        super().__init__(connection, account.select().where(could_be(connection, keys) | pinned))
+        # Only a given id proves a rename, or that the handle has changed hands.
+        self._given, self._learnt = AccountIndex[Row](), AccountIndex[Row]()
+        self._nameless: dict[tuple[str, str | None], Row] = {}
+        for row in self.rows:
+            self._remember(row)
+
+    def take(self, incoming: GivenAccount, *, only_update: bool = False) -> None:
+        row = self._find(incoming)
+        if row is None:
+            if only_update:
+                return
+            row = dict.fromkeys(account.c.keys()) | UNCHECKED
+            row |= dict.fromkeys(("handle_is_given", "id_is_given", "pin_is_correction"), False)
+            row |= {"platform": incoming.platform, "provisional": True}
+            self.rows.append(row)
+        elif not incoming.platform_id and incoming.handle_key != row["handle_key"]:
+            incoming = incoming._replace(handle_key=None)  # It was an id, so this is no rename.
+        _update(row, incoming)
+        self._remember(row)
+
+    def _remember(self, row: Row) -> None:
+        key = _key(row)
+        if not (row["handle_is_given"] or row["id_is_given"]):
+            self._nameless[row["platform"], row["pinned_item"]] = row
+        elif row["id_is_given"]:
+            self._given.add(key, row)
+        else:
+            self._given.add(key._replace(id=None), row)
+            self._learnt.add(key._replace(handle_key=None), row)
 
     def _find(self, incoming: GivenAccount) -> Row | None:
-        by_handle, by_id = self._named(incoming, "handle_key"), self._named(incoming, "platform_id")
-        if not (incoming.handle_key and incoming.platform_id):
-            named = incoming.handle_key or incoming.platform_id
-            return (by_handle or by_id) if named else self._named(incoming, "pinned_item")
-        # Only a given id proves a rename, or that the handle has changed hands.
-        by_id = by_id if by_id and by_id["id_is_given"] else None
-        by_handle = by_handle if by_handle and not by_handle["id_is_given"] else None
-        if by_id and by_handle and by_id["id"] and by_handle["id"]:
-            # Two rows turn out to be one account. Keep the one that was corrected, if any.
-            keep, drop = (
-                (by_handle, by_id) if by_handle["pin_is_correction"] else (by_id, by_handle)
-            )
-            self._duplicates.add(drop["id"])
-            return keep
-        return by_id or by_handle
+        key = AccountKey(incoming.platform, incoming.handle_key, incoming.platform_id)
+        if not (key.handle_key or key.id):
+            return self._nameless.get((key.platform, incoming.pinned_item))
+        row = _current(self._given, key) or (None if all(key) else _current(self._learnt, key))
+        if not key.id:
+            return row
+        # The id ties in the rows that had only the handle, or the id in place of a handle.
+        for handle in filter(None, (key.handle_key, key.id)):
+            other = _current(self._given, AccountKey(key.platform, handle))
+            if not other or other is row or other["id_is_given"] or other["handle_key"] != handle:
+                continue
+            if handle != key.handle_key:
+                if other["platform_id"] != key.id and (other["platform_id"] or other["item"]):
+                    continue  # The digits have proved to be a handle.
+                other |= {"handle": None, "handle_key": None, "handle_is_given": False}
+                other["priority"] = Priority.NEW
+            if row:
+                self.absorb(row, other)
+            row = row or other
+        return row
 
 
-def _merge(incoming: GivenAccount, row: Row) -> None:
+def _key(row: Row) -> AccountKey:
+    return AccountKey(row["platform"], row["handle_key"], row["platform_id"])
+
+
+def _given_handle(row: Row) -> str | None:
+    is_handle = row["handle_is_given"] and row["handle_key"] != row["platform_id"]
+    return row["handle_key"] if is_handle else None
+
+
+def _pin_rank(row: Row) -> tuple[bool, bool]:
+    return row["pin_is_correction"], bool(row["pinned_item"])
+
+
+def _current(index: AccountIndex[Row], key: AccountKey) -> Row | None:
+    """The index still holds the names that a row has lost since it was added."""
+    row = index.find(key)
+    if row is None or "absorbed" in row:
+        return None
+    by_handle = key.handle_key and key.handle_key == row["handle_key"]
+    return row if by_handle or key.possible_id == (row["platform_id"] or "") else None
+
+
+def _update(row: Row, incoming: GivenAccount) -> None:
     if incoming.handle_key:
         if incoming.handle_key != row["handle_key"]:
             row |= {"priority": Priority.NEW, "handle": incoming.handle}

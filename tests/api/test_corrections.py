@@ -90,7 +90,7 @@ def test_what_is_no_person_has_no_gender(world):
         ("nobody", {"gender": "male"}, "has no 'nobody'"),
         ("twins", {"gender": "male"}, "Pin it"),
         ("band", {"wikidata": "Q1"}, "x:band, instagram:band"),
-        ("x:band", {"gender": "male"}, "--kind person"),
+        ("x:band", {"gender": "male"}, "`kind='person'`"),
     ],
 )
 def test_a_correction_that_makes_no_sense_is_refused(dump, target, options, cause):
@@ -159,3 +159,17 @@ def test_an_account_can_be_kept_out_in_advance_and_let_in_again(world):
         api.forget(target, undo=True, db=world.db)
     world.enrich(ACCOUNTS + "newcomer,x\n")
     assert (matches(world.db)["newcomer"], matches(world.db)["zelda_x"]) == ("not_found", "Q1")
+
+
+def test_a_correction_reads_a_choice_as_a_filter_does(dump):
+    dump.holds(STAR)
+    dump.enrich(ACCOUNTS)
+    api.correct("wd:q1", famous_for="science", gender="Non Binary", db=dump.db)
+    found = api.celebrities(famous_for="science", gender="Non Binary", db=dump.db)
+    assert found.select("famous_for", "gender").rows() == [("Science & Technology", "non-binary")]
+
+
+def test_python_names_keywords_and_the_command_line_flags(entourage):
+    with pytest.raises(api.InputError, match="`birth_year='soon'` is not a year"):
+        api.correct("zelda_x", birth_year="soon")
+    assert "--birth-year soon is not" in entourage("correct", "zelda_x", "--birth-year", "soon").err

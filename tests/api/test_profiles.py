@@ -73,5 +73,5 @@ def test_an_ambiguous_account_lists_its_candidates(cast):
 
 @pytest.mark.parametrize("target", ["stranger", "Q999", "tiktok:robin", ""])
 def test_a_stranger_is_an_error_that_says_how_to_search(cast, target):
-    with pytest.raises(api.InputError, match="celebrities --name"):
+    with pytest.raises(api.InputError, match="`celebrities` with `name`"):
         api.show(target, db=cast)
