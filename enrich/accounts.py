@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from ..core.attributes import Status
 from ..core.records import Celebrity, Item, QueuedAccount, Verdict
 from ..db.store import Connection, begin_writing
-from ..db.write import corrections, facts, handle_index, queue
+from ..db.write import corrections, facts, handle_index, intake, queue
 from ..db.write.facts import save_celebrities, settle
 from .clock import now
 from .derivation import Derivation
@@ -84,10 +84,12 @@ def _check(
     for id_, pronouns in facts.load_pronouns(connection, winners).items():
         celebrities[id_] = derivation.derive(items[id_], pronouns)
     save_celebrities(connection, celebrities.values())
+    duplicates = intake.merge_duplicates(connection, winners)
     settle(connection, previous | winners)
     return [
         verdict.status if verdict else Status.MATCHED if account.item else Status.AMBIGUOUS
         for account, verdict in verdicts.items()
+        if account.id not in duplicates
     ]
 
 

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from ...core.attributes import FACETS, UNKNOWN
 from ...core.choices import Several, choose, listed
 from ...core.errors import InputError, option
 from ...core.identity import AccountKey
 from ...core.platforms import PLATFORMS, Address, parse_address, platform_named
-from typing import Any
 
 DIMENSIONS = (*FACETS, "birth_year", "stated_gender", "pronoun_gender", "platform", "occupation")
 SORTS = ("followers", "name", "birth_year", "death_year", *FACETS, "wikidata")

@@ -17,7 +17,8 @@ _KEY = account.c["platform", "handle_key", "platform_id"]
 
 def forget_accounts(store: Store, keys: Sequence[AccountKey]) -> int:
     """Returns how many were stored. One that is not is still kept out from now on."""
-    return _forget(store, keys, None, account_digests(keys[0])[0])
+    # The id goes before the handle as the subject, since the handle may be somebody else's by now.
+    return _forget(store, keys, None, account_digests(keys[0])[-1])
 
 
 def forget_item(store: Store, item: str) -> int:

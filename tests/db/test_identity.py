@@ -6,6 +6,9 @@ from pathlib import Path
 import pytest
 
 from entourage import api
+from entourage.core.records import GivenAccount
+from entourage.db.schema import account
+from entourage.db.write.intake import enqueue
 from tests.support.views import celebrities, rows
 from tests.support.wikidata import claim, person
 
@@ -52,18 +55,24 @@ def test_forgetting_a_handle_of_digits_spares_the_account_with_that_id(world):
     assert accounts(world) == [("late", "404", None, "Q5000")]
 
 
-@pytest.mark.parametrize("order", permutations(["nobody,", ",99", "nobody,99", "99,"], 4))
-def test_mentions_in_any_order_make_one_row(dump, order):
-    dump.holds(person("Q1", "Star", "star"))
-    for row in order:
-        dump.enrich(f"handle,id,followers\n{row},20000\n", limit=0)
-    assert accounts(dump) == [("nobody", "99", 20000, None)]
+@pytest.mark.parametrize("at_once", [True, False])
+def test_mentions_in_any_order_make_one_row(at_once):
+    names = [("nobody", None), (None, "99"), ("nobody", "99"), ("99", None)]
+    mentions = [GivenAccount("x", handle, handle, id_) for handle, id_ in names]
+    with api.Store("store.db", create=True) as store:
+        for order in permutations(mentions):
+            for batch in [order] if at_once else zip(order):
+                enqueue(store, batch)
+            with store.write() as connection:
+                left = connection.execute(
+                    account.delete().returning(*account.c["handle", "platform_id"])
+                )
+                assert left.all() == [("nobody", "99")], order
 
 
 def test_rows_that_only_wikidata_ties_together_become_one(world):
     listed = "handle,id,followers\nstar,,20000\n,11,30000\n"
-    counts = world.enrich(listed).counts
-    assert (counts.added, counts.matched) == (1, 1)
+    assert world.enrich(listed).counts.matched == 1
     assert accounts(world) == [("star", "11", 30000, "Q1")]
     assert celebrities(world.db)["Q1"]["followers"] == 30000
     assert api.celebrities(db=world.db)["handles"].str.to_lowercase().to_list() == ["x:star"]
