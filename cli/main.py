@@ -7,7 +7,14 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from ..core.errors import EnrichError, ExportError, InputError, StoreError, naming_flags
+from ..core.errors import (
+    EnrichError,
+    ExportError,
+    InputError,
+    ServiceError,
+    StoreError,
+    naming_flags,
+)
 from . import celebrities, classify, corpus, demo, edit, enrich, explore
 from .options import Db
 from .output import printable, start_logging
@@ -61,7 +68,7 @@ def main() -> None:
             app()
     except (InputError, ExportError) as error:
         _fail(error, status=2)
-    except (StoreError, EnrichError, OSError) as error:
+    except (StoreError, EnrichError, ServiceError, OSError) as error:
         _fail(error, status=1)
 
 

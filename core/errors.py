@@ -61,6 +61,10 @@ class EnrichError(RuntimeError):
     """A run cannot go on. The message gives the cause and the fix."""
 
 
+class ServiceError(RuntimeError):
+    """A service stayed down, refused, or asked for too long a wait. The message says which."""
+
+
 class TimeIsUp(Exception):
     """The run reached the bound that the user set, which is no failure."""
 

@@ -24,6 +24,7 @@ settings.load_profile("quick")
 for name in [name for name in os.environ if name.startswith("ENTOURAGE_")]:
     del os.environ[name]
 os.environ["ENTOURAGE_SPARQL_ENDPOINT"] = "http://127.0.0.1:9/sparql"
+os.environ["ENTOURAGE_WIKIDATA_API"] = "http://127.0.0.1:9/w/api.php"
 os.environ["ENTOURAGE_WIKIPEDIA_API"] = "http://127.0.0.1:9/api.php"
 
 DATA = Path(os.environ.get("REFERENCE_DATA", Path(__file__).parents[2] / "shared" / "data"))

@@ -7,13 +7,21 @@ import requests
 
 from entourage import api
 from entourage.enrich.settings import Pace
+from entourage.services import clock
 from tests.support import servers
 from tests.support.availability import unavailable
+from tests.support.clock import FastTime
 from tests.support.proxy import proxy_to
 from tests.support.wikidata import as_json, as_rdf
 
 CONTACT = "operator@example.org"
 BRISK = Pace(requests_per_minute=10_000, timeout=20, after_error=0.002, after_throttling=0.005)
+
+
+@pytest.fixture
+def fast_time(tmp_path, monkeypatch):
+    monkeypatch.setattr(clock, "time", FastTime(tmp_path / "skipped-seconds"))
+    return clock.time
 
 
 @pytest.fixture(scope="session")

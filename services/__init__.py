@@ -1,0 +1,1 @@
+"""Pacing, retries and faults for any HTTP service."""
