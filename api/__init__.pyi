@@ -2,18 +2,15 @@ from .annotation import annotate as annotate
 from .annotation import write_annotated as write_annotated
 from .annotation import write_table as write_table
 from .classify import Audience as Audience
-from .classify import Evaluation as Evaluation
 from .classify import Evidence as Evidence
 from .classify import Model as Model
 from .classify import audience as audience
 from .classify import check_report_path as check_report_path
-from .classify import evaluate as evaluate
 from .classify import evidence as evidence
 from .classify import features as features
 from .classify import predict as predict
 from .classify import read_model as read_model
 from .classify import save_model as save_model
-from .classify import train as train
 from .classify import write_features as write_features
 from .classify import write_predictions as write_predictions
 from .classify import write_report as write_report
@@ -25,8 +22,6 @@ from .edit import correct as correct
 from .edit import forget as forget
 from .enrichment import doctor as doctor
 from .enrichment import enrich as enrich
-from .estimators import GROUPS as GROUPS
-from .estimators import Classifier as Classifier
 from .example.demo import demo as demo
 from .options import DIMENSIONS as DIMENSIONS
 from .options import FACETS as FACETS
@@ -56,3 +51,8 @@ from .query import count_rows as count_rows
 from .query import export_celebrities as export_celebrities
 from .query import look_up as look_up
 from .query import status as status
+from .training import GROUPS as GROUPS
+from .training import Classifier as Classifier
+from .training import Evaluation as Evaluation
+from .training import evaluate as evaluate
+from .training import train as train

@@ -4,10 +4,11 @@ import os
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+import numpy as np
 import polars as pl
 
 from ..core.platforms import MIN_FOLLOWERS, is_popular
-from ..corpus.follows import candidate_accounts, followed
+from ..corpus.follows import FollowGraph, candidate_accounts, follow_graph, followed
 from ..corpus.options import CorpusSource, ReadOptions
 from ..corpus.reading import read_corpus
 from ..corpus.report import Skipped, TableRead
@@ -83,7 +84,7 @@ def inspect(
         accounts=accounts.height,
         popular_accounts=int(popular.to_series().sum()),
         accounts_without_a_count=popular.to_series().null_count(),
-        matched_follows=_matches(found.users, edges, db, min_followers) if edges.height else None,
+        matched_follows=_matches(follow_graph(found), db, min_followers) if edges.height else None,
         labels=dict(genders.sort("count", "gender", descending=[True, False]).iter_rows()),
         skipped=found.report.skipped,
         assumed=found.report.assumed,
@@ -91,23 +92,22 @@ def inspect(
 
 
 def _matches(
-    users: pl.DataFrame, edges: pl.DataFrame, db: str | os.PathLike[str] | None, min_followers: int
+    graph: FollowGraph, db: str | os.PathLike[str] | None, min_followers: int
 ) -> Matches | None:
-    # SQLAlchemy takes longer to import than most files take to read.
-    from ..classify.accounts import ACCOUNT_COLUMNS, AccountFacts
+    # SQLAlchemy and SciPy take longer to import than most files take to read.
+    from ..classify.data.accounts import FollowedAccounts
+    from ..classify.data.neighbourhood import Follows, Neighbourhood
     from ..core.errors import NoStoreError
     from ..db.store import Store
 
-    accounts = edges.select(ACCOUNT_COLUMNS).unique()
     try:
         with Store(db) as store:
-            facts = AccountFacts(store, datetime.now(UTC).year, min_followers).describe(accounts)
+            year = datetime.now(UTC).year
+            accounts = FollowedAccounts.look_up(graph.accounts, store, year, min_followers)
     except NoStoreError:
         if db:
             raise
         return None
-    celebrities = accounts.filter(facts["popular"] & facts["kind"].is_not_null())
-    matched = edges.join(celebrities, on=ACCOUNT_COLUMNS, how="semi", nulls_equal=True)
-    each = pl.col("len").fill_null(0)
-    counts = users.select("user").join(matched.group_by("user").len(), on="user", how="left")
-    return Matches(*counts.select(each.median(), mean=each.mean(), none=(each == 0).sum()).row(0))
+    around = Neighbourhood.read(Follows.of(graph, 0, len(graph.stand_in)), accounts)
+    counts = around.count_celebrities(pl.col("kind").is_not_null())
+    return Matches(float(np.median(counts)), float(counts.mean()), int((counts == 0).sum()))

@@ -24,15 +24,15 @@ import sys, time
 import polars as pl
 from entourage.classify.language.cleanup import CleanUp
 from entourage.classify.language.lexicon import Lexicon
-from entourage.classify.text import Language, Text
+from entourage.classify.data.text import Language, Text
 
 print(time.process_time())
 posts = pl.read_ndjson(sys.argv[1]).with_columns(created_at=None, is_repost=False)
 sizes = posts.group_by("user", maintain_order=True).len()["len"].to_numpy()
 cleaning = sys.argv[3] == "clean"
 language = Language(Lexicon.read(sys.argv[2]), CleanUp.default() if cleaning else CleanUp([], {}))
-text = Text.read(posts, sizes, language)
-categories, _ = text.vocabulary.categories(clean_up=cleaning)
+text = Text.read(posts, sizes)
+categories, _ = text.vocabulary.categories(language, clean_up=cleaning)
 assert (text.counts @ categories).nnz
 """
 LIWC = """

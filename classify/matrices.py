@@ -1,13 +1,14 @@
-"""Small operations on the sparse matrices that features are made of."""
+"""From strings to numbers, and small operations on the sparse matrices that hold them."""
 
+import zlib
 from typing import Any
 
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
-from sklearn.preprocessing import normalize
 
 ABSENT = -1
+NO_DIGEST = 0
 
 
 def positions(values: pl.Series, among: pl.Series) -> np.ndarray:
@@ -82,9 +83,31 @@ def dense_product(left: csr_array, right: csr_array) -> np.ndarray:
 
 def unit_rows(matrix: csr_array) -> csr_array:
     """Scale each row to unit length, in place."""
-    return csr_array(normalize(matrix, copy=False)) if matrix.nnz else matrix
+    sizes = np.diff(matrix.indptr)
+    lengths = np.sqrt(np.add.reduceat(np.square(matrix.data), matrix.indptr[:-1][sizes > 0]))
+    matrix.data /= np.repeat(lengths, sizes[sizes > 0])
+    return matrix
 
 
 def ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
     """Each row over its own denominator; NaN, for missing, where that is zero."""
     return (numerator.T / np.where(denominator > 0, denominator, np.nan)).T
+
+
+def text_digests(texts: pl.Series) -> np.ndarray:
+    """Numbers that are equal for equal texts. A missing or empty text gives NO_DIGEST.
+
+    Model files hold them, so they cannot be polars' hashes, which change with its version.
+    """
+    encoded = texts.fill_null("").cast(pl.Binary).to_list()
+    high, low = (
+        np.fromiter(map(checksum, encoded), np.uint64, len(encoded))
+        for checksum in (zlib.crc32, zlib.adler32)
+    )
+    return (high << np.uint64(32) | low) - np.uint64(zlib.adler32(b""))
+
+
+def run_digests(digests: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """One for each run of digests, whatever their order within it."""
+    totals = np.cumsum(np.insert(digests, 0, NO_DIGEST))
+    return np.diff(totals[np.r_[0, np.cumsum(lengths)]])

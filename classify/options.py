@@ -1,18 +1,25 @@
-"""The choices that commands offer. Nothing heavy is imported here, so that `--help` stays quick."""
+"""The options of the classification commands, and the notices that their results carry."""
 
-from collections.abc import Iterable
+import logging
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
 from enum import StrEnum
-from typing import TypeVar
+from typing import Any, Self, TypeAlias
 
-from ..core.errors import InputError
+from ..core import defaults
+from ..core.choices import choose, listed
+from ..core.errors import InputError, option
+from ..core.platforms import MIN_FOLLOWERS
 
 GENDER = "gender"
-UNKNOWN = "unknown"
-FOLDS = 10
-MOST_COLUMNS = 200
 PAPER_LAST_POSTS = 1000
 
-_Choice = TypeVar("_Choice", bound=StrEnum)
+Prior: TypeAlias = float | str | Mapping[str, float]
+"""The share of women, shares by class, or either as text: "0.3", "female=0.3,male=0.7"."""
+
+_log = logging.getLogger(__name__)
 
 
 class Preset(StrEnum):
@@ -36,14 +43,102 @@ class Basis(StrEnum):
     NOT_A_PERSON = "not a person"
 
 
-def listed(names: str | Iterable[str]) -> list[str]:
-    """Several names, given as a collection or with commas between them."""
-    parts = names.split(",") if isinstance(names, str) else names
-    return list(dict.fromkeys(part.strip().lower() for part in parts if part.strip()))
+@dataclass(frozen=True)
+class ClassifyOptions:
+    """`parse` checks a caller's keywords, before any file is read."""
+
+    preset: Preset = Preset.DEFAULT
+    features: Sequence[str] | None = None
+    lexicon: str | os.PathLike[str] | None = None
+    last_posts: int | None = None
+    min_followers: int = MIN_FOLLOWERS
+    as_of: date | None = None
+
+    target: str = defaults.TARGET
+    labels_from: Sequence[LabelSource] = ()
+    group_by: str | None = None
+    seed: int = 0
+
+    folds: int = defaults.FOLDS
+    ablation: bool = False
+    by: str | None = None
+
+    prior: Prior | None = None
+    min_confidence: float = 0
+    explain: bool = False
+    scheduler: str | None = None
+
+    @classmethod
+    def parse(cls, **keywords: Any) -> Self:
+        given = cls(**keywords)
+        given._check()
+        preset = choose(given.preset, Preset, option("preset"))
+        sources = listed(given.labels_from)
+        return replace(
+            given,
+            preset=preset,
+            features=None if given.features is None else listed(given.features),
+            last_posts=given.last_posts or (PAPER_LAST_POSTS if preset == Preset.PAPER else None),
+            target=GENDER if given.target.casefold() == GENDER else given.target,
+            labels_from=[choose(name, LabelSource, option("labels_from")) for name in sources],
+        )
+
+    def class_shares(self, classes: Sequence[str]) -> list[float]:
+        """Each class's share under the prior. Those that it does not name divide what is left."""
+        given, prior = _shares_by_class(self.prior), option("prior")
+        if unknown := [name for name in given if name not in classes]:
+            known = ", ".join(classes)
+            raise InputError(f"{prior}: {unknown[0]!r} is not among the classes, {known}.")
+        rest = (1 - sum(given.values())) / max(len(classes) - len(given), 1)
+        shares = [given.get(name, rest) for name in classes]
+        if not all(share > 0 for share in shares) or abs(sum(shares) - 1) > 0.02:
+            raise InputError(f"{prior}: every class needs a share above 0, and they must sum to 1.")
+        return [share / sum(shares) for share in shares]
+
+    def _check(self) -> None:
+        if self.last_posts is not None and self.last_posts < 1:
+            raise InputError(f"{option('last_posts')} must be at least 1.")
+        if self.folds < 2:
+            raise InputError(f"{option('folds')} must be at least 2.")
+        if not 0 <= self.min_confidence <= 1:
+            raise InputError(f"{option('min_confidence')} must be between 0 and 1, such as 0.8.")
+        if self.target.casefold() in ("basis", "evidence"):
+            raise InputError(
+                f"{option('target')}: predictions have their own {self.target} column. "
+                "Rename yours."
+            )
+        if self.labels_from and self.target.casefold() != GENDER:
+            raise InputError(
+                f"{option('labels_from')} gives only genders, so it cannot go with "
+                f"{option('target')}."
+            )
 
 
-def chosen(choices: type[_Choice], name: str, option: str) -> _Choice:
+def _shares_by_class(prior: Prior | None) -> Mapping[str, float]:
+    if prior is None or isinstance(prior, Mapping):
+        return prior or {}
+    pairs = [part.rpartition("=") for part in str(prior).split(",")]
     try:
-        return choices(name)
+        return {name.strip() or "female": float(share) for name, _, share in pairs}
     except ValueError:
-        raise InputError(f"{option} cannot be {name!r}. Use {' or '.join(choices)}.") from None
+        example = option("prior", "female=0.3")
+        raise InputError(f"The prior cannot be {prior!r}. Write it like {example}") from None
+
+
+class Notices(list[str]):
+    """Things that the reader of a result should know. Each is logged once, when it is added."""
+
+    def add(self, notice: str, level: int = logging.INFO) -> None:
+        if notice not in self:
+            self.append(notice)
+            _log.log(level, notice)
+
+    def warn(self, notice: str) -> None:
+        self.add(notice, logging.WARNING)
+
+    def of_stand_ins(self, users: int) -> None:
+        if users:
+            self.add(
+                f"{users:,} users have no follow list, so the accounts that they mention or "
+                "repost stand in for it."
+            )

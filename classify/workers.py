@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import polars as pl
 
-from ..core.errors import InputError
+from ..core.errors import InputError, option
 
 _Batch = TypeVar("_Batch")
 _Result = TypeVar("_Result")
@@ -38,12 +38,14 @@ def _on_cluster(
         from distributed import Client, KilledWorker
     except ImportError:
         raise InputError(
-            '--scheduler needs an extra. In the checkout, run: pip install ".[dask]"'
+            f'{option("scheduler")} needs an extra. In the checkout, run: pip install ".[dask]"'
         ) from None
     try:
         client = Client(scheduler, timeout=_CLUSTER_WAIT_SECONDS, set_as_default=False)
     except ValueError as error:
-        raise InputError(f"--scheduler: {error}. Write it like tcp://HOST:8786") from error
+        raise InputError(
+            f"{option('scheduler')}: {error}. Write it like tcp://HOST:8786"
+        ) from error
     with client:
         client.wait_for_workers(1, timeout=_CLUSTER_WAIT_SECONDS)
         shared = _send(client, work)

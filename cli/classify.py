@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from .. import api
-from ..classify.options import FOLDS, GENDER, MOST_COLUMNS, Preset
+from ..core.defaults import FOLDS, MOST_COLUMNS, TARGET
 from ..core.platforms import MIN_FOLLOWERS
 from ..corpus.options import ReadOptions
 from .options import Db, Json, MinFollowers, option_group, with_reading_options
@@ -37,7 +37,7 @@ Features = Annotated[
     ),
 ]
 PresetChoice = Annotated[
-    Preset, typer.Option(case_sensitive=False, help="'paper' is the first paper's system.")
+    str, typer.Option(metavar="[default|paper]", help="'paper' is the first paper's system.")
 ]
 Target = Annotated[str, typer.Option(metavar="COLUMN", help="The users' column to learn.")]
 LabelsFrom = Annotated[
@@ -86,11 +86,11 @@ Report = Annotated[
 
 
 @dataclass(frozen=True)
-class Gathering:
+class EvidenceOptions:
     """Which evidence is taken from a corpus. The fields are keywords of the api's functions."""
 
     features: Features = None
-    preset: PresetChoice = Preset.DEFAULT
+    preset: PresetChoice = "default"
     lexicon: LexiconFile = None
     last_posts: LastPosts = None
     as_of: AsOf = None
@@ -98,17 +98,17 @@ class Gathering:
 
 
 @dataclass(frozen=True)
-class Learning:
+class TrainOptions:
     """What is learned from that evidence."""
 
-    target: Target = GENDER
+    target: Target = TARGET
     labels_from: LabelsFrom = ""
     group_by: GroupBy = None
     seed: Seed = 0
 
 
-with_gathering_options = option_group("gathering", Gathering)
-with_learning_options = option_group("learning", Learning)
+with_evidence_options = option_group("evidence", EvidenceOptions)
+with_training_options = option_group("training", TrainOptions)
 
 
 app = typer.Typer()
@@ -117,14 +117,14 @@ _log = logging.getLogger(__name__)
 
 @app.command()
 @with_reading_options
-@with_learning_options
-@with_gathering_options
+@with_training_options
+@with_evidence_options
 def train(
     corpus: CorpusPaths,
     model: Annotated[Path, typer.Option(metavar="FILE", help="Where to save the model.")],
     reading: ReadOptions,
-    learning: Learning,
-    gathering: Gathering,
+    training: TrainOptions,
+    evidence: EvidenceOptions,
     db: Db = None,
 ) -> None:
     """Fit a classifier to a corpus's labelled users, and save it.
@@ -135,8 +135,8 @@ def train(
     trained = api.train(
         corpus,
         model,
-        **vars(learning),
-        **vars(gathering),
+        **vars(training),
+        **vars(evidence),
         db=db,
         reading=reading,
     ).provenance
@@ -146,8 +146,8 @@ def train(
 
 @app.command()
 @with_reading_options
-@with_learning_options
-@with_gathering_options
+@with_training_options
+@with_evidence_options
 def evaluate(
     corpus: CorpusPaths,
     reading: ReadOptions,
@@ -164,8 +164,8 @@ def evaluate(
     ] = None,
     prior: PriorShares = None,
     *,
-    learning: Learning,
-    gathering: Gathering,
+    training: TrainOptions,
+    evidence: EvidenceOptions,
     report: Report = None,
     json: Json = False,
     db: Db = None,
@@ -184,8 +184,8 @@ def evaluate(
         ablation=ablation,
         by=by,
         prior=prior,
-        **vars(learning),
-        **vars(gathering),
+        **vars(training),
+        **vars(evidence),
         db=db,
         reading=reading,
     )
@@ -199,7 +199,7 @@ def evaluate(
 
 @app.command()
 @with_reading_options
-@with_gathering_options
+@with_evidence_options
 def features(
     corpus: CorpusPaths,
     reading: ReadOptions,
@@ -209,7 +209,7 @@ def features(
         typer.Option(min=1, help="How many terms a group such as ngrams gives, commonest first."),
     ] = MOST_COLUMNS,
     *,
-    gathering: Gathering,
+    evidence: EvidenceOptions,
     db: Db = None,
 ) -> None:
     """Write each user's named features, for a model of your own.
@@ -221,7 +221,7 @@ def features(
         corpus,
         output,
         most_columns=most_columns,
-        **vars(gathering),
+        **vars(evidence),
         db=db,
         reading=reading,
     )

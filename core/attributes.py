@@ -65,6 +65,13 @@ AGE_BUCKETS = (
     AgeBucket("50+", None),
 )
 
+
+def age_bucket(age: int) -> str | None:
+    """None for somebody who was not yet born."""
+    fitting = (each.name for each in AGE_BUCKETS if each.below is None or age < each.below)
+    return next(fitting) if age >= 0 else None
+
+
 UNKNOWN = "unknown"
 FACETS: Mapping[str, tuple[str, ...]] = {
     "kind": tuple(kind.value for kind in Kind),

@@ -10,13 +10,14 @@ from random import Random
 
 import polars as pl
 
-from ...classify.evaluation.results import Evaluation
+from ...classify.evaluation.evaluation import Evaluation
 from ...core.errors import InputError
 from ...corpus.reading import read_corpus
 from ...enrich.run import Summary
-from ..classify import evaluate, predict, train
+from ..classify import predict
 from ..enrichment import enrich
 from ..query import celebrities
+from ..training import evaluate, train
 from .accounts import (
     PublicAccount,
     concepts,

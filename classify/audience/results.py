@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from ..provenance import Provenance
+from ..model.model import Provenance
 
 
 @dataclass(frozen=True)

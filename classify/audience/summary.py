@@ -1,16 +1,20 @@
 """From every user's scores to an audience's make-up, whole and by a column."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 
 import numpy as np
 import polars as pl
 
-from ...core.errors import InputError
-from ..labels import column_named
-from ..options import Basis
-from ..provenance import Notices
-from ..scoring import Scorer, Scores
-from ..small_cells import OTHER, SMALLEST_CELL, pooled
+from ...core.attributes import AGE_BUCKETS, FamousFor, Gender
+from ...core.errors import InputError, option
+from ..data.accounts import FollowedAccounts
+from ..data.builder import Batch
+from ..data.evidence import column_named
+from ..data.neighbourhood import Neighbourhood
+from ..options import Basis, Notices
+from ..predict import Scorer, Scores
+from ..statistics import OTHER, SMALLEST_CELL, pooled
 from .estimation import FEWEST_ANSWERS, Estimator, Finding, Method, informed
 from .results import Audience, Counts
 
@@ -31,13 +35,13 @@ def known_answers(
     """Each user's answer in the validation sample, or null."""
     if survey is None:
         return pl.repeat(None, len(users), dtype=pl.String, eager=True)
-    given = survey.select("user", answer=column_named(survey, target, "--validation")).drop_nulls()
+    given = survey.select("user", answer=column_named(survey, target, "validation")).drop_nulls()
     answers = users.select("user").join(given, on="user", how="left", maintain_order="left")
     found = answers["answer"].count()
     if found < FEWEST_ANSWERS:
         raise InputError(
-            f"--validation gives the {target} of {found} of the corpus's users, and needs at least "
-            f"{FEWEST_ANSWERS}. Its `user` column must hold the same ids as the corpus's."
+            f"{option('validation')} gives the {target} of {found} of the corpus's users, and "
+            f"needs at least {FEWEST_ANSWERS}. Its `user` column must hold the same ids."
         )
     if found < len(given):
         strangers = len(given) - found
@@ -120,7 +124,7 @@ def _add_cautions(whole: Finding, counts: Counts, unmodelled: set[str], notices:
         return
     notices.add(
         "Unvalidated: nothing checks this estimate against the group itself. "
-        "Give a random sample of known answers with --validation."
+        f"Give a random sample of known answers with {option('validation')}."
     )
     if whole.method == Method.NONE:
         return
@@ -129,3 +133,34 @@ def _add_cautions(whole: Finding, counts: Counts, unmodelled: set[str], notices:
     if unmodelled and counts.modelled:
         names = ", ".join(sorted(unmodelled))
         notices.add(f"The share of {names} counts only those who declare it, so it is a minimum.")
+
+
+_FACETS = {
+    "famous_for": [field.value for field in FamousFor],
+    "age_bucket": [bucket.name for bucket in AGE_BUCKETS],
+    "gender": [gender.value for gender in Gender],
+}
+
+
+class Interests:
+    def __init__(self) -> None:
+        self._follows = {facet: np.zeros(len(values), int) for facet, values in _FACETS.items()}
+
+    def tallying(self, batches: Iterable[Batch], accounts: FollowedAccounts) -> Iterator[Batch]:
+        """The same batches, counted on their way."""
+        for batch in batches:
+            around = Neighbourhood.read(batch.follows, accounts)
+            for facet, values in _FACETS.items():
+                self._follows[facet] += around.count_by(facet, values).astype(int).sum(0)
+            yield batch
+
+    def table(self) -> pl.DataFrame:
+        follows = pl.col("follows")
+        tables = (
+            pl.DataFrame({"facet": facet, "value": values, "follows": self._follows[facet]})
+            .filter(follows > 0)
+            .sort(pl.int_range(pl.len()) if facet == "age_bucket" else -follows, "value")
+            .with_columns(share=follows / follows.sum())
+            for facet, values in _FACETS.items()
+        )
+        return pl.concat(tables)

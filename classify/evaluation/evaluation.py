@@ -1,21 +1,27 @@
 """Running an evaluation: a classifier a split, then the measures over all held-out users."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from ..explanation import Explainer
-from ..labels import column_named
-from ..priors import Prior, class_shares, with_prior
-from ..provenance import Notices
-from ..reference import has_evidence
-from ..training import Training
-from .ablation import CLEAN_UP, TABLE_5, Answers, Fold, Row, answers, rows_for
-from .measures import Outcome
-from .results import Evaluation
+from ...core.errors import option
+from ..data.evidence import column_named
+from ..explain import Explainer
+from ..model.model import Provenance
+from ..model.stack import has_evidence
+from ..model.stacker import with_prior
+from ..options import Notices
+from ..train import Training
+from .ablation import CLEAN_UP, TABLE_5, Configuration, Fold, by_class, configurations_for
+from .measures import HeldOut
 from .splits import Splits
 
+_MAIN = Configuration("", "", None)
 _ABLATION = pl.Schema(
     {
         **dict.fromkeys(("table", "configuration"), pl.String),
@@ -25,34 +31,78 @@ _ABLATION = pl.Schema(
 )
 
 
-def evaluate(
-    training: Training,
-    splits: Splits,
-    notices: Notices,
-    *,
-    ablation: bool = False,
-    prior: Prior | None = None,
-    by: str | None = None,
-) -> Evaluation:
-    users = splits.scored.evidence.users
-    values = column_named(users, by, "--by") if by else None
-    classes = sorted({*splits.taught.labels, *splits.scored.labels})
-    truth = np.searchsorted(np.array(classes, dtype=object), splits.scored.labels)
-    shares = class_shares(prior, classes)
-    p_female = shares[classes.index("female")] if prior and "female" in classes else None
-    rows = rows_for(training, p_female) if ablation else []
+@dataclass(frozen=True)
+class Evaluation:
+    """Every labelled user is scored, with no abstention. Shares run from 0 to 1."""
 
-    main = Row("", "", _main)
-    tables, informed, strongest = _run([main, *rows], training, splits, classes)
+    users: int
+    no_evidence: int
+    """How many of them could only be guessed at."""
+    accuracy: float
+    accuracy_low: float
+    accuracy_high: float
+    """A 95% interval."""
+    balanced_accuracy: float
+    roc_auc: float | None
+    """With more than two classes, the mean of each against the rest."""
+    majority_accuracy: float
+    calibration_error: float
+    """The mean gap between stated confidence and accuracy."""
+    procedure: str
+    """Such as "10-fold cross-validation"."""
+    training: Provenance
+    confusion: pl.DataFrame
+    """`true`, `predicted`, `users`: a row for every pair of classes."""
+    per_class: pl.DataFrame
+    """`class`, `users`, `precision`, `recall`."""
+    calibration: pl.DataFrame
+    """`confidence`, `accuracy`, `users`: a row a band of confidence in the likeliest class."""
+    coverage: pl.DataFrame
+    """`min_confidence`, `coverage`, `accuracy`: what `predict --min-confidence` would give."""
+    strongest_features: pl.DataFrame
+    """`class`, `group`, `feature`, `weight`: strongest first within each class."""
+    by: str | None
+    errors: pl.DataFrame | None
+    """`value` (of the column `by`), `class` (null for all), `users`, `error_rate`."""
+    ablation: pl.DataFrame | None
+    """`table`, `configuration`, `accuracy`, `balanced_accuracy`, `roc_auc`, `note`.
+
+    The measures are null, and the note says why, for a row that the corpus has no data for.
+    """
+    paper_confusion: pl.DataFrame | None
+    """With an ablation, the first paper's table 5, laid out as `confusion`."""
+    predictions: pl.DataFrame
+    """`user`, `fold` (null for a test corpus), `true`, `predicted` and a `p_…` column a class."""
+    notices: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Ready for JSON. Individuals' predictions are left out."""
+        values = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "predictions"}
+        return {
+            name: value.to_dicts() if isinstance(value, pl.DataFrame) else value
+            for name, value in values.items()
+        } | {"training": vars(self.training)}
+
+
+def evaluate(training: Training, splits: Splits, notices: Notices) -> Evaluation:
+    options, users = training.options, splits.test.evidence.users
+    values = column_named(users, options.by, "by") if options.by else None
+    classes = sorted({*splits.train.labels, *splits.test.labels})
+    truth = np.searchsorted(np.array(classes, dtype=object), splits.test.labels)
+    shares = np.array(options.class_shares(classes))
+    p_female = shares[classes.index("female")] if options.prior and "female" in classes else None
+    rows = configurations_for(training, p_female) if options.ablation else []
+
+    tables, informed, strongest = _run(rows, training, splits, classes)
     outcomes = {
-        row: Outcome(classes, truth, with_prior(p, shares), informed, training.recipe.seed)
+        row: HeldOut(classes, truth, with_prior(p, shares), informed, options.seed)
         for row, p in tables.items()
     }
-    outcome = outcomes[main]
+    outcome = outcomes[_MAIN]
     low, high = outcome.accuracy_interval(splits.authors)
     calibration, calibration_error = outcome.calibration(shares)
     table_5 = [each.confusion() for row, each in outcomes.items() if row.table == TABLE_5]
-    _add_cautions(training, outcome, prior, notices)
+    _add_cautions(training, outcome, notices)
     return Evaluation(
         users=len(users),
         no_evidence=int((~informed).sum()),
@@ -70,46 +120,46 @@ def evaluate(
         calibration=calibration,
         coverage=outcome.coverage(),
         strongest_features=strongest,
-        by=by,
+        by=options.by,
         errors=None if values is None else outcome.errors(values),
-        ablation=_ablation(rows, outcomes) if ablation else None,
+        ablation=_ablation(rows, outcomes) if options.ablation else None,
         paper_confusion=table_5[0] if table_5 else None,
         predictions=users.select("user", fold=splits.folds).hstack(outcome.labels()),
         notices=tuple(notices),
     )
 
 
-def _main(fold: Fold) -> Answers:
-    return answers(fold.classifier, fold.classifier.stacker_.probabilities(fold.readings))
-
-
 def _run(
-    rows: Sequence[Row], training: Training, splits: Splits, classes: list[str]
-) -> tuple[dict[Row, np.ndarray], np.ndarray, pl.DataFrame]:
+    rows: Sequence[Configuration], training: Training, splits: Splits, classes: list[str]
+) -> tuple[dict[Configuration, np.ndarray], np.ndarray, pl.DataFrame]:
     """Each row's held-out probabilities, who had evidence, and the first strongest features."""
     runs = {row: row.run for row in rows if row.run}
-    tables = {row: np.zeros((len(splits.authors), len(classes))) for row in runs}
+    tables = {row: np.zeros((len(splits.authors), len(classes))) for row in (_MAIN, *runs)}
     informed, strongest = np.zeros(len(splits.authors), bool), []
-    for taught, held_out in splits:
-        classifier, scored = training.fit(taught), splits.scored.evidence[held_out]
-        fold = Fold(taught, scored, classifier, classifier.read(scored))
-        informed[held_out] = has_evidence(fold.readings)
-        for row, run in runs.items():
-            for label, probabilities in run(fold).items():
-                tables[row][held_out, classes.index(label)] = probabilities
+    for train, held_out in splits:
+        fitted, test = training.fit(train), splits.test.evidence[held_out]
+        stack = fitted.stack()
+        fold = Fold(train, test, fitted, stack.decisions(test))
+        informed[held_out] = has_evidence(fold.decisions)
+        found = {_MAIN: by_class(stack, stack.stacker.probabilities(fold.decisions))}
+        for row, probabilities in (found | {row: run(fold) for row, run in runs.items()}).items():
+            for label, column in probabilities.items():
+                tables[row][held_out, classes.index(label)] = column
         if not strongest:
-            strongest.append(Explainer(classifier).strongest_features(taught.evidence[:2000]))
+            strongest.append(Explainer(stack).strongest_features(train.evidence[:2000]))
     return tables, informed, strongest[0]
 
 
-def _ablation(rows: Sequence[Row], outcomes: dict[Row, Outcome]) -> pl.DataFrame:
+def _ablation(
+    rows: Sequence[Configuration], outcomes: dict[Configuration, HeldOut]
+) -> pl.DataFrame:
     cells = []
     for row in rows:
         measures = None, None, None
         if outcome := outcomes.get(row):
             area = outcome.roc_auc if row.has_probabilities else None
             measures = outcome.accuracy, outcome.balanced_accuracy, area
-        cells.append((row.table, row.configuration, *measures, row.note))
+        cells.append((row.table, row.name, *measures, row.note))
     gain = (100 * pl.col("accuracy").diff().over("table")).round(2)
     noted = pl.when(pl.col("table") == CLEAN_UP).then(pl.format("gain: {} points", gain))
     return pl.DataFrame(cells, _ABLATION, orient="row").with_columns(
@@ -117,10 +167,8 @@ def _ablation(rows: Sequence[Row], outcomes: dict[Row, Outcome]) -> pl.DataFrame
     )
 
 
-def _add_cautions(
-    training: Training, outcome: Outcome, prior: Prior | None, notices: Notices
-) -> None:
-    if training.recipe.label_sources:
+def _add_cautions(training: Training, outcome: HeldOut, notices: Notices) -> None:
+    if training.options.labels_from:
         origin = training.provenance.label_origin
         notices.add(f"These figures measure agreement with {origin}, not with checked labels.")
     if guessed := int((~outcome.informed).sum()):
@@ -128,8 +176,8 @@ def _add_cautions(
             f"{guessed:,} users have no evidence. They are scored on a guess, except in the "
             "coverage table, where they are unanswered."
         )
-    if prior is None and outcome.majority_accuracy > 1.2 / len(outcome.classes):
+    if training.options.prior is None and outcome.majority_accuracy > 1.2 / len(outcome.classes):
         notices.add(
             "The classes differ in size but were treated as equally common, so go by balanced "
-            "accuracy. For the best plain accuracy, give their shares with --prior."
+            f"accuracy. For the best plain accuracy, give their shares with {option('prior')}."
         )

@@ -2,21 +2,23 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
-from sklearn.metrics import roc_auc_score
+from sklearn import metrics
 
-from ..intervals import wilson
 from ..matrices import encode, incidence
-from ..small_cells import SMALLEST_CELL, pooled, safe_to_split
+from ..statistics import SMALLEST_CELL, pooled, safe_to_split, wilson
 
 _CONFIDENCE_BANDS = 10
 _THRESHOLDS = (0, 0.4, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.99)
 
 
 @dataclass(frozen=True)
-class Outcome:
+class HeldOut:
+    """Test users' probabilities beside their labels."""
+
     classes: list[str]
     truth: np.ndarray
     """Places among the classes."""
@@ -42,11 +44,14 @@ class Outcome:
 
     @property
     def accuracy(self) -> float:
-        return float(self.right.mean())
+        return float(metrics.accuracy_score(self.truth, self.predicted))
 
     @property
     def balanced_accuracy(self) -> float:
-        return float(np.average(self.right, weights=1 / self.class_sizes[self.truth]))
+        present = np.flatnonzero(self.class_sizes)
+        return float(
+            metrics.recall_score(self.truth, self.predicted, labels=present, average="macro")
+        )
 
     @property
     def majority_accuracy(self) -> float:
@@ -57,7 +62,7 @@ class Outcome:
         present = np.flatnonzero(self.class_sizes)
         if len(present) < 2:
             return None
-        areas = [roc_auc_score(self.truth == c, self.probabilities[:, c]) for c in present]
+        areas = [metrics.roc_auc_score(self.truth == c, self.probabilities[:, c]) for c in present]
         return float(np.mean(areas))
 
     def accuracy_interval(self, groups: np.ndarray) -> tuple[float, float]:
@@ -69,21 +74,22 @@ class Outcome:
 
     def confusion(self) -> pl.DataFrame:
         size = len(self.classes)
+        counts = metrics.confusion_matrix(self.truth, self.predicted, labels=range(size))
         return pl.DataFrame(
             {
                 "true": np.repeat(self.classes, size),
                 "predicted": self.classes * size,
-                "users": np.bincount(self.truth * size + self.predicted, minlength=size**2),
+                "users": counts.ravel(),
             }
         )
 
     def per_class(self) -> pl.DataFrame:
-        hits = pl.Series(np.bincount(self.truth, self.right, len(self.classes)))
-        named = pl.Series(np.bincount(self.predicted, minlength=len(self.classes)))
-        table = pl.DataFrame({"class": self.classes, "users": self.class_sizes})
-        return table.with_columns(precision=hits / named, recall=hits / table["users"]).fill_nan(
-            None
+        undefined: Any = np.nan
+        precision, recall, _, _ = metrics.precision_recall_fscore_support(
+            self.truth, self.predicted, labels=range(len(self.classes)), zero_division=undefined
         )
+        table = {"class": self.classes, "users": self.class_sizes}
+        return pl.DataFrame(table | {"precision": precision, "recall": recall}).fill_nan(None)
 
     def calibration(self, shares: np.ndarray) -> tuple[pl.DataFrame, float]:
         """The curve and its mean gap, with classes weighted to the shares that were assumed."""

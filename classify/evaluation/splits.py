@@ -1,20 +1,19 @@
-"""Who is trained on and who is scored: folds of one corpus, or a second corpus."""
+"""Who is trained on and who is test: folds of one corpus, or a second corpus."""
 
 from __future__ import annotations
 
 import logging
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...core.errors import InputError
-from ..evidence import Evidence
-from ..folds import also_among, assign_folds, author_groups, can_split
-from ..labels import FEWEST_OF_A_CLASS, read_labels
-from ..options import LabelSource
-from ..provenance import Notices
-from ..training import Labelled, Training
+from ...core.errors import InputError, option
+from ..data.evidence import Evidence
+from ..model.fitting import Labelled
+from ..model.folds import also_among, assign_folds, author_groups, can_split
+from ..options import Notices
+from ..train import FEWEST_OF_A_CLASS, Training, labelled, read_labels
 
 _log = logging.getLogger(__name__)
 
@@ -22,47 +21,47 @@ _log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Splits:
     procedure: str
-    taught: Labelled
-    scored: Labelled
+    train: Labelled
+    test: Labelled
     authors: np.ndarray
-    """A number for each scored user, equal for those who are not independent."""
+    """A number for each test user, equal for those who are not independent."""
     folds: np.ndarray | None = None
 
     def __iter__(self) -> Iterator[tuple[Labelled, np.ndarray]]:
         """The users to train on, and the rows of those to score."""
         if self.folds is None:
-            yield self.taught, np.arange(len(self.authors))
+            yield self.train, np.arange(len(self.authors))
             return
         count = self.folds.max() + 1
         for fold in range(count):
             _log.info(f"Fold {fold + 1} of {count}")
             held_out = self.folds == fold
-            yield self.taught[np.flatnonzero(~held_out)], np.flatnonzero(held_out)
+            yield self.train[np.flatnonzero(~held_out)], np.flatnonzero(held_out)
 
 
-def cross_validation(training: Training, folds: int, notices: Notices) -> Splits:
-    users = training.users
-    if folds < 2:
-        raise InputError("--folds must be at least 2.")
+def cross_validation(training: Training, notices: Notices) -> Splits:
+    users, options = training.users, training.options
     given = np.arange(len(users.labels)) if users.groups is None else users.groups
     if not can_split(users.labels, given):
         raise InputError(
-            "--group-by puts nearly all of a class in one group, so that class cannot be both "
-            "trained on and scored. Use a column with more values."
+            f"{option('group_by')} puts nearly all of a class in one group, so that class cannot "
+            "be both trained on and scored. Use a column with more values."
         )
     authors = author_groups(users.evidence, given)
     if not can_split(users.labels, authors):
         authors = np.unique(given, return_inverse=True)[1]
         notices.warn(
-            "Most users of a class share their posts with each other, so copies could not be kept "
+            "Most users of a class share their posts or follows, so copies could not be kept "
             "in one fold. These figures will flatter the model."
         )
     sizes = np.bincount(authors)
     if len(sizes) < len(authors):
-        cause = "their posts" if users.groups is None else "a --group-by value or their posts"
+        cause = "their posts or follows" + (
+            f", or their {options.group_by}," if options.group_by else ""
+        )
         together = sizes[sizes > 1].sum()
         notices.add(f"{together:,} users share {cause} with others, and were kept in their fold.")
-    assigned = assign_folds(users.labels, authors, min(folds, len(sizes)), training.recipe.seed)
+    assigned = assign_folds(users.labels, authors, min(options.folds, len(sizes)), options.seed)
     procedure = f"{assigned.max() + 1}-fold cross-validation"
     return Splits(procedure, users, users, authors, assigned)
 
@@ -71,14 +70,10 @@ def held_out_corpus(
     training: Training, X: Evidence, name: str, notices: Notices
 ) -> tuple[Training, Splits]:
     """The training loses any of its users who are in the test corpus too."""
-    recipe = training.recipe
-    labels, origin = read_labels(X.users, recipe.target, recipe.label_sources)
-    rows = labels.is_not_null().arg_true().to_numpy()
-    if not len(rows):
-        raise InputError(f"--test: no user of {name} has a label in {origin}.")
-    if LabelSource.NAMES in recipe.label_sources:
-        X = X.without_own_names()
-    scored = Labelled(X, labels.to_numpy())[rows]
+    labels, origin = read_labels(X.users, training.options)
+    if not labels.count():
+        raise InputError(f"{option('test')}: no user of {name} has a label in {origin}.")
+    scored = labelled(X, labels, replace(training.options, group_by=None))
     training = _apart_from(training, scored.evidence, name, notices)
     seen = scored.evidence.users.join(training.users.evidence.users, on="user", how="semi")
     if len(seen):
@@ -102,8 +97,8 @@ def _apart_from(training: Training, tested: Evidence, name: str, notices: Notice
     counts = rest.provenance.class_counts
     if any(counts.get(label, 0) < FEWEST_OF_A_CLASS for label in training.provenance.class_counts):
         raise InputError(
-            f"--test: {overlap}, and too few are left to train on. Give a corpus of other users, "
-            "or leave out --test to cross-validate."
+            f"{overlap}, and too few are left to train on. Give a corpus of other users, or "
+            f"leave out {option('test')} to cross-validate."
         )
     notices.warn(f"{overlap}, and were not trained on.")
     return rest

@@ -1,1 +1,1 @@
-"""Feature groups: one scikit-learn transformer a file, listed in `registry`."""
+"""The feature groups, listed in `registry`."""

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import TYPE_CHECKING, ClassVar, Self, cast
+from typing import ClassVar, Self
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.base import BaseEstimator, TransformerMixin, clone
 
-if TYPE_CHECKING:
-    from ..evidence import Evidence
+from ..data.evidence import Evidence
+from .terms import Terms
 
 Matrix = np.ndarray | csr_array
 
@@ -23,29 +23,31 @@ class Source(StrEnum):
     POSTS = "posts"
     FOLLOWS = "follows"
     NAMES = "names"
+    BIO = "bio"
     ACTIVITY = "activity"
 
 
-class FeatureGroup(TransformerMixin, BaseEstimator, ABC):
+@dataclass(eq=False)
+class FeatureGroup(ABC):
     """Turns `Evidence` into named columns, a row a user.
 
     A dense result holds non-negative measures, NaN where missing, which the SVM standardises. A
     sparse one is already scaled. A user's row never depends on the other users transformed with it.
 
-    What `fit` learns goes in attributes with a trailing underscore. The model file stores them, so
-    each is a JSON value, a numeric array, a polars series or frame, or a `TermWeights`.
+    A group's fields are its options. They and the tables that `learn` returns go into the model
+    file under their names, so docs/model-file.md lists them, and they cannot be renamed.
     """
 
     name: ClassVar[str]
     source: ClassVar[Source]
     needs: ClassVar[str]
-    """Completes the notice "dropped, because it needs …"."""
+    """Completes the notice "dropped, for want of …"."""
     needs_store: ClassVar[bool] = False
-    cost: ClassVar[float] = 0.01
-    """The SVM's C that suits the scale of these columns."""
+    C: ClassVar[float] = 0.01
+    """The SVM's, which suits the scale of these columns."""
 
-    def fit(self, X: Evidence, y: object = None) -> Self:
-        return self
+    def learn(self, X: Evidence) -> Mapping[str, Terms]:
+        return {}
 
     @abstractmethod
     def transform(self, X: Evidence) -> Matrix: ...
@@ -57,17 +59,19 @@ class FeatureGroup(TransformerMixin, BaseEstimator, ABC):
     def amount(self, X: Evidence) -> np.ndarray:
         """How much each user's row rests on, such as words or accounts. Zero means no evidence."""
 
-    @property
-    def parts(self) -> Sequence[FeatureGroup]:
-        """The registered groups that this one consists of."""
-        return [self]
-
-    def unfitted(self) -> Self:
-        return cast("Self", clone(self))
-
     def has_data(self, X: Evidence) -> bool:
         """Whether there is anything to learn from. It can be asked before `fit`."""
         return bool(self.amount(X).any())
+
+    def fit(self, X: Evidence, y: object = None) -> Self:
+        self.learned_ = self.learn(X)
+        return self
+
+    def fit_transform(self, X: Evidence, y: object = None) -> Matrix:
+        return self.fit(X).transform(X)
+
+    def unfitted(self) -> Self:
+        return replace(self)
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         return np.array([f"{self.name}:{name}" for name in self.feature_names()], dtype=object)

@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from ..evidence import Evidence
+from ..data.evidence import Evidence
+from ..data.text import Text
 from ..matrices import ratio
-from ..text import Text
 from .base import FeatureGroup, Source
 
 _SECONDS_A_DAY = 86_400
@@ -45,7 +45,7 @@ class Behaviour(FeatureGroup):
 
     def amount(self, X: Evidence) -> np.ndarray:
         counted = X.users["followers"].is_not_null() & X.users["following"].is_not_null()
-        follows_a_celebrity = X.neighbourhood.count(pl.col("popular")) > 0
+        follows_a_celebrity = _popular_follows(X) > 0
         measurable = (X.text.posts["size"] > 0) | X.text.posts["created_at"].is_not_null()
         return np.maximum(
             X.text.total(measurable.to_numpy()), counted.to_numpy() | follows_a_celebrity
@@ -68,5 +68,10 @@ def _days_spanned(text: Text) -> np.ndarray:
 def _celebrity_tendency(X: Evidence) -> np.ndarray:
     """Missing where neither a store nor the corpus's counts can tell who is popular."""
     around = X.neighbourhood
-    can_tell = around.has_facts | (around.count(pl.col("popular").is_not_null()) > 0)
-    return ratio(around.count(pl.col("popular")), around.follows.sum(axis=1) * can_tell)
+    is_known = around.accounts.popular.is_not_null().to_numpy()
+    can_tell = around.accounts.has_facts | (around.count(is_known) > 0)
+    return ratio(_popular_follows(X), around.sizes * can_tell)
+
+
+def _popular_follows(X: Evidence) -> np.ndarray:
+    return X.neighbourhood.count(X.neighbourhood.accounts.popular.fill_null(False).to_numpy())

@@ -1,13 +1,19 @@
-"""The first paper's section 5.3: the age, gender and field of the celebrities followed."""
+"""The celebrities followed: the first paper's section 5.3, and what it left for future work."""
 
 from abc import abstractmethod
+from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
 
 from ...core.attributes import AGE_BUCKETS, FamousFor, Gender
-from ..evidence import Evidence
-from ..matrices import ratio
+from ..data.accounts import KEY
+from ..data.evidence import Evidence
+from ..matrices import ABSENT, encode, incidence, ratio
 from .base import FeatureGroup, Source
+from .lexicon import LexiconShares
+from .terms import Terms
 
 
 class CelebrityShares(FeatureGroup):
@@ -41,13 +47,13 @@ class CelebrityAge(CelebrityShares):
         return [bucket.name for bucket in AGE_BUCKETS]
 
 
+@dataclass(eq=False)
 class CelebrityGender(CelebrityShares):
     """`counted` uses the gender counted from pronouns wherever an article was read."""
 
     name = "celebrity-gender"
 
-    def __init__(self, counted: bool = False) -> None:
-        self.counted = counted
+    counted: bool = False
 
     def column(self) -> str:
         return "counted_gender" if self.counted else "gender"
@@ -64,3 +70,85 @@ class CelebrityField(CelebrityShares):
 
     def feature_names(self) -> list[str]:
         return [field.value for field in FamousFor]
+
+
+class Knowledge(FeatureGroup):
+    """Their occupations, genres, sports and kinds, which unseen celebrities share."""
+
+    name = "knowledge"
+    source = Source.FOLLOWS
+    needs = CelebrityShares.needs
+    needs_store = True
+    C = 0.1
+
+    def learn(self, X: Evidence) -> dict[str, Terms]:
+        facts, stored = _facts(X), X.neighbourhood.accounts.stored
+        columns, terms = encode(facts["term"])
+        has = incidence(facts["row"].to_numpy(), columns, (len(stored), len(terms)))
+        labelled = facts.drop("row").unique("term").sort("term")
+        return {"concepts": Terms.select(labelled, X.neighbourhood.celebrities @ has, 2)[0]}
+
+    def transform(self, X: Evidence) -> csr_array:
+        known, accounts = self.learned_["concepts"], X.neighbourhood.accounts
+
+        def concepts_of_celebrities() -> csr_array:
+            facts = _facts(X)
+            return known.count(facts["row"].to_numpy(), facts["term"], len(accounts.stored))
+
+        counts = X.neighbourhood.celebrities @ accounts.once(known, concepts_of_celebrities)
+        return known.weigh(csr_array(counts).sorted_indices())
+
+    def feature_names(self) -> list[str]:
+        # Two items can share a label, and a feature's name must be its own.
+        label = pl.col("label")
+        own = pl.when(label.is_unique()).then(label).otherwise(label + " / " + pl.col("term"))
+        return self.learned_["concepts"].table.select(own).to_series().to_list()
+
+    def amount(self, X: Evidence) -> np.ndarray:
+        return X.neighbourhood.count_celebrities(pl.col("concepts").list.len() > 0)
+
+
+def _facts(X: Evidence) -> pl.DataFrame:
+    lists = X.neighbourhood.accounts.stored.select(term="concepts", label="concept_labels")
+    return lists.with_row_index("row").drop_nulls().explode("term", "label")
+
+
+class CelebrityLanguage(FeatureGroup):
+    """The mean lexicon profile of the followed celebrities whose posts are in the corpus.
+
+    Profiles seen in training serve for a later corpus that lacks those celebrities' posts.
+    """
+
+    name = "celebrity-language"
+    source = Source.FOLLOWS
+    needs = "posts by popular accounts that the users follow"
+    C = LexiconShares.C
+
+    def learn(self, X: Evidence) -> dict[str, Terms]:
+        return LexiconShares().learn(X) | {"profiles": Terms(X.neighbourhood.accounts.profiles)}
+
+    def transform(self, X: Evidence) -> np.ndarray:
+        places, profiles = self._profiles(X)
+        follows = X.neighbourhood.renumbered(places, len(profiles))
+        return ratio(follows @ profiles, follows.sum(axis=1))
+
+    def feature_names(self) -> list[str]:
+        return self.learned_["categories"].terms.to_list()
+
+    def amount(self, X: Evidence) -> np.ndarray:
+        return X.neighbourhood.count(self._profiles(X)[0] != ABSENT)
+
+    def has_data(self, X: Evidence) -> bool:
+        return bool(self.unfitted().fit(X).amount(X).any())
+
+    def _profiles(self, X: Evidence) -> tuple[np.ndarray, np.ndarray]:
+        """Each followed account's place among the celebrities, and celebrities × categories."""
+        accounts, learned = X.neighbourhood.accounts, self.learned_["profiles"]
+
+        def profiles() -> tuple[np.ndarray, np.ndarray]:
+            known = pl.concat([learned.table, accounts.profiles])
+            known = known.unique(KEY, keep="last", maintain_order=True)
+            shares = known["profile"].list.to_array(len(self.learned_["categories"]))
+            return accounts.places_in(known), shares.to_numpy()
+
+        return accounts.once(learned, profiles)

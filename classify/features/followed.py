@@ -1,52 +1,61 @@
 """The popular accounts themselves, a column each."""
 
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 from scipy.sparse import csr_array
 
-from ..evidence import Evidence
-from ..matrices import encode, positions, renumbering
+from ..data.accounts import KEY, account_names
+from ..data.evidence import Evidence
+from ..matrices import ABSENT
 from .base import FeatureGroup, Source
-from .terms import TermWeights
-
-_MAY_BE_POPULAR = pl.col("popular").fill_null(True)
+from .terms import Terms
 
 
+@dataclass(eq=False)
 class Followed(FeatureGroup):
-    """Those that `min_users` training users follow, unless known not to be popular."""
+    """Those that `min_users` training users follow, unless known not to be popular.
+
+    A column keeps both the handle and the id that its account had, so either finds it later.
+    """
 
     name = "followed"
     source = Source.FOLLOWS
     needs = "follows or mentions of accounts that several users share"
-    cost = 0.1
+    C = 0.1
 
-    def __init__(self, min_users: int = 5) -> None:
-        self.min_users = min_users
+    min_users: int = 5
 
-    def fit(self, X: Evidence, y: object = None) -> Self:
-        columns, keys = encode(_keys(X))
-        counts = X.neighbourhood.follows @ renumbering(columns, len(keys))
-        self.accounts_ = TermWeights.learn(keys, counts, self.min_users)
-        return self
+    def learn(self, X: Evidence) -> dict[str, Terms]:
+        rows = self._common(X)
+        keys = X.neighbourhood.accounts.full_keys(rows).with_columns(row=rows).sort(KEY)
+        counts = X.neighbourhood.follows[:, keys["row"].to_numpy()]
+        return {"accounts": Terms.select(keys.drop("row"), counts, self.min_users)[0]}
 
     def transform(self, X: Evidence) -> csr_array:
-        return self.accounts_.weigh(self._counts(X))
+        known = self.learned_["accounts"]
+        return known.weigh(X.neighbourhood.renumbered(self._places(X), len(known)))
 
     def feature_names(self) -> list[str]:
-        return self.accounts_.terms.to_list()
+        return account_names(self.learned_["accounts"].table).to_list()
 
     def amount(self, X: Evidence) -> np.ndarray:
-        return np.diff(self._counts(X).indptr)
+        return X.neighbourhood.count(self._places(X) != ABSENT)
 
     def has_data(self, X: Evidence) -> bool:
-        return bool(self.unfitted().fit(X).amount(X).any())
+        return len(self._common(X)) > 0
 
-    def _counts(self, X: Evidence) -> csr_array:
-        known = self.accounts_.terms
-        return X.neighbourhood.follows @ renumbering(positions(_keys(X), known), len(known))
+    def _common(self, X: Evidence) -> np.ndarray:
+        accounts = X.neighbourhood.accounts
+        users = np.bincount(X.neighbourhood.follows.indices, minlength=len(accounts))
+        usable = accounts.popular.fill_null(True).to_numpy() & ~accounts.forgotten
+        return np.flatnonzero(usable & (users >= self.min_users))
 
+    def _places(self, X: Evidence) -> np.ndarray:
+        accounts, known = X.neighbourhood.accounts, self.learned_["accounts"]
 
-def _keys(X: Evidence) -> pl.Series:
-    return X.neighbourhood.accounts.select(pl.when(_MAY_BE_POPULAR).then("key")).to_series()
+        def places() -> np.ndarray:
+            may_be_popular = accounts.popular.fill_null(True).to_numpy()
+            return np.where(may_be_popular, accounts.places_in(known.table), ABSENT)
+
+        return accounts.once(known, places)

@@ -1,40 +1,82 @@
-"""The first paper's section 5.2: how much of a user's language falls in each word category."""
+"""Shares of a user's tokens: in word categories (the first paper's section 5.2), and by habit."""
 
-from typing import Self
+from dataclasses import dataclass
+from string import ascii_lowercase
 
 import numpy as np
+import polars as pl
 
-from ..evidence import Evidence
-from ..matrices import dense_product, ratio
-from ..text import Text
+from ..data.evidence import Evidence
+from ..data.text import LINE_BREAK, LINK
+from ..language.tokens import EMOJI, EMOTICON
+from ..matrices import ratio
 from .base import FeatureGroup, Source
+from .terms import Terms
 
 
+@dataclass(eq=False)
 class LexiconShares(FeatureGroup):
     """`clean_up` first expands slang, splits hashtags and corrects spelling."""
 
     name = "lexicon"
     source = Source.POSTS
     needs = "posts"
-    cost = 0.0003
+    C = 0.0003
 
-    def __init__(self, clean_up: bool = True) -> None:
-        self.clean_up = clean_up
+    clean_up: bool = True
 
-    def fit(self, X: Evidence, y: object = None) -> Self:
-        self.categories_ = list(X.text.vocabulary.language.lexicon.categories)
-        return self
+    def learn(self, X: Evidence) -> dict[str, Terms]:
+        return {"categories": Terms(pl.DataFrame({"term": X.language.lexicon.categories}))}
 
     def transform(self, X: Evidence) -> np.ndarray:
-        return lexicon_shares(X.text, clean_up=self.clean_up)
+        return X.text.lexicon_shares(X.language, clean_up=self.clean_up)
 
     def feature_names(self) -> list[str]:
-        return self.categories_
+        return self.learned_["categories"].terms.to_list()
 
     def amount(self, X: Evidence) -> np.ndarray:
         return X.text.token_counts
 
 
-def lexicon_shares(text: Text, *, clean_up: bool) -> np.ndarray:
-    categories, words = text.vocabulary.categories(clean_up=clean_up)
-    return ratio(dense_product(text.counts, categories), text.counts @ words)
+# These expressions have no back-references, so each letter's run is spelt out.
+_LENGTHENED = "|".join(letter * 3 for letter in ascii_lowercase)
+_HABITS = {
+    "ellipsis": r"^\.\.|^…",
+    "full_stop": r"^\.$",
+    "comma": r"^,",
+    "exclamation": r"^!$",
+    "repeated_exclamation": r"!!",
+    "question": r"^\?$",
+    "repeated_question": r"\?\?",
+    "mixed_marks": r"\?!|!\?",
+    "lengthened_word": rf"^[A-Za-z]*(?i-u:{_LENGTHENED})[A-Za-z]*$",
+    "capitals": r"^\p{Lu}{2,}$",
+    "capitalised": r"^\p{Lu}\p{Ll}",
+    "lower_case_i": r"^i(?:['’][a-z]+)?$",
+    "long_word": r"^[A-Za-z]{9}",
+    "number": r"^[0-9]",
+    "emoji": f"^(?:{EMOJI})$",
+    "emoticon": f"^(?:{EMOTICON})$",
+    "hashtag": r"^#.",
+    "mention": r"^@.",
+    "link": f"^{LINK}$",
+    "quotation_mark": r'^["“”«»]$',
+    "line_break": f"^{LINE_BREAK}$",
+}
+
+
+class Style(FeatureGroup):
+    """Habits of typing, whatever the language: ellipses, repeated marks, lengthened words."""
+
+    name = "style"
+    source = Source.POSTS
+    needs = "posts"
+
+    def transform(self, X: Evidence) -> np.ndarray:
+        return ratio(X.text.count_matching(list(_HABITS.values())), X.text.token_counts)
+
+    def feature_names(self) -> list[str]:
+        return list(_HABITS)
+
+    def amount(self, X: Evidence) -> np.ndarray:
+        return X.text.token_counts

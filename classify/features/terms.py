@@ -1,43 +1,67 @@
-"""A learned vocabulary with TF-IDF weights, for the groups that count open sets of things."""
+"""Learned vocabularies with TF-IDF weights, for the groups that count open sets of things."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from ..matrices import incidence, positions, unit_rows
+from ..matrices import encode, incidence, positions, unit_rows
 
 
-@dataclass(frozen=True)
-class TermWeights:
-    terms: pl.Series
-    idf: np.ndarray
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """A table that a group learned, with a row a term: usually `term` and `idf`."""
 
-    @classmethod
-    def learn(cls, terms: pl.Series, counts: csr_array, min_users: int = 2) -> TermWeights:
-        """Keep the terms, a column of `counts` each, that enough users have."""
-        return cls.select(terms, counts, min_users)[0]
+    table: pl.DataFrame
 
-    @classmethod
-    def select(
-        cls, terms: pl.Series, counts: csr_array, min_users: int
-    ) -> tuple[TermWeights, csr_array]:
-        """As `learn`, with the columns of `counts` that were kept."""
+    @staticmethod
+    def learn(rows: np.ndarray, terms: pl.Series, users: int, min_users: int) -> Terms:
+        """From the user and the term of each occurrence, keeping the terms that enough have."""
+        columns, distinct = encode(terms)
+        counts = incidence(rows, columns, (users, len(distinct)))
+        return Terms.select(distinct.to_frame("term"), counts, min_users)[0]
+
+    @staticmethod
+    def select(terms: pl.DataFrame, counts: csr_array, min_users: int) -> tuple[Terms, np.ndarray]:
+        """The terms, a column of `counts` each, that enough users have; and those columns."""
         users = np.bincount(counts.indices, minlength=len(terms))
         kept = np.flatnonzero(users >= min_users)
         idf = 1 + np.log(len(counts.indptr) / (1 + users[kept]))
-        return cls(terms.gather(kept), idf.astype(np.float32)), counts[:, kept]
+        return Terms(terms[kept].with_columns(idf=pl.Series(idf, dtype=pl.Float32))), kept
+
+    def __len__(self) -> int:
+        return self.table.height
+
+    @property
+    def terms(self) -> pl.Series:
+        return self.table["term"]
 
     def count(self, rows: np.ndarray, terms: pl.Series, height: int) -> csr_array:
         """Rows × known terms, from the row and the term of each occurrence."""
-        return incidence(rows, positions(terms, self.terms), (height, len(self.terms)))
+        return incidence(rows, positions(terms, self.terms), (height, len(self)))
 
     def weigh(self, counts: csr_array) -> csr_array:
         """Sublinear TF-IDF, in rows of unit length."""
         weights = np.log(counts.data, dtype=np.float32)
         weights += 1
-        weights *= self.idf[counts.indices]
+        weights *= self.table["idf"].to_numpy()[counts.indices]
         return unit_rows(csr_array((weights, counts.indices, counts.indptr), shape=counts.shape))
+
+
+def character_ngrams(texts: pl.Series, sizes: Iterable[int]) -> tuple[np.ndarray, pl.Series]:
+    """Every n-gram of each text, padded with a space at both ends, and the row that it is from."""
+    padded = (" " + texts).to_frame("text").select(pl.col("text") + " ").with_row_index("row")
+    starts = (
+        padded.with_columns(left=pl.int_ranges(pl.col("text").str.len_chars(), 0, step=-1))
+        .explode("left")
+        .select("row", "left", tail=pl.col("text").str.tail(pl.col("left")))
+    )
+    grams = pl.concat(
+        starts.filter(pl.col("left") >= size).select("row", gram=pl.col("tail").str.head(size))
+        for size in sizes
+    )
+    return grams["row"].to_numpy(), grams["gram"]

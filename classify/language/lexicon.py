@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import chain
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from .liwc import read_dic
-from .open_lexicon import read_open_lexicon
+from .wordlists import read_sections
 
 _EMOJI_VARIANT = r"[\x{FE0E}\x{FE0F}\p{Emoji_Modifier}]"
 
@@ -35,7 +36,7 @@ class Lexicon:
     @cache
     def default() -> Lexicon:
         """The project's open lexicon of English."""
-        return Lexicon(*read_open_lexicon())
+        return Lexicon(*_read_open_lexicon())
 
     @staticmethod
     def read(path: Path | str) -> Lexicon:
@@ -84,3 +85,60 @@ class Lexicon:
 def _plain(word: pl.Expr) -> pl.Expr:
     """With straight apostrophes, and emoji in no particular skin tone or style."""
     return word.str.replace_all("’", "'", literal=True).str.replace_all(_EMOJI_VARIANT, "")
+
+
+_FOLDER = Path(__file__).with_name("data") / "lexicon"
+_CLOSED_CLASSES = {"grammar", "chat", "symbols"}
+"""The files whose words have no regular plural."""
+_CONSONANT_Y = re.compile(r"[^aeiou]y$")
+_DOUBLING = re.compile(r"[^aeiou][aeiou][bdglmnprt]$")
+
+
+def _read_open_lexicon() -> tuple[tuple[str, ...], dict[str, list[int]]]:
+    """The categories, and each entry's positions among them. See data/lexicon/README.md."""
+    positions: dict[str, int] = {}
+    listed: dict[str, set[int]] = defaultdict(set)
+    plurals: dict[str, set[int]] = defaultdict(set)
+    for path in sorted(_FOLDER.glob("*.txt")):
+        for heading, words in read_sections(path).items():
+            lineage = accumulate(heading.split("."), "{}.{}".format)
+            categories = [positions.setdefault(name, len(positions)) for name in lineage]
+            for word in words:
+                for form in _forms(word):
+                    listed[form].update(categories)
+                if path.stem not in _CLOSED_CLASSES and len(word) > 2 and word.isalpha():
+                    plurals[_with_s(word)].update(categories)
+    return tuple(positions), _with_stems_categories(plurals | listed)
+
+
+def _with_stems_categories(entries: dict[str, set[int]]) -> dict[str, list[int]]:
+    """One entry decides a word, so it must also carry the categories of the stems that cover it."""
+    complete: dict[str, list[int]] = {}
+    stems: list[str] = []
+    for entry in sorted(entries, key=lambda entry: (entry.removesuffix("*"), entry[-1] != "*")):
+        while stems and not entry.startswith(stems[-1][:-1]):
+            stems.pop()
+        complete[entry] = sorted(entries[entry].union(complete[stems[-1]] if stems else ()))
+        if len(entry) > 1 and entry.endswith("*"):
+            stems.append(entry)
+    return complete
+
+
+def _forms(entry: str) -> list[str]:
+    """A verb marked "+" with its regular endings. A spare form such as "visitted" does no harm."""
+    verb = entry.removesuffix("+")
+    if verb == entry or not verb.isalpha():
+        return [entry]
+    if _CONSONANT_Y.search(verb):
+        return [verb, _with_s(verb), f"{verb[:-1]}ied", f"{verb}ing"]
+    stems = [verb.removesuffix("e")]
+    if _DOUBLING.search(verb):
+        # One syllable always doubles, and "hoped" is not a form of "hop".
+        stems = [verb + verb[-1]] + (stems if len(re.findall("[aeiou]+", verb)) > 1 else [])
+    return [verb, _with_s(verb), *(stem + ending for stem in stems for ending in ("ed", "ing"))]
+
+
+def _with_s(word: str) -> str:
+    if _CONSONANT_Y.search(word):
+        return f"{word[:-1]}ies"
+    return f"{word}es" if word.endswith(("ss", "x", "z", "ch", "sh")) else f"{word}s"

@@ -1,21 +1,26 @@
 """What the store knows of the accounts that users follow, for the classifier."""
 
-from collections.abc import Collection
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, NamedTuple
 
-from sqlalchemy import exists, or_, select
+from sqlalchemy import case, exists, or_, select
 
-from ..schema import account, article, celebrity, concept, item
-from ..statements import is_among
+from ...core.identity import AccountKey
+from ..schema import account, article, celebrity, concept, forgotten, item
+from ..statements import chunks, is_among
 from ..store import Store
+from ..write.forgotten import account_digests
+
+_KEYS_A_QUERY = 100_000
+_CONCEPTS = {"occupation": item.c.occupations, "genre": item.c.genres, "sport": item.c.sports}
 
 
 class KnownAccount(NamedTuple):
-    """A stored account. The fields from `wikidata` on are null unless it is matched."""
+    """A stored account. The fields from `wikidata` on are empty unless it is matched."""
 
     platform: str
     handle_key: str | None
-    platform_id: str | None
+    id: str | None
     followers: int | None
     verified: bool | None
     wikidata: str | None
@@ -23,41 +28,47 @@ class KnownAccount(NamedTuple):
     kind: str | None
     birth_year: int | None
     gender: str | None
-    pronoun_gender: str | None
-    article_read: bool | None
+    counted_gender: str | None
+    """From pronouns wherever an article was read, as in the first paper."""
     famous_for: str | None
-    occupations: list[str] | None
-    genres: list[str] | None
-    sports: list[str] | None
+    concepts: Sequence[tuple[str, str]]
+    """Such as ("occupation", "Q177220"), and last the kind, as ("kind", "person")."""
 
 
-def known_accounts(
-    store: Store, platform: str, handle_keys: Collection[str], platform_ids: Collection[str]
-) -> list[KnownAccount]:
-    with store.connect() as connection:
-        rows = connection.execute(
-            select(
-                *account.c[
-                    "platform", "handle_key", "platform_id", "followers", "verified", "item"
-                ],
-                *celebrity.c["name", "kind", "birth_year", "gender", "pronoun_gender"],
-                article.c.he_count.is_not(None),
-                celebrity.c.famous_for,
-                *item.c["occupations", "genres", "sports"],
-            )
-            .outerjoin_from(account, celebrity, celebrity.c.item == account.c.item)
-            .outerjoin(item, item.c.id == account.c.item)
-            .outerjoin(article, article.c.item == account.c.item)
-            .where(
-                account.c.platform == platform,
-                or_(
-                    is_among(connection, account.c.handle_key, handle_keys),
-                    is_among(connection, account.c.platform_id, platform_ids),
-                ),
-            )
-            .order_by(account.c.id)
+def known_accounts(store: Store, keys: Iterable[AccountKey]) -> list[KnownAccount]:
+    """Every stored account that shares a handle or an id with one of these, oldest first."""
+    counted = case(
+        (article.c.he_count.is_(None), celebrity.c.gender), else_=celebrity.c.pronoun_gender
+    )
+    query = (
+        select(
+            *account.c["id", "platform", "handle_key", "platform_id", "followers", "verified"],
+            account.c.item,
+            *celebrity.c["name", "kind", "birth_year", "gender"],
+            counted,
+            celebrity.c.famous_for,
+            *_CONCEPTS.values(),
         )
-        return [KnownAccount(*row) for row in rows]
+        .outerjoin_from(account, celebrity, celebrity.c.item == account.c.item)
+        .outerjoin(item, item.c.id == account.c.item)
+        .outerjoin(article, article.c.item == account.c.item)
+    )
+    found = {}
+    with store.connect() as connection:
+        for some in chunks(keys, _KEYS_A_QUERY):
+            named = or_(
+                is_among(connection, account.c.handle_key, {k.handle_key for k in some} - {None}),
+                is_among(connection, account.c.platform_id, {k.possible_id for k in some} - {None}),
+            )
+            found |= {row.id: _known(row) for row in connection.execute(query.where(named))}
+    return [found[number] for number in sorted(found)]
+
+
+def _known(row: Any) -> KnownAccount:
+    values = zip(_CONCEPTS, row[-len(_CONCEPTS) :], strict=True)
+    concepts = [(word, id_) for word, ids in values for id_ in ids or ()]
+    concepts += [("kind", row.kind)] if row.kind else []
+    return KnownAccount._make((*row[1 : -len(_CONCEPTS)], concepts))
 
 
 def concept_labels(store: Store, ids: Collection[str]) -> dict[str, str]:
@@ -71,3 +82,14 @@ def concept_labels(store: Store, ids: Collection[str]) -> dict[str, str]:
 def has_celebrities(store: Store) -> bool:
     with store.connect() as connection:
         return bool(connection.scalar(select(exists(celebrity.select()))))
+
+
+def forgotten_among(store: Store, keys: Iterable[tuple[Any, ...]]) -> list[int]:
+    """The places of the keys whose accounts were erased. Most stores have none, and read no key."""
+    with store.connect() as connection:
+        erased = set(connection.scalars(select(forgotten.c.digest)))
+    return [
+        place
+        for place, key in enumerate(map(AccountKey._make, keys) if erased else ())
+        if not erased.isdisjoint(account_digests(key.platform, key.handle_key, key.possible_id))
+    ]

@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from entourage import api
 from entourage.classify.audience.results import Audience, Counts, Share
-from entourage.classify.evaluation.results import Evaluation
-from entourage.classify.provenance import Provenance
+from entourage.classify.evaluation.evaluation import Evaluation
+from entourage.classify.model.model import Provenance
 from entourage.core.errors import ExportError
 from tests.support.browser import overflows
 from tests.support.cast import MARKUP

@@ -1,19 +1,27 @@
+import pickle
+
 import numpy as np
 import polars as pl
 import pytest
+from scipy.optimize import check_grad
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.svm import LinearSVC
 
 from entourage import api
-from entourage.classify import lessons
+from entourage.classify.model import fitting
+from entourage.classify.model.stacker import loss_function
 from tests.support.people import even, people, trained
 
 
 def labelled(tables):
     X = api.evidence(tables)
     return X, X.users["gender"].to_numpy()
+
+
+def accuracy(probabilities, y):
+    return ((probabilities[:, 0] > 0.5) == (y == "female")).mean()
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
@@ -35,10 +43,10 @@ def test_useless_groups_do_not_drag_down_a_strong_one():
             even(400, seed=seed) | {"follows": even(400, follows=9, lean=0, seed=seed)["follows"]}
         )
 
-    everything = api.Classifier().fit(*with_noise(1))
+    everything, strong = (api.Classifier(each).fit(*with_noise(1)) for each in (None, ["ngrams"]))
     scored = with_noise(2)
-    assert len(everything.groups) > 3
-    assert everything.score(*scored) > everything.restricted(["ngrams"]).score(*scored) - 0.015
+    assert len(everything.stack_.groups) > 3
+    assert everything.score(*scored) > strong.score(*scored) - 0.015
 
 
 def test_noise_gives_chance_and_no_confidence():
@@ -50,18 +58,17 @@ def test_noise_gives_chance_and_no_confidence():
 @pytest.mark.parametrize(("posts", "follows"), [(12, 8), (1, 0), (3, 0), (0, 8)])
 def test_confidence_is_earned_with_little_or_partial_evidence(posts, follows):
     X, y = labelled(even(1500, posts=posts, follows=follows, seed=5))
-    classifier = trained().classifier
-    accuracy = classifier.score(X, y)
-    assert accuracy > 0.55
-    assert -0.07 < classifier.predict_proba(X).max(axis=1).mean() - accuracy < 0.045
+    probabilities = trained().stack.probabilities(X)
+    assert accuracy(probabilities, y) > 0.55
+    assert -0.07 < probabilities.max(axis=1).mean() - accuracy(probabilities, y) < 0.045
 
 
 def test_a_training_set_cut_into_blocks_learns_as_well(monkeypatch):
-    monkeypatch.setattr(lessons, "BLOCK_USERS", 250)
+    monkeypatch.setattr(fitting, "BLOCK_USERS", 250)
     blocks = api.Classifier().fit(*labelled(even(600, follows=8)))
-    scored = labelled(even(1000, follows=8, seed=5))
-    assert blocks.reference_.users.sum() == 200
-    assert blocks.score(*scored) > trained().classifier.score(*scored) - 0.03
+    X, y = labelled(even(1000, follows=8, seed=5))
+    assert blocks.stack_.held_out.users.sum() == 200
+    assert blocks.score(X, y) > accuracy(trained().stack.probabilities(X), y) - 0.03
 
 
 def test_more_than_two_classes():
@@ -76,7 +83,7 @@ def test_it_works_in_cross_val_score_and_a_grid_search():
     assert cross_val_score(api.Classifier(["ngrams"]), X, pl.Series(y), cv=2).min() > 0.9
     grid = {"features": [["style"], [api.GROUPS["ngrams"](min_users=3)]], "C": [0.5, 1]}
     search = GridSearchCV(api.Classifier(), grid, cv=2, scoring="roc_auc").fit(X, y)
-    assert [group.name for group in search.best_estimator_.groups] == ["ngrams"]
+    assert [group.name for group in search.best_estimator_.stack_.groups] == ["ngrams"]
 
 
 def test_groups_work_in_a_pipeline_with_named_features():
@@ -101,3 +108,24 @@ def test_fitting_and_transforming_ngrams_agree():
 def test_a_table_in_place_of_evidence_says_what_to_do():
     with pytest.raises(TypeError, match=r"api\.evidence"):
         api.Classifier().fit(np.zeros((4, 2)), [0, 1, 0, 1])
+
+
+def test_a_fitted_transformer_can_be_pickled():
+    X, _ = labelled(even(10))
+    group = api.GROUPS["ngrams"](min_users=3).fit(X)
+    assert (pickle.loads(pickle.dumps(group)).transform(X) != group.transform(X)).nnz == 0
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_stackers_gradient_is_that_of_its_loss(classes):
+    random = np.random.default_rng(0)
+    users, svms, knots = 40, 3, 4
+    loss = loss_function(
+        random.normal(size=(users, svms, classes)),
+        random.random((users, svms, knots)),
+        np.arange(users) % classes,
+        random.random(users),
+    )
+    values = random.random(svms * knots * (1 + classes))
+    error = check_grad(lambda at: loss(at)[0], lambda at: loss(at)[1], values)
+    assert error < 1e-5 * np.linalg.norm(loss(values)[1])

@@ -1,11 +1,15 @@
+import re
+import subprocess
+import sys
 import zipfile
+from pathlib import Path
 
 import orjson
 import pytest
 from polars.testing import assert_frame_equal
 
 from entourage import api
-from tests.support.people import even, trained
+from tests.support.people import even, saved, trained
 
 
 @pytest.fixture
@@ -44,7 +48,7 @@ def test_a_model_carries_its_lexicon_and_settings(tmp_path):
     tables = even(40, words=["alpha", "beta"], lean=1)
     api.train(tables, "a.model", preset="paper", lexicon=dic, last_posts=5)
     dic.unlink()
-    assert api.read_model("a.model").settings.last_posts == 5
+    assert api.read_model("a.model").last_posts == 5
     assert (api.predict(tables, "a.model")["gender"] == tables["users"]["gender"]).mean() > 0.9
 
 
@@ -79,8 +83,8 @@ def test_a_newer_file_is_refused(file):
         api.read_model(file)
 
 
-def test_a_file_can_ask_only_for_the_models_own_classes(file):
-    rewrite(file, {"model": {"Fraction": {"dict": {}}}})
+def test_a_file_can_ask_only_for_registered_groups(file):
+    rewrite(file, {"svms": [{"groups": [{"name": "Fraction", "options": {}, "tables": {}}]}]})
     with pytest.raises(api.InputError, match="damaged"):
         api.read_model(file)
 
@@ -90,3 +94,27 @@ def test_a_failed_training_keeps_the_old_model(file):
     with pytest.raises(api.InputError):
         api.train(even(4), file)
     assert file.read_bytes() == before
+
+
+def test_scoring_with_a_saved_model_does_not_import_scikit_learn(file, tmp_path):
+    corpus = saved(even(20, follows=4), tmp_path / "corpus")
+    script = f"""
+import sys
+from entourage import api
+api.predict({str(corpus)!r}, {str(file)!r}, explain=True)
+api.audience({str(corpus)!r}, {str(file)!r})
+assert "sklearn" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_every_key_of_the_file_is_documented(tmp_path):
+    api.demo(save="example")
+    api.enrich("example/corpus", wikidata_dump="example/wikidata.json")
+    api.train("example/corpus", "a.model")
+    with zipfile.ZipFile("a.model") as archive:
+        manifest = orjson.loads(archive.read("entourage-model.json"))
+    manifest["lexicon"]["entries"] = manifest["training"]["class_counts"] = {}
+    keys = set(re.findall(r'"([\w$]+)":', orjson.dumps(manifest).decode()))
+    page = (Path(__file__).parents[2] / "docs" / "model-file.md").read_text("utf-8")
+    assert {key for key in keys if f"`{key}`" not in page} == set()

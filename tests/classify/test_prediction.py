@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import polars as pl
 import pytest
 from distributed import LocalCluster
 from polars.testing import assert_frame_equal
 
 from entourage import api
-from entourage.classify import gathering
+from entourage.classify.data import builder
+from entourage.classify.model.folds import NO_TRAINING_FOLDS
 from tests.support.people import WORDS, even, posts_of, trained
 
 
@@ -80,7 +83,7 @@ def test_a_prior_scales_the_odds(prior):
     "prior", ["female=30", "women=0.3", "a third", "female=0.2,male=0.2", "nan", 0]
 )
 def test_a_bad_prior_is_refused(prior):
-    with pytest.raises(api.InputError, match="--prior"):
+    with pytest.raises(api.InputError, match="prior"):
         api.predict(even(2), trained(), prior=prior)
 
 
@@ -99,14 +102,14 @@ def test_explanations_add_up_and_name_the_users_own_words():
 def test_a_prediction_does_not_depend_on_the_batch_or_the_order(monkeypatch):
     tables = even(30, follows=5, seed=6)
     together = api.predict(tables, trained(), explain=True)
-    monkeypatch.setattr(gathering, "BATCH_POSTS", 40)
+    monkeypatch.setattr(builder, "BATCH_POSTS", 40)
     backwards = tables | {"users": tables["users"].reverse()}
     apart = api.predict(backwards, trained(), explain=True)
     assert_frame_equal(together, apart.reverse(), check_exact=True)
 
 
 def test_a_dask_cluster_gives_identical_results(monkeypatch):
-    monkeypatch.setattr(gathering, "BATCH_POSTS", 60)
+    monkeypatch.setattr(builder, "BATCH_POSTS", 60)
     tables = even(40, follows=5, seed=7)
     with LocalCluster(
         n_workers=2,
@@ -145,9 +148,8 @@ def test_a_training_user_is_recognised_whatever_the_id_order_or_repeats_of_their
     posts = pl.concat([tables["posts"], tables["posts"]]).reverse()
     users = tables["users"].select(user="x" + pl.col("user"))
     again = {"users": users, "posts": posts.with_columns(user="x" + pl.col("user"))}
-    X = api.evidence(again)
-    in_sample = model.classifier.read(X)
-    (fair,) = model.classifier.memory_.as_if_unseen(X, in_sample)
-    truth = (tables["users"]["gender"] == "male").to_numpy()
-    assert (in_sample[0].scores.argmax(axis=1) == truth).mean() > 0.9
+    never_seen = replace(model, stack=replace(model.stack, training_folds=NO_TRAINING_FOLDS))
+    X, truth = api.evidence(again), (tables["users"]["gender"] == "male").to_numpy()
+    (in_sample,), (fair,) = (each.stack.decisions(X) for each in (never_seen, model))
+    assert (in_sample.scores.argmax(axis=1) == truth).mean() > 0.9
     assert (fair.scores.argmax(axis=1) == truth).mean() < 0.7

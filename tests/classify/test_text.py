@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from entourage import api
-from entourage.classify import gathering
-from entourage.classify.features.packed_characters import packed_ngrams, unpacked
+from entourage.classify.data import builder
+from entourage.classify.data.text import Text
+from entourage.classify.features.ngrams import packed_ngrams, unpacked
 from entourage.classify.language.tokens import TOKEN_PATTERN
-from entourage.classify.text import Language, Text
 from tests.support.people import even, posts_of
 
 
@@ -22,7 +22,7 @@ def tokens_by_post(text):
 def test_tokens_are_those_of_the_pattern_on_each_chunk(texts):
     posts = pl.DataFrame({"text": pl.Series(texts, dtype=pl.String)})
     posts = posts.select("text", is_repost=pl.col("text").is_null(), created_at=pl.col("text"))
-    text = Text.read(posts, np.array([len(texts)]), Language.english())
+    text = Text.read(posts, np.array([len(texts)]))
     chunks = [pl.Series(each.strip().split(" ")).str.extract_all(TOKEN_PATTERN) for each in texts]
     assert tokens_by_post(text) == [
         [t for chunk in each.to_list() for t in chunk] for each in chunks
@@ -66,7 +66,7 @@ def test_last_posts_go_by_date_and_else_by_order():
 def test_evidence_is_the_same_in_one_batch_or_many(monkeypatch, limit, size):
     tables = even(20)
     whole = api.evidence(tables)
-    monkeypatch.setattr(gathering, limit, size)
+    monkeypatch.setattr(builder, limit, size)
     assert tokens_by_post(api.evidence(tables).text) == tokens_by_post(whole.text)
 
 

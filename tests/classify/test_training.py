@@ -83,10 +83,10 @@ def test_a_class_of_two_is_left_out_with_a_warning(caplog):
         ({"target": "user"}, "60 different labels"),
         ({"target": "basis"}, "Rename yours"),
         ({"labels_from": "pronouns"}, "declared pronouns gave no labels"),
-        ({"labels_from": "faces"}, "Use names or pronouns"),
+        ({"labels_from": "faces"}, "Use one of names, pronouns"),
         ({"labels_from": "names", "features": "screen-name"}, "both labels and features"),
-        ({"features": "ngram"}, "no feature group 'ngram'. Choose among"),
-        ({"features": "ngrams", "preset": "paper"}, "paper preset has no feature group"),
+        ({"features": "ngram"}, "Unknown feature group of the default preset 'ngram'"),
+        ({"features": "ngrams", "preset": "paper"}, "of the paper preset 'ngrams'"),
         ({"last_posts": 0}, "at least 1"),
     ],
 )

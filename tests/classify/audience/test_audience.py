@@ -5,10 +5,10 @@ import polars as pl
 import pytest
 
 from entourage import api
-from entourage.classify import lessons
-from entourage.classify.audience.correction import HELD_OUT_WORTH, adjusted_count, validated
-from entourage.classify.reference import Reference
-from entourage.classify.svm import Reading
+from entourage.classify.audience.estimation import HELD_OUT_WORTH, adjusted_count, validated
+from entourage.classify.model import fitting
+from entourage.classify.model.stack import HeldOutSummary
+from entourage.classify.model.svm import Decision
 from tests.support.people import WORDS, even, people, trained
 
 
@@ -106,9 +106,9 @@ def test_a_small_cell_is_pooled_so_that_subtraction_cannot_find_it():
     assert cells["estimate"].to_list() == pytest.approx([1, 0], abs=0.1)
 
 
-@pytest.mark.parametrize("block_users", [lessons.BLOCK_USERS, 250])
+@pytest.mark.parametrize("block_users", [fitting.BLOCK_USERS, 250])
 def test_training_users_are_scored_as_if_unseen(monkeypatch, block_users):
-    monkeypatch.setattr(lessons, "BLOCK_USERS", block_users)
+    monkeypatch.setattr(fitting, "BLOCK_USERS", block_users)
     tables = even(600, lean=0.2)
     api.train(tables, "own.model", features="ngrams")
     club = pl.int_range(pl.len()).is_between(90, 389)
@@ -164,10 +164,10 @@ def probabilities(labels, random):
 def test_intervals_cover_the_truth_about_95_times_in_100():
     random = np.random.default_rng(0)
     taught, group = np.repeat([0, 1, 2], 200), np.repeat([0, 1, 2], [300, 150, 50])
-    readings = [Reading(np.zeros((600, 3)), np.ones(600), np.ones(600))]
+    readings = [Decision(np.zeros((600, 3)), np.ones(600), np.ones(600))]
     covered = []
     for _ in range(120):
-        reference = Reference.learn(probabilities(taught, random), readings, taught)
+        reference = HeldOutSummary.of(probabilities(taught, random), readings, taught)
         # These users are independent, unlike those of a cross-validation.
         reference = replace(reference, users=reference.users / HELD_OUT_WORTH)
         predicted, sample = probabilities(group, random), random.permutation(500)[:80]

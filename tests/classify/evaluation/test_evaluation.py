@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from entourage import api
-from entourage.classify.folds import assign_folds, author_groups
-from entourage.classify.intervals import wilson
+from entourage.classify.model.folds import assign_folds, author_groups
+from entourage.classify.statistics import wilson
 from tests.support.people import even, people, posts_of
 
 
@@ -55,7 +55,7 @@ def test_a_corpus_of_nothing_but_copies_is_scored_with_a_warning(caplog):
     tables["posts"] = tables["users"].select("user", text="gender")
     assert api.evaluate(tables, folds=2).users == 20
     assert "flatter" in caplog.text
-    with pytest.raises(api.InputError, match="--group-by puts nearly all of a class in one group"):
+    with pytest.raises(api.InputError, match="`group_by` puts nearly all of a class in one group"):
         api.evaluate(tables, group_by="gender")
 
 

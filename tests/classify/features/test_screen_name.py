@@ -3,23 +3,19 @@ import pytest
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from entourage.classify.features.screen_name import ScreenName
-from entourage.classify.gathering import Gatherer
-from entourage.classify.settings import Settings
-from entourage.classify.text import Language
-from entourage.corpus.tables import Corpus
+from entourage import api
 from tests.support.profiles import profiles
 
 
 def evidence(**columns):
     size = len(next(iter(columns.values())))
     users = profiles(user=list(map(str, range(size))), platform=["x"] * size, **columns)
-    return Gatherer(Corpus(users), None, Settings()).everything(Language.english())
+    return api.evidence(api.Corpus(users))
 
 
 def features(**values):
     X = evidence(**{column: [value] for column, value in values.items()})
-    group = ScreenName().fit(X)
+    group = api.GROUPS["screen-name"]().fit(X)
     return dict(zip(group.feature_names(), group.transform(X).toarray()[0], strict=True))
 
 
@@ -48,7 +44,7 @@ def test_first_names_lean_either_way():
 
 def test_learns_terms_in_any_script():
     names = [f"{stem}{ending}" for ending in ("子", "郎") for stem in "花京幸美"]
-    svm = make_pipeline(ScreenName(), LinearSVC())
+    svm = make_pipeline(api.GROUPS["screen-name"](), LinearSVC())
     svm.fit(evidence(name=names), ["female"] * 4 + ["male"] * 4)
     assert svm.predict(evidence(name=["洋子", "太郎"])).tolist() == ["female", "male"]
 
@@ -58,19 +54,19 @@ def test_declared_pronouns_and_hosts_leave_no_trace():
         name=["Sam (she/her)", "Sam (he/him)", "Sam"],
         screen_name=["sam.bsky.social", "sam@anna.example", "sam"],
     )
-    rows = ScreenName(min_users=1).fit_transform(X).toarray()
+    rows = api.GROUPS["screen-name"](min_users=1).fit_transform(X).toarray()
     assert (rows == rows[0]).all()
 
 
 def test_a_user_without_a_name_has_no_evidence():
     X = evidence(name=["Ada", None, " she/her "], screen_name=[None, None, ""])
-    group = ScreenName(min_users=1).fit(X)
+    group = api.GROUPS["screen-name"](min_users=1).fit(X)
     assert group.amount(X).tolist() == [1, 0, 0]
     assert group.transform(X)[1:].nnz == 0
 
 
 def test_a_row_ignores_the_other_users():
     X = evidence(screen_name=["anna_k", "MrBean", None, "annabel"], name=[None, "Rowan", "Zoë", ""])
-    group = ScreenName().fit(X)
+    group = api.GROUPS["screen-name"]().fit(X)
     alone = [group.transform(X[[row]]).toarray() for row in range(len(X))]
     assert (np.vstack(alone) == group.transform(X).toarray()).all()

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from .names.search import find_terms
+from ...core.errors import InputError, option
+from ..names.search import find_terms
 from .neighbourhood import Neighbourhood
-from .settings import Settings
-from .text import Text
+from .text import Language, Text
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -24,9 +24,7 @@ class Evidence:
     users: pl.DataFrame
     text: Text
     neighbourhood: Neighbourhood
-    celebrity_profiles: pl.DataFrame
-    """`key` and `profile`: the lexicon shares of the popular accounts that post in the corpus."""
-    settings: Settings
+    language: Language
 
     def __len__(self) -> int:
         return self.users.height
@@ -64,7 +62,7 @@ class Evidence:
         posts = np.maximum(self.text.post_counts[rows], 1)
         kept = np.floor(posts ** random.random(len(rows))).astype(np.int64)
         fewer = self._take(rows, kept)
-        follows = np.maximum(np.diff(fewer.neighbourhood.follows.indptr), 1)
+        follows = np.maximum(fewer.neighbourhood.sizes, 1)
         chances = np.where(
             fewer.neighbourhood.stand_in, kept / posts, follows ** -random.random(len(rows))
         )
@@ -77,3 +75,12 @@ class Evidence:
             text=self.text.take(rows, last_posts),
             neighbourhood=self.neighbourhood.take(rows),
         )
+
+
+def column_named(users: pl.DataFrame, name: str, keyword: str) -> pl.Series:
+    """The column that an option names, as text, whatever the letter case of its name."""
+    for column in sorted(users.columns, key=lambda column: column != name):
+        if column.casefold() == name.strip().casefold():
+            return users[column].cast(pl.String).str.strip_chars().replace("", None)
+    filled = ", ".join(each.name for each in users if each.count() and each.name != "stored_kind")
+    raise InputError(f"{option(keyword)}: the users have no column {name!r}. They have {filled}.")

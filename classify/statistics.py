@@ -1,7 +1,18 @@
-"""Tables that give away nothing about a few people, even by subtraction from a total."""
+"""Intervals for shares, and tables that give away nothing about a few people."""
 
 import numpy as np
 import polars as pl
+
+Z = 1.959964
+
+
+def wilson(share: float, users: float) -> tuple[float, float]:
+    """Sound near 0 and 1 too. `users` can be an effective number, or infinite for a census."""
+    pull = Z**2 / users
+    centre = (share + pull / 2) / (1 + pull)
+    reach = Z * np.sqrt(share * (1 - share) / users + pull / (4 * users)) / (1 + pull)
+    return float(np.clip(centre - reach, 0, share)), float(np.clip(centre + reach, share, 1))
+
 
 SMALLEST_CELL = 10
 OTHER = "(other)"

@@ -11,11 +11,10 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from . import digests
-from .language.cleanup import CleanUp
-from .language.lexicon import Lexicon
-from .language.tokens import TOKEN_PATTERN
-from .matrices import (
+from ..language.cleanup import CleanUp
+from ..language.lexicon import Lexicon
+from ..language.tokens import TOKEN_PATTERN
+from ..matrices import (
     ABSENT,
     dense_product,
     encode,
@@ -24,27 +23,33 @@ from .matrices import (
     links,
     positions,
     ranges,
+    ratio,
+    text_digests,
 )
-from .names.declared import MAY_DECLARE, without_pronouns
-from .names.folding import folded
+from ..names.declared import MAY_DECLARE, without_pronouns
+from ..names.folding import folded
 
 LINK = "http://link"
 """Stands for every link: shortened addresses are random, and would swamp the vocabulary."""
 LINE_BREAK = "¶"
+MASKED_HANDLE = "@user"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Language:
+    """How tokens become the categories of a lexicon."""
+
     lexicon: Lexicon
-    clean_up: CleanUp
+    saved_clean_up: CleanUp | None = None
 
     @staticmethod
     def english(lexicon: str | os.PathLike[str] | None = None) -> Language:
         """With the project's own lexicon, or the one in a LIWC `.dic` file."""
-        if lexicon is None:
-            return Language(Lexicon.default(), CleanUp.default())
-        own = Lexicon.read(os.fspath(lexicon))
-        return Language(own, CleanUp.default().sparing(own))
+        return Language(Lexicon.default() if lexicon is None else Lexicon.read(os.fspath(lexicon)))
+
+    @cached_property
+    def clean_up(self) -> CleanUp:
+        return self.saved_clean_up or CleanUp.default().sparing(self.lexicon)
 
 
 @dataclass(frozen=True)
@@ -52,8 +57,9 @@ class Vocabulary:
     """Distinct tokens, in order. Every selection of users shares it, and what it has worked out."""
 
     tokens: pl.Series
-    language: Language
-    _categories: dict[bool, tuple[csr_array, np.ndarray]] = field(default_factory=dict)
+    _categories: dict[tuple[Language, bool], tuple[csr_array, np.ndarray]] = field(
+        default_factory=dict
+    )
     _matches: dict[tuple[str, ...], csr_array] = field(default_factory=dict)
 
     @cached_property
@@ -68,19 +74,19 @@ class Vocabulary:
             self._matches[patterns] = csr_array(np.column_stack(found), dtype=np.float32)
         return self._matches[patterns]
 
-    def categories(self, *, clean_up: bool) -> tuple[csr_array, np.ndarray]:
+    def categories(self, language: Language, *, clean_up: bool) -> tuple[csr_array, np.ndarray]:
         """Tokens × lexicon categories, and the number of words that each token stands for."""
-        if clean_up not in self._categories:
+        if (key := (language, clean_up)) not in self._categories:
             if clean_up:
-                meanings = self.language.clean_up(self.tokens)
+                meanings = language.clean_up(self.tokens)
                 sizes = meanings.list.len().to_numpy().astype(np.int32)
                 places, words = encode(meanings.explode())
             else:
                 sizes = np.ones(len(self.tokens), np.int32)
                 places, words = self.lower_case
             to_words = links(places, sizes, len(words))
-            self._categories[clean_up] = to_words @ self.language.lexicon.matrix(words), sizes
-        return self._categories[clean_up]
+            self._categories[key] = to_words @ language.lexicon.matrix(words), sizes
+        return self._categories[key]
 
 
 @dataclass(frozen=True)
@@ -96,7 +102,7 @@ class Text:
     """Places in the vocabulary, post after post. A repost has none."""
 
     @staticmethod
-    def read(posts: pl.DataFrame, post_counts: np.ndarray, language: Language) -> Text:
+    def read(posts: pl.DataFrame, post_counts: np.ndarray) -> Text:
         own = pl.when(~pl.col("is_repost")).then(pl.col("text").str.strip_chars())
         texts = posts.select(own.fill_null("")).to_series()
         tokens, sizes, distinct = _tokenise(_undeclared(texts))
@@ -104,9 +110,9 @@ class Text:
             "created_at",
             "is_repost",
             characters=texts.str.len_chars(),
-            digest=digests.of_texts(texts),
+            digest=text_digests(texts),
         ).with_columns(size=sizes)
-        return Text(Vocabulary(distinct, language), post_counts, described, tokens)
+        return Text(Vocabulary(distinct), post_counts, described, tokens)
 
     @staticmethod
     def concat(parts: Sequence[Text]) -> Text:
@@ -116,7 +122,7 @@ class Text:
         places, distinct = encode(pl.concat(vocabularies))
         renumbered = np.split(places, np.cumsum([len(each) for each in vocabularies]))
         return Text(
-            Vocabulary(distinct, parts[0].vocabulary.language),
+            Vocabulary(distinct),
             np.concatenate([part.post_counts for part in parts]),
             pl.concat(part.posts for part in parts),
             np.concatenate([new[p.tokens] for new, p in zip(renumbered, parts, strict=False)]),
@@ -131,6 +137,11 @@ class Text:
         sizes = self.posts["size"].to_numpy()
         tokens = ranges(np.cumsum(sizes)[posts] - sizes[posts], sizes[posts])
         return Text(self.vocabulary, counts, self.posts[posts], self.tokens[tokens])
+
+    def respelt(self, tokens: pl.Series) -> Text:
+        """With each token of the vocabulary replaced by the one in its place."""
+        places, distinct = encode(tokens)
+        return replace(self, vocabulary=Vocabulary(distinct), tokens=places[self.tokens])
 
     def without(self, users: np.ndarray, words: pl.Series) -> Text:
         """With each of these words, in any form, struck from the posts of the user beside it."""
@@ -169,6 +180,11 @@ class Text:
         """Users × tokens."""
         shape = len(self.post_counts), len(self.vocabulary.tokens)
         return incidence(self.token_authors, self.tokens, shape)
+
+    def lexicon_shares(self, language: Language, *, clean_up: bool) -> np.ndarray:
+        """Users × categories: each one's share of the user's words."""
+        categories, words = self.vocabulary.categories(language, clean_up=clean_up)
+        return ratio(dense_product(self.counts, categories), self.counts @ words)
 
     def count_matching(self, patterns: Sequence[str]) -> np.ndarray:
         """Users × patterns: how many of their tokens match each."""

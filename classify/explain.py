@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from .classifier import Classifier
-from .evidence import Evidence
-from .svm import Reading
+from .data.evidence import Evidence
+from .model.stack import Stack
+from .model.svm import STRANGER, Decision
 
 _FEATURES_A_USER = 5
 _FEATURES_A_GROUP = 8
@@ -17,49 +17,46 @@ _FEWEST_USERS = 10
 
 
 class Explainer:
-    def __init__(self, classifier: Classifier) -> None:
-        self._classifier = classifier
-        self._names = [
-            pl.Series("name", svm.group.get_feature_names_out().tolist(), pl.String)
-            for svm in classifier.svms_
-        ]
+    def __init__(self, stack: Stack) -> None:
+        self._stack = stack
+        self._names = [pl.Series("name", svm.feature_names(), pl.String) for svm in stack.svms]
 
     def explain(
-        self, X: Evidence, readings: Sequence[Reading], probabilities: np.ndarray
+        self, X: Evidence, decisions: Sequence[Decision], probabilities: np.ndarray
     ) -> pl.DataFrame:
         """Log-odds for the likeliest class over the next, by group and for the top features."""
         first, second = np.argsort(-probabilities, axis=1, kind="stable").T[:2]
-        everyone = np.arange(len(X))
-        weights, votes = self._classifier.stacker_.votes(readings)
+        everyone, folds = np.arange(len(X)), self._stack.folds(X)
+        weights, votes = self._stack.stacker.votes(decisions)
         by_group, strongest = {}, []
-        for place, (svm, names) in enumerate(zip(self._classifier.svms_, self._names, strict=True)):
+        for place, (svm, names) in enumerate(zip(self._stack.svms, self._names, strict=True)):
             features = csr_array(svm.features(X)).tocoo()
             rows, columns = features.coords
-            towards = svm.class_weights
+            towards, own = svm.class_weights(), folds[rows]
             pushes = features.data * weights[rows, place]
-            pushes *= towards[columns, first[rows]] - towards[columns, second[rows]]
+            pushes *= towards[own, columns, first[rows]] - towards[own, columns, second[rows]]
             strongest.append(_top_pushes(rows, names.gather(columns), pushes))
-            if len(svm.group.parts) == 1:
+            if len(svm.groups) == 1:
                 vote = votes[everyone, place, first] - votes[everyone, place, second]
-                by_group[svm.group.parts[0].name] = vote
+                by_group[svm.groups[0].name] = vote
             else:
-                for part in svm.group.parts:
-                    own = names.str.starts_with(f"{part.name}:").to_numpy()[columns]
-                    by_group[part.name] = np.bincount(rows, pushes * own, len(X))
+                for group in svm.groups:
+                    own = names.str.starts_with(f"{group.name}:").to_numpy()[columns]
+                    by_group[group.name] = np.bincount(rows, pushes * own, len(X))
         table = pl.DataFrame({f"odds_{name}": odds.round(2) + 0 for name, odds in by_group.items()})
         return table.with_columns(strongest_features=_phrases(pl.concat(strongest), len(X)))
 
     def strongest_features(self, X: Evidence) -> pl.DataFrame:
         """The log-odds that one standard deviation of a feature adds, among these users."""
-        classifier = self._classifier
-        weights, _ = classifier.stacker_.votes(classifier.read(X))
+        stack = self._stack
+        weights, _ = stack.stacker.votes(stack.decisions(X))
         tables = []
-        for svm, names, weight in zip(classifier.svms_, self._names, weights.T, strict=True):
+        for svm, names, weight in zip(stack.svms, self._names, weights.T, strict=True):
             features = csr_array(svm.features(X))
             variance = features.power(2).mean(axis=0) - features.mean(axis=0) ** 2
             common = np.bincount(features.indices, minlength=len(names)) >= _FEWEST_USERS
             reach = 2 * weight.mean() * np.sqrt(np.maximum(variance, 0)) * common
-            for label, towards in zip(classifier.classes_, svm.class_weights.T, strict=True):
+            for label, towards in zip(stack.classes, svm.class_weights()[STRANGER].T, strict=True):
                 table = names.to_frame().with_columns(weight=(towards * reach).astype(np.float64))
                 tables.append(table.filter(pl.col("weight") > 0).with_columns(label=pl.lit(label)))
         parts = pl.col("name").str.splitn(":", 2).struct.rename_fields(["group", "feature"])

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from .classifier import Classifier
-from .features.base import Source
-from .intervals import wilson
-from .reference import Reference, mean_and_spread
+from ..features.base import Source
+from ..model.stack import HeldOutSummary, Stack, mean_and_spread
+from ..statistics import wilson
 
 _TOLERATED_SPREADS = 0.35
 """How far the audience's mean may lie outside the classes' means, in standard deviations."""
@@ -19,36 +18,38 @@ _EVIDENCE = {
     Source.POSTS: "words of their own",
     Source.FOLLOWS: "known accounts followed",
     Source.NAMES: "names",
+    Source.BIO: "bios",
     Source.ACTIVITY: "posts, follows or counts",
 }
 _UNLIKE = {
     Source.POSTS: "Their posts are unlike the training users', in language, topic or platform.",
     Source.FOLLOWS: "The accounts that they follow are unlike the training users'.",
     Source.NAMES: "Their names are unlike the training users'.",
+    Source.BIO: "Their bios are unlike the training users'.",
     Source.ACTIVITY: "What they post or follow is unlike the training users'.",
 }
 
 
-def difference(traits: np.ndarray, classifier: Classifier) -> str | None:
+def difference(traits: np.ndarray, stack: Stack) -> str | None:
     """The plainest difference, in a sentence. A different mix of classes is none."""
-    excess, observed, expected = _compare(traits, classifier.reference_)
+    excess, observed, expected = _compare(traits, stack.held_out)
     if not (excess > 1).any():
         return None
     svm, trait = map(int, np.argwhere(excess > 1)[0])
-    source = classifier.svms_[svm].group.source
+    source = stack.svms[svm].source
     return _sentences(source, observed[svm, trait], expected[svm, trait])[trait]
 
 
-def unlike_content(traits: np.ndarray, classifier: Classifier) -> str | None:
+def unlike_content(traits: np.ndarray, stack: Stack) -> str | None:
     """A difference that less evidence does not explain, so that calibration cannot allow for it."""
-    excess, _, _ = _compare(traits, classifier.reference_)
-    for svm, (_, of_amount, of_likeness) in zip(classifier.svms_, excess, strict=True):
+    excess, _, _ = _compare(traits, stack.held_out)
+    for svm, (_, of_amount, of_likeness) in zip(stack.svms, excess, strict=True):
         if of_amount <= 1 and of_likeness > 2:
-            return _UNLIKE[svm.group.source]
+            return _UNLIKE[svm.source]
     return None
 
 
-def too_many_unknown(unknown: int, users: int, reference: Reference) -> str | None:
+def too_many_unknown(unknown: int, users: int, reference: HeldOutSummary) -> str | None:
     if wilson(unknown / users, users)[0] <= reference.unknown + _TOLERATED_UNKNOWN:
         return None
     return (
@@ -57,7 +58,7 @@ def too_many_unknown(unknown: int, users: int, reference: Reference) -> str | No
     )
 
 
-def _compare(traits: np.ndarray, reference: Reference) -> tuple[np.ndarray, ...]:
+def _compare(traits: np.ndarray, reference: HeldOutSummary) -> tuple[np.ndarray, ...]:
     """SVMs × traits: the difference over the most tolerated, these users' mean, and training's."""
     observed = mean_and_spread(traits)[0]
     least, most = np.fmin.reduce(reference.trait_means), np.fmax.reduce(reference.trait_means)

@@ -1,0 +1,191 @@
+"""The accounts that a corpus's users follow, joined once to what the store knows of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import polars as pl
+
+from ...core.attributes import age_bucket
+from ...core.identity import AccountIndex, AccountKey
+from ...core.platforms import is_popular
+from ...corpus.values.handles import with_handle_key
+from ...db.read import neighbourhood
+from ...db.store import Store
+from ..matrices import ABSENT, text_digests
+
+KEY = list(AccountKey._fields)
+NO_PROFILES = pl.DataFrame(schema={**dict.fromkeys(KEY, pl.String), "profile": pl.List(pl.Float64)})
+
+_Value = TypeVar("_Value")
+_PARTING = "\x1f"
+_STORED = pl.Schema(
+    {
+        **dict.fromkeys(KEY, pl.String),
+        "followers": pl.Int64,
+        "verified": pl.Boolean,
+        **dict.fromkeys(("wikidata", "name", "kind"), pl.String),
+        "birth_year": pl.Int64,
+        **dict.fromkeys(("gender", "counted_gender", "famous_for"), pl.String),
+        **dict.fromkeys(("concepts", "concept_labels"), pl.String),
+    }
+)
+
+
+@dataclass(frozen=True, eq=False)
+class FollowedAccounts:
+    """Every batch of users shares it, so that strings are touched once a distinct account."""
+
+    keys: pl.DataFrame
+    """As the corpus names each account."""
+    forgotten: np.ndarray
+    """Whether the store has erased it, so that nothing new may name it."""
+    popular: pl.Series
+    """Null where nothing tells."""
+    stored: pl.DataFrame
+    """The store's rows for them, each with its celebrity's attributes."""
+    stored_rows: np.ndarray
+    """Each account's row in `stored`, or ABSENT."""
+    digests: np.ndarray
+    """Of the keys alone, so that nothing which the store learns can change them."""
+    has_facts: bool
+    """Whether there was a store with celebrities in it to ask."""
+    profiles: pl.DataFrame = field(default_factory=lambda: NO_PROFILES)
+    """Keys and `profile`: the lexicon shares of the popular accounts that post in the corpus."""
+    _derived: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+    @staticmethod
+    def look_up(
+        accounts: pl.DataFrame, store: Store | None, year: int, min_followers: int
+    ) -> FollowedAccounts:
+        """`accounts` has a key, `followers` and `verified`. Ages are taken in `year`."""
+        keys = accounts.select(KEY)
+        digests = text_digests(keys.select(_name()).to_series())
+        has_facts = store is not None and neighbourhood.has_celebrities(store)
+        stored = _stored(keys, store if has_facts else None, year)
+        rows = find_accounts(keys, stored)
+        own = _at(stored.select("followers", "verified", "wikidata"), rows)
+        popular = is_popular(
+            pl.coalesce("followers", own["followers"]),
+            pl.coalesce("verified", own["verified"]),
+            min_followers,
+        ).fill_null(pl.when(own["wikidata"].is_not_null()).then(True))
+        forgotten = np.zeros(len(keys), bool)
+        forgotten[neighbourhood.forgotten_among(store, keys.iter_rows()) if store else []] = True
+        popular = accounts.select(popular).to_series()
+        return FollowedAccounts(keys, forgotten, popular, stored, rows, digests, has_facts)
+
+    def __len__(self) -> int:
+        return self.keys.height
+
+    @cached_property
+    def celebrity_rows(self) -> np.ndarray:
+        """As `stored_rows`, but an account that is not popular has no facts."""
+        return np.where(self.popular.fill_null(False).to_numpy(), self.stored_rows, ABSENT)
+
+    @cached_property
+    def first_mentions(self) -> np.ndarray | None:
+        """For each account, the first that the store knows to be the same. None if all differ."""
+        known = np.flatnonzero(self.stored_rows != ABSENT)
+        _, first, same = np.unique(self.stored_rows[known], return_index=True, return_inverse=True)
+        if len(first) == len(known):
+            return None
+        places = np.arange(len(self), dtype=np.int32)
+        places[known] = known[first][same]
+        return places
+
+    def kinds(self) -> pl.Series:
+        return _at(self.stored.select("kind"), self.stored_rows).to_series()
+
+    def full_keys(self, rows: np.ndarray) -> pl.DataFrame:
+        """These accounts' keys, with any handle or id that only the store knows."""
+        theirs = _at(self.stored.select(KEY), self.stored_rows[rows])
+        return self.keys[rows].select(pl.coalesce(name, theirs[name]) for name in KEY)
+
+    def places_in(self, known: pl.DataFrame) -> np.ndarray:
+        """Each account's row among some keys, or ABSENT.
+
+        The corpus's own word comes first, so what the store learns can add a match but never undo
+        or change one.
+        """
+        places = find_accounts(self.keys, known)
+        by_store = np.append(find_accounts(self.stored, known), ABSENT)[self.stored_rows]
+        return np.where(places != ABSENT, places, by_store)
+
+    def once(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
+        """Something that a feature group works out for every account, kept for later batches."""
+        if key not in self._derived:
+            self._derived[key] = compute()
+        return self._derived[key]
+
+
+def find_accounts(mentions: pl.DataFrame, known: pl.DataFrame) -> np.ndarray:
+    """Each mention's row among the known keys, or ABSENT."""
+    index = AccountIndex((AccountKey(*key), row) for row, key in enumerate(known[KEY].iter_rows()))
+    # Most followed accounts are known to nobody, and this spares them a call in Python.
+    names = pl.concat([known["handle_key"], known["id"]]).implode()
+    may_match = pl.any_horizontal(pl.col("handle_key", "id").is_in(names))
+    rows = mentions.select(may_match.arg_true()).to_series().to_numpy()
+    found = (index.find(AccountKey(*key)) for key in mentions[rows, KEY].iter_rows())
+    places = np.full(mentions.height, ABSENT, np.int32)
+    places[rows] = [ABSENT if row is None else row for row in found]
+    return places
+
+
+def account_names(keys: pl.DataFrame) -> pl.Series:
+    """Such as "x/adele". An account with no handle of its own is "x/#184910040"."""
+    shared = pl.struct("platform", "handle_key").is_duplicated() & pl.col("id").is_not_null()
+    return keys.with_columns(pl.when(~shared).then("handle_key")).select(_name()).to_series()
+
+
+def as_accounts(users: pl.DataFrame) -> pl.DataFrame:
+    """Users as the accounts that they are. Without a screen name, `user` is an id or a handle."""
+    user, unnamed = pl.col("user"), pl.col("screen_name").is_null()
+    # A short number is more likely a row number than a platform's id.
+    is_id, is_number = user.str.contains(r"^(\d{6,}$|did:)"), user.str.contains(r"^\d+$")
+    return with_handle_key(
+        users.select(
+            "platform",
+            "followers",
+            handle=pl.coalesce("screen_name", pl.when(~is_id & ~is_number).then(user)),
+            id=pl.when(unnamed & is_id).then(user),
+        ).with_columns(verified=pl.lit(None, pl.Boolean))
+    )
+
+
+def _name() -> pl.Expr:
+    return pl.format("{}/{}", "platform", pl.coalesce("handle_key", "#" + pl.col("id")))
+
+
+def _at(table: pl.DataFrame, rows: np.ndarray) -> pl.DataFrame:
+    """Nulls where a row is ABSENT."""
+    return table.select(pl.all().gather(pl.Series(rows).replace(ABSENT, None)))
+
+
+def _stored(keys: pl.DataFrame, store: Store | None, year: int) -> pl.DataFrame:
+    accounts, labels = [], {}
+    if store:
+        accounts = neighbourhood.known_accounts(store, map(AccountKey._make, keys.iter_rows()))
+        ids = {id_ for each in accounts for _, id_ in each.concepts}
+        labels = neighbourhood.concept_labels(store, ids)
+    # Polars builds a column of lists far more slowly from lists than from text that it splits.
+    cells = [
+        (
+            *each[:-1],
+            _PARTING.join(f"{word} {id_}" for word, id_ in each.concepts) or None,
+            _PARTING.join(f"{word} {labels.get(id_, id_)}" for word, id_ in each.concepts) or None,
+        )
+        for each in accounts
+    ]
+    stored = pl.DataFrame(cells, _STORED, orient="row")
+    buckets = {born: age_bucket(year - born) for born in stored["birth_year"].drop_nulls().unique()}
+    return stored.with_columns(
+        pl.col("concepts", "concept_labels").str.split(_PARTING),
+        age_bucket=pl.col("birth_year").replace_strict(
+            buckets, default=None, return_dtype=pl.String
+        ),
+    )

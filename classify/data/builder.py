@@ -1,0 +1,134 @@
+"""From a corpus and the store to evidence, all at once or a batch of users at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+
+import numpy as np
+import polars as pl
+
+from ...core.platforms import PLATFORMS
+from ...corpus.follows import follow_graph
+from ...corpus.tables import Corpus
+from ...db.read.neighbourhood import forgotten_among
+from ...db.store import Store
+from ..matrices import ABSENT, positions
+from ..options import ClassifyOptions
+from .accounts import KEY, NO_PROFILES, FollowedAccounts, as_accounts, find_accounts
+from .evidence import Evidence
+from .neighbourhood import Follows, Neighbourhood
+from .text import MASKED_HANDLE, Language, Text
+
+BATCH_POSTS = 80_000
+BATCH_USERS = 8_000
+"""Each user costs a row of every dense group, however few posts they have."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Whole users. With the corpus's accounts, a worker needs neither the files nor the store."""
+
+    users: pl.DataFrame
+    posts: pl.DataFrame
+    follows: Follows
+
+    def evidence(self, accounts: FollowedAccounts, language: Language) -> Evidence:
+        neighbourhood = Neighbourhood.read(self.follows, accounts)
+        return Evidence(self.users, _text(self.users, self.posts), neighbourhood, language)
+
+
+class EvidenceBuilder:
+    def __init__(self, corpus: Corpus, store: Store | None, options: ClassifyOptions) -> None:
+        self._store, self._options, self._posts = store, options, corpus.posts
+        self._year = (options.as_of or _last_post(corpus) or date.today()).year
+        self._graph = follow_graph(corpus)
+        self.accounts = self._look_up(self._graph.accounts)
+        kinds = self._look_up(as_accounts(corpus.users)).kinds() if store else None
+        self.users = corpus.users.with_columns(stored_kind=pl.lit(kinds, pl.String))
+
+    def batches(self) -> Iterator[Batch]:
+        first = 0
+        for users, posts in self._parts(self.users, self._posts):
+            yield Batch(users, posts, Follows.of(self._graph, first, first + len(users)))
+            first += len(users)
+
+    def everything(self, language: Language) -> Evidence:
+        text = Text.concat([_text(*part) for part in self._parts(self.users, self._posts)])
+        everyone = Follows.of(self._graph, 0, len(self.users))
+        neighbourhood = Neighbourhood.read(everyone, self.accounts_with_profiles(language))
+        return Evidence(self.users, self._without_forgotten(text), neighbourhood, language)
+
+    def accounts_with_profiles(self, language: Language) -> FollowedAccounts:
+        """With the lexicon shares of the corpus's popular users, under each key of theirs."""
+        if self._posts.head(1).collect().is_empty():
+            return self.accounts
+        keys = self._popular_users()
+        theirs = pl.col("user").is_in(keys["user"].implode())
+        found = [NO_PROFILES]
+        for users, posts in self._parts(self.users.filter(theirs), self._posts.filter(theirs)):
+            text = _text(users, posts)
+            shares = text.lexicon_shares(language, clean_up=False)
+            profiles = users.select("user", profile=pl.Series(shares, dtype=pl.List(pl.Float64)))
+            found.append(keys.join(profiles.filter(text.token_counts > 0), on="user").drop("user"))
+        return replace(self.accounts, profiles=pl.concat(found).unique(KEY, keep="first").sort(KEY))
+
+    def _popular_users(self) -> pl.DataFrame:
+        """`user` and a key: their own, and their `user` as an id, which follows may give."""
+        own = as_accounts(self.users)
+        as_id = own.with_columns(handle_key=pl.lit(None, pl.String), id=self.users["user"])
+        named = self._look_up(pl.concat([own, as_id]))
+        followed = self.accounts.keys.filter(self.accounts.popular)
+        keys = named.full_keys(np.arange(len(named))).with_columns(
+            user=pl.concat([self.users["user"]] * 2),
+            popular=named.popular | pl.Series(find_accounts(named.keys, followed) != ABSENT),
+        )
+        kept = pl.col("popular").any() & ~pl.col("forgotten").any()
+        keys = keys.with_columns(forgotten=named.forgotten).filter(kept.over("user"))
+        return keys.filter(pl.coalesce("handle_key", "id").is_not_null()).select("user", *KEY)
+
+    def _look_up(self, accounts: pl.DataFrame) -> FollowedAccounts:
+        least = self._options.min_followers
+        return FollowedAccounts.look_up(accounts, self._store, self._year, least)
+
+    def _without_forgotten(self, text: Text) -> Text:
+        """So that no model or table of features names an erased account by its mentions."""
+        if not self._store:
+            return text
+        tokens = text.vocabulary.tokens
+        tagged = tokens.str.contains(r"^[@#].").arg_true()
+        for platform in self.users["platform"].unique():
+            handles = map(PLATFORMS[platform].key, tokens.gather(tagged).str.slice(1))
+            keys = ((platform, handle, None) for handle in handles)
+            if erased := forgotten_among(self._store, keys):
+                tokens = tokens.clone().scatter(tagged.gather(erased), MASKED_HANDLE)
+        return text if tokens is text.vocabulary.tokens else text.respelt(tokens)
+
+    def _parts(
+        self, users: pl.DataFrame, posts: pl.LazyFrame
+    ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+        """Users and their posts, user after user, oldest first. Undated posts keep their order."""
+        if users.is_empty():
+            return
+        for part in Corpus(users, posts).batches(BATCH_POSTS):
+            own = part.posts.collect()
+            own = own.with_columns(author=positions(own["user"], part.users["user"]))
+            own = own.sort("author", "created_at", maintain_order=True)
+            if self._options.last_posts:
+                from_end = pl.int_range(pl.len(), 0, step=-1).over("author")
+                own = own.filter(from_end <= self._options.last_posts)
+            for first in range(0, len(part.users), BATCH_USERS):
+                some = own.filter(pl.col("author").is_between(first, first + BATCH_USERS - 1))
+                yield (
+                    part.users.slice(first, BATCH_USERS),
+                    some.with_columns(pl.col("author") - first),
+                )
+
+
+def _last_post(corpus: Corpus) -> date | None:
+    return corpus.posts.select(pl.col("created_at").max()).collect(engine="streaming").item()
+
+
+def _text(users: pl.DataFrame, posts: pl.DataFrame) -> Text:
+    return Text.read(posts, np.bincount(posts["author"].to_numpy(), minlength=users.height))

@@ -1,0 +1,1 @@
+"""The stack of SVMs: how it scores, how it is fitted, and its file."""

@@ -1,0 +1,181 @@
+"""Fitting a stack, so that every SVM is weighed on users that it has not seen."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC
+from threadpoolctl import threadpool_limits
+
+from ...core.errors import InputError
+from ..data.evidence import Evidence
+from ..features.base import FeatureGroup, Matrix
+from ..matrices import width_of
+from ..options import Preset
+from .folds import assign_folds, author_groups, can_split, remember_folds
+from .stack import HeldOutSummary, Stack
+from .stacker import Stacker
+from .svm import Decision, LinearSVM, Scaling, side_by_side
+
+INNER_FOLDS = 5
+BLOCK_TOKENS = 10_000_000
+"""The most text whose features are in memory at once."""
+BLOCK_USERS = 50_000
+_THINNED_COPIES = 2
+# Tolerances near liblinear's own. The dual problem is the small one when features outnumber users.
+_SPARSE_SOLVER: dict[str, Any] = {"dual": True, "tol": 0.1}
+_DENSE_SOLVER: dict[str, Any] = {"dual": False, "tol": 1e-3}
+
+
+@dataclass(frozen=True)
+class Labelled:
+    evidence: Evidence
+    labels: np.ndarray
+    groups: np.ndarray | None = None
+    """Users with equal values belong in one fold."""
+
+    def __getitem__(self, rows: np.ndarray) -> Labelled:
+        groups = None if self.groups is None else self.groups[rows]
+        return Labelled(self.evidence[rows], self.labels[rows], groups)
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """A large training set is cut into blocks. The first sets vocabularies and calibration.
+
+    Its users are in folds 1 to INNER_FOLDS, and each later block is one more fold.
+    """
+
+    everyone: Evidence
+    labels: np.ndarray
+    """Places among the classes."""
+    folds: np.ndarray
+    first: Evidence
+    thinned: Evidence
+    """Copies of the first block's users with fewer posts and follows."""
+
+    @staticmethod
+    def make(users: Labelled, labels: np.ndarray, seed: int) -> _Plan:
+        X = users.evidence
+        groups = author_groups(X, users.groups)
+        if not can_split(labels, groups):
+            groups = np.arange(len(X))
+        blocks = 1 + max(len(X.text.tokens) // BLOCK_TOKENS, len(X) // BLOCK_USERS)
+        folds = INNER_FOLDS + assign_folds(labels, groups, blocks, seed)
+        rows = np.flatnonzero(folds == INNER_FOLDS)
+        folds[rows] = 1 + assign_folds(labels[rows], groups[rows], INNER_FOLDS, seed)
+        first, copies = X[rows], np.tile(np.arange(len(rows)), _THINNED_COPIES)
+        return _Plan(X, labels, folds, first, first.thinned(copies, np.random.default_rng(seed)))
+
+    def of_first(self, values: np.ndarray, copies: int = 1) -> np.ndarray:
+        return np.tile(values[self.folds <= INNER_FOLDS], copies)
+
+
+@dataclass(frozen=True)
+class FittedSVMs:
+    """They can be stacked in any selection, as an ablation does, without being fitted again."""
+
+    classes: np.ndarray
+    svms: Sequence[LinearSVM]
+    held_out: Sequence[Decision]
+    """Of the first block, and then of its thinned copies."""
+    labels: np.ndarray
+    training_folds: pl.DataFrame
+
+    def stack(self, names: Collection[str] | None = None) -> Stack:
+        kept = [n for n, svm in enumerate(self.svms) if not names or svm.groups[0].name in names]
+        svms, held_out = [self.svms[n] for n in kept], [self.held_out[n] for n in kept]
+        labels = np.tile(self.labels, 1 + _THINNED_COPIES)
+        with threadpool_limits(1, "blas"):
+            stacker = Stacker.fit(held_out, [svm.source for svm in svms], labels, len(self.labels))
+        summary = HeldOutSummary.of(stacker.probabilities(held_out), held_out, self.labels)
+        return Stack(self.classes.tolist(), svms, stacker, summary, self.training_folds)
+
+
+def fit_svms(
+    users: Labelled, groups: Sequence[FeatureGroup], preset: Preset, *, C: float = 1, seed: int = 0
+) -> FittedSVMs:
+    """An SVM for each group that has data, or in the paper's preset one for them all."""
+    classes, labels = np.unique(users.labels, return_inverse=True)
+    if len(classes) < 2:
+        raise InputError("Training needs users of at least two classes.")
+    usable = [group.unfitted() for group in groups if group.has_data(users.evidence)]
+    if not usable:
+        raise InputError("No feature group has data for these users.")
+    plan = _Plan.make(users, labels, seed)
+    parts = [usable] if preset == Preset.PAPER else [[group] for group in usable]
+    # The matrices are too small for BLAS's threads to do more than spin.
+    with threadpool_limits(1, "blas"):
+        svms, held_out = zip(*(_fit_svm(each, plan, C) for each in parts), strict=True)
+    remembered = remember_folds(users.evidence, plan.folds, [group.source for group in usable])
+    return FittedSVMs(classes, svms, held_out, plan.of_first(labels), remembered)
+
+
+def _fit_svm(groups: Sequence[FeatureGroup], plan: _Plan, C: float) -> tuple[LinearSVM, Decision]:
+    C, classes = C * min(group.C for group in groups), int(plan.labels.max()) + 1
+    features = side_by_side([group.fit_transform(plan.first) for group in groups])
+    amount = np.sum([group.amount(plan.first) for group in groups], axis=0)
+    scaling = None
+    if isinstance(features, np.ndarray):
+        scaling = _scaling(features[amount > 0])
+        features = scaling(features)
+    unweighted = LinearSVM(groups, scaling, np.empty(0), np.empty(0))
+
+    labels, folds = plan.of_first(plan.labels), plan.of_first(plan.folds)
+    fits, centres = [], []
+    for fold in range(1, INNER_FOLDS + 1):
+        rows = np.flatnonzero((folds != fold) & (amount > 0))
+        fits.append(_solve(train := features[rows], labels[rows], classes, C))
+        centres.append(np.ones(len(rows), np.float32) @ train / max(len(rows), 1))
+    for fold in range(INNER_FOLDS + 1, plan.folds.max() + 1):
+        rows = np.flatnonzero(plan.folds == fold)
+        rows = rows[unweighted.amount(plan.everyone[rows]) > 0]
+        fits.append(_solve(unweighted.features(plan.everyone[rows]), plan.labels[rows], classes, C))
+
+    centre = np.mean(centres, axis=0)
+    centres = np.array([centre, *centres, *[centre] * (len(fits) - INNER_FOLDS)], np.float32)
+    svm = LinearSVM(groups, scaling, _without_each_fold(np.array(fits)), centres)
+    thinned = svm.decide(plan.thinned, plan.of_first(plan.folds, _THINNED_COPIES))
+    return svm, Decision.concat([svm.decide_on(features, amount, folds), thinned])
+
+
+def _without_each_fold(fits: np.ndarray) -> np.ndarray:
+    """The weights for strangers and then for each fold: the mean over the blocks that lack it."""
+    inner, later = fits[:INNER_FOLDS], fits[INNER_FOLDS:]
+    first, rest = inner.mean(axis=0), later.sum(axis=0)
+    blocks = 1 + len(later)
+    weights = [(fit + rest) / blocks for fit in (first, *inner)]
+    return np.array(weights + [(first + rest - fit) / (blocks - 1) for fit in later])
+
+
+def _scaling(features: np.ndarray) -> Scaling:
+    if not len(features):
+        return Scaling(*np.zeros((2, width_of(features))))
+    # A column that is missing for every user has no mean, and scikit-learn says so.
+    with np.errstate(invalid="ignore", divide="ignore"):
+        scaler: Any = StandardScaler().fit(np.sqrt(features))
+    spread = np.sqrt(np.nan_to_num(scaler.var_))
+    return Scaling(np.nan_to_num(scaler.mean_), np.where(spread > 1e-9, spread, 0))
+
+
+def _solve(features: Matrix, labels: np.ndarray, classes: int, C: float) -> np.ndarray:
+    """Each class against the rest, weighted equally. Zero where either side has no users."""
+    positives = [1] if classes == 2 else range(classes)
+    width = width_of(features)
+    weights = np.zeros((width + 1, len(positives)), np.float32)
+    solver = _DENSE_SOLVER if isinstance(features, np.ndarray) else _SPARSE_SOLVER
+    for column, positive in enumerate(positives):
+        sides = labels == positive
+        if width and sides.any() and not sides.all():
+            svm = LinearSVC(C=C, class_weight="balanced", random_state=0, **solver)
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                svm.fit(features, sides)
+            weights[:, column] = np.append(svm.coef_, svm.intercept_)
+    return weights

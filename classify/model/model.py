@@ -1,0 +1,43 @@
+"""A trained model: everything that prediction needs except the store."""
+
+from dataclasses import dataclass
+
+from ..data.text import Language
+from .stack import Stack
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """How a model was trained, kept so that every report can say so."""
+
+    corpus: str
+    """The files' names, without their folders."""
+    target: str
+    label_origin: str
+    """Such as "the corpus's gender column"."""
+    class_counts: dict[str, int]
+    preset: str
+    groups: tuple[str, ...]
+    method: str
+
+
+@dataclass(frozen=True, repr=False)
+class Model:
+    stack: Stack
+    language: Language
+    last_posts: int | None
+    min_followers: int
+    provenance: Provenance
+    learned_exclusions: list[str]
+    """The kinds of account that are not left out, because the model has a class for them."""
+
+    def __repr__(self) -> str:
+        return f"Model({self.provenance})"
+
+    @property
+    def classes(self) -> list[str]:
+        return self.stack.classes
+
+    @property
+    def needs_store(self) -> bool:
+        return any(group.needs_store for group in self.stack.groups)
