@@ -53,12 +53,10 @@ def _matches(
         *account.c["platform", "handle_key", "platform_id", "pinned_item", "status", "item"]
     ).where(could_be(connection, keys) | pinned)
     index, by_pin = AccountIndex[tuple[str, str | None]](), {}
-    for platform, handle_key, id_, pin, status, item in connection.execute(
-        query.order_by(account.c.id)
-    ):
-        index.add(AccountKey(platform, handle_key, id_), (status, item))
-        if pin:
-            by_pin[platform, pin] = status, item
+    for row in connection.execute(query.order_by(account.c.id)):
+        index.add(AccountKey._make(row[:3]), (row.status, row.item))
+        if row.pinned_item:
+            by_pin[row.platform, row.pinned_item] = row.status, row.item
     return [
         index.find(key) or by_pin.get((key.platform, pin)) or (None, pin)
         for key, pin in zip(keys, pins, strict=True)

@@ -55,7 +55,7 @@ def _forget(store: Store, named: Sequence[AccountKey], item: str | None, subject
             account.delete().where(or_(*theirs)).returning(*_KEY, *account.c["item", "candidates"])
         ).all()
         begin_writing(connection)
-        known += _without_lost_handles(connection, [AccountKey(*row[:3]) for row in erased])
+        known += _without_lost_handles(connection, [AccountKey._make(row[:3]) for row in erased])
         digests = (digest for key in known for digest in account_digests(key))
         Forgotten(connection).add([subject, *digests], subject)
         connection.execute(listing.delete().where(listed))

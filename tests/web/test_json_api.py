@@ -12,6 +12,7 @@ import uvicorn
 from entourage import api
 from entourage.web.app import create_app
 from entourage.web.json_api import ListedCelebrity
+from tests.support.browser import explorer
 
 
 @contextmanager
@@ -141,3 +142,9 @@ def test_a_port_in_use_is_explained(entourage, cast):
         outcome = entourage("serve", "--db", cast, "--port", taken.getsockname()[1])
     assert outcome.status == 2
     assert "another --port" in outcome.err
+
+
+def test_a_server_started_by_the_command_names_parameters_not_flags(cast):
+    with explorer(cast) as address:
+        reply = httpx.get(f"{address}api/celebrities?born_from=1990&born_to=1980", trust_env=False)
+    assert "`born_from` and `born_to` runs backwards" in reply.json()["detail"]
