@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .. import api
+from ..api import ReadOptions
 from ..core.platforms import MIN_FOLLOWERS
-from ..corpus.options import ReadOptions
-from ..corpus.report import TableRead
 from .options import Db, Json, MinFollowers, with_reading_options
 from .output import print_json, print_text
 
 if TYPE_CHECKING:
-    from ..api.corpus import Inspection
+    from ..api.corpus import Inspection, TableRead
 
 app = typer.Typer()
 _MOST_SHOWN = 12

@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .. import api
+from ..api.options import SHIPPED_CATEGORIES, Pace, ReadOptions
 from ..core import defaults
 from ..core.platforms import MIN_FOLLOWERS
-from ..corpus.options import ReadOptions
-from ..enrich import settings
 from .options import (
     Contact,
     Db,
@@ -25,7 +24,7 @@ from .options import (
 from .output import print_json, print_table, print_text, progress_bar
 
 if TYPE_CHECKING:
-    from ..enrich.run import Summary
+    from ..api.enrichment import Summary
 
 app = typer.Typer()
 
@@ -75,7 +74,7 @@ def enrich(
         typer.Option(
             metavar="FILE",
             help="Your own famous-for mapping, which the store keeps; "
-            f"'{settings.SHIPPED_CATEGORIES}' restores the shipped one.",
+            f"'{SHIPPED_CATEGORIES}' restores the shipped one.",
         ),
     ] = None,
     max_unmatch: Annotated[
@@ -122,7 +121,7 @@ def enrich(
             max_time=max_time,
             categories=categories,
             max_unmatch=max_unmatch,
-            pace=settings.Pace(requests_per_minute),
+            pace=Pace(requests_per_minute),
             progress=progress,
         )
     if json:
