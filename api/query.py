@@ -65,9 +65,9 @@ def celebrity_batches(
 ) -> Generator[Rows, None, None]:
     """`celebrities` in bounded memory, as batches of plain rows. The first batch is empty."""
     _check_rows(limit=limit)
-    selection, order = check_filters(filters), order_of(sort)
+    checked, order = check_filters(filters), order_of(sort)
     with opened(db) as store:
-        yield from listing.stream_celebrities(store, selection, order, limit)
+        yield from listing.stream_celebrities(store, checked, order, limit)
 
 
 def browse(
@@ -80,12 +80,12 @@ def browse(
 ) -> Page:
     """One page of `celebrities` as plain rows, with the total and the counts for each facet."""
     _check_rows(limit=limit, offset=offset)
-    selection, order = check_filters(filters), order_of(sort)
+    checked, order = check_filters(filters), order_of(sort)
     with opened(db) as store:
-        rows = listing.list_celebrities(store, selection, order, limit, offset)
-        if selection.needs_review:
-            return Page(rows, counts.doubts(store, selection), {}, selection.facets)
-        return Page(rows, *counts.total_and_facets(store, selection), selection.facets)
+        rows = listing.list_celebrities(store, checked, order, limit, offset)
+        if checked.needs_review:
+            return Page(rows, counts.count_review_cases(store, checked), {}, checked.facets)
+        return Page(rows, *counts.total_and_facets(store, checked), checked.facets)
 
 
 def count_celebrities(
@@ -100,9 +100,9 @@ def count_celebrities(
 
 def count_rows(by: Several, *, db: Database = None, **filters: Unpack[Filters]) -> Rows:
     """`count_celebrities` as plain rows."""
-    selection, dimensions = check_filters(filters), dimensions_of(by)
+    checked, dimensions = check_filters(filters), dimensions_of(by)
     with opened(db) as store:
-        return counts.count_by(store, selection, dimensions)
+        return counts.count_by(store, checked, dimensions)
 
 
 def export_celebrities(

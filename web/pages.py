@@ -20,7 +20,7 @@ _TABLE_FORMATS = {"csv": "CSV", "xlsx": "Excel", "jsonl": "JSON Lines", "parquet
 
 _TEMPLATES = environment("entourage.web")
 
-ROWS_A_PAGE = 50
+_ROWS_A_PAGE = 50
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Search:
         return _url(f"/api/download/celebrities.{extension}", self.pairs())
 
     def pages(self, total: int) -> int:
-        return max(1, ceil(total / ROWS_A_PAGE))
+        return max(1, ceil(total / _ROWS_A_PAGE))
 
 
 def _url(path: str, pairs: list[tuple[str, Any]]) -> str:
@@ -123,8 +123,8 @@ def _listing(
     formats: dict[str, str],
     store: api.Store,
 ) -> Response:
-    offset = (asked.page - 1) * ROWS_A_PAGE
-    page = api.browse(sort=asked.sort, limit=ROWS_A_PAGE, offset=offset, db=store, **filters)
+    offset = (asked.page - 1) * _ROWS_A_PAGE
+    page = api.browse(sort=asked.sort, limit=_ROWS_A_PAGE, offset=offset, db=store, **filters)
     # A typed URL may spell a value loosely, but a facet's link has to recognise it as chosen.
     spelled = {facet: list(values) for facet, values in page.chosen.items()}
     search = Search(request.scope["path"], {**filters, **spelled}, asked.sort, asked.page)

@@ -17,7 +17,7 @@ from ..views import age_bucket
 from ..write.facts import count_owed
 from ..write.runs import Run, last_runs
 from .filters import CheckedFilters
-from .listing import attribute, celebrity_conditions, doubtful
+from .listing import attribute, celebrity_conditions, review_cases
 
 FacetCounts: TypeAlias = Mapping[str, Mapping[str, int]]
 """For each facet, how many each value would give under all the other filters."""
@@ -25,11 +25,11 @@ FacetCounts: TypeAlias = Mapping[str, Mapping[str, int]]
 _OF_PERSONS = ("birth_year", "gender", "stated_gender", "pronoun_gender")
 
 
-def count_by(store: Store, selection: CheckedFilters, dimensions: Sequence[str]) -> Rows:
+def count_by(store: Store, checked: CheckedFilters, dimensions: Sequence[str]) -> Rows:
     """A row for each combination that occurs, with unknown values null and last."""
-    if selection.needs_review:
+    if checked.needs_review:
         raise InputError("What needs review can be listed but not counted: it mixes two kinds.")
-    query = _counting(selection, dimensions)
+    query = _counting(checked, dimensions)
     with store.connect() as connection:
         rows = connection.execute(query).all()
     rows = sorted(rows, key=lambda row: list(map(value_rank, dimensions, row)))
@@ -38,19 +38,19 @@ def count_by(store: Store, selection: CheckedFilters, dimensions: Sequence[str])
     return Rows(column_types(query), rows)
 
 
-def doubts(store: Store, selection: CheckedFilters) -> int:
+def count_review_cases(store: Store, checked: CheckedFilters) -> int:
     with store.connect() as connection:
-        cases = doubtful(connection, selection)
+        cases = review_cases(connection, checked)
         return connection.scalars(select(func.count()).select_from(cases)).one()
 
 
-def total_and_facets(store: Store, selection: CheckedFilters) -> tuple[int, FacetCounts]:
+def total_and_facets(store: Store, checked: CheckedFilters) -> tuple[int, FacetCounts]:
     """One pass counts every combination of the facets; the rest is sums over those few rows."""
     counts = {facet: Counter[str]() for facet in FACETS}
     total = 0
-    for *values, count in count_by(store, replace(selection, facets={}), tuple(FACETS)).values:
+    for *values, count in count_by(store, replace(checked, facets={}), tuple(FACETS)).values:
         cell = {facet: value or UNKNOWN for facet, value in zip(FACETS, values, strict=True)}
-        failed = {facet for facet, chosen in selection.facets.items() if cell[facet] not in chosen}
+        failed = {facet for facet, chosen in checked.facets.items() if cell[facet] not in chosen}
         total += 0 if failed else count
         for facet, value in cell.items():
             if failed <= {facet}:
@@ -61,14 +61,14 @@ def total_and_facets(store: Store, selection: CheckedFilters) -> tuple[int, Face
     }
 
 
-def _counting(selection: CheckedFilters, dimensions: Sequence[str]) -> Select[*tuple[Any, ...]]:
+def _counting(checked: CheckedFilters, dimensions: Sequence[str]) -> Select[*tuple[Any, ...]]:
     # Grouping by the stored year lets an index do the work; years then fold into buckets.
     stored = dict.fromkeys("birth_year" if name == "age_bucket" else name for name in dimensions)
     source, columns = _source(list(stored))
     fine = (
         select(*columns, func.count().label("n"))
         .select_from(source)
-        .where(*celebrity_conditions(selection))
+        .where(*celebrity_conditions(checked))
         .group_by(*columns)
         .subquery()
     )

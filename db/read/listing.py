@@ -39,19 +39,19 @@ _ROWS_A_BATCH = 10_000
 
 
 def list_celebrities(
-    store: Store, selection: CheckedFilters, order: Order, limit: int | None, offset: int
+    store: Store, checked: CheckedFilters, order: Order, limit: int | None, offset: int
 ) -> Rows:
     with store.connect() as connection:
-        query = _listing(connection, selection, order, limit, offset)
+        query = _listing(connection, checked, order, limit, offset)
         return Rows(column_types(query), connection.execute(query).all())
 
 
 def stream_celebrities(
-    store: Store, selection: CheckedFilters, order: Order, limit: int | None
+    store: Store, checked: CheckedFilters, order: Order, limit: int | None
 ) -> Generator[Rows, None, None]:
     """Batches of one consistent reading. The first is empty, so that there always is one."""
     with store.connect() as connection:
-        query = _listing(connection, selection, order, limit, 0)
+        query = _listing(connection, checked, order, limit, 0)
         columns = column_types(query)
         result = connection.execution_options(yield_per=_ROWS_A_BATCH).execute(query)
         yield Rows(columns, [])
@@ -60,19 +60,19 @@ def stream_celebrities(
 
 
 def _listing(
-    connection: Connection, selection: CheckedFilters, order: Order, limit: int | None, offset: int
+    connection: Connection, checked: CheckedFilters, order: Order, limit: int | None, offset: int
 ) -> Select[*tuple[Any, ...]]:
     if order.column == "age_bucket":
         order = Order("birth_year", not order.descending)
-    if selection.needs_review:
-        cases = doubtful(connection, selection)
+    if checked.needs_review:
+        cases = review_cases(connection, checked)
         key = func.lower(cases.c.name) if order.column == "name" else cases.c[order.column]
         ordering = _directed(key, order), cases.c.handles, cases.c.wikidata
         return select(cases).order_by(*ordering).limit(limit).offset(offset)
 
     key = attribute("name_key" if order.column == "name" else order.column)
     ordering = _directed(key, order), celebrity.c.item
-    conditions = celebrity_conditions(selection)
+    conditions = celebrity_conditions(checked)
     if limit is not None or offset:
         # Choose the page from the one narrow table, and join the rest to its few rows only.
         page = select(celebrity.c.item).where(*conditions).order_by(*ordering)
@@ -91,20 +91,20 @@ def attribute(name: str) -> ColumnElement[Any]:
     return celebrity.c["item" if name == "wikidata" else name]
 
 
-def celebrity_conditions(selection: CheckedFilters) -> list[Condition]:
+def celebrity_conditions(checked: CheckedFilters) -> list[Condition]:
     conditions = [
-        *(_is_one_of(attribute(facet), values) for facet, values in selection.facets.items()),
-        *_within(celebrity.c.birth_year, selection.born),
-        *_within(celebrity.c.followers, selection.followers),
+        *(_is_one_of(attribute(facet), values) for facet, values in checked.facets.items()),
+        *_within(celebrity.c.birth_year, checked.born),
+        *_within(celebrity.c.followers, checked.followers),
     ]
-    if selection.name:
-        conditions.append(_is_called(selection.name))
-    if selection.occupations:
-        conditions.append(_works_as(selection.occupations))
-    if selection.platforms:
+    if checked.name:
+        conditions.append(_is_called(checked.name))
+    if checked.occupations:
+        conditions.append(_works_as(checked.occupations))
+    if checked.platforms:
         own = account.alias()
         conditions.append(
-            exists().where(own.c.item == celebrity.c.item, own.c.platform.in_(selection.platforms))
+            exists().where(own.c.item == celebrity.c.item, own.c.platform.in_(checked.platforms))
         )
     return conditions
 
@@ -165,7 +165,7 @@ class ReviewReason(StrEnum):
     PRONOUNS = "pronouns disagree"
 
 
-def doubtful(connection: Connection, selection: CheckedFilters) -> Subquery:
+def review_cases(connection: Connection, checked: CheckedFilters) -> Subquery:
     """The columns of a listing, then `doubt` and `candidates`. A correction settles a case."""
     corrected = exists().where(
         correction.c.item == celebrity.c.item, correction.c.attribute == "gender"
@@ -179,17 +179,15 @@ def doubtful(connection: Connection, selection: CheckedFilters) -> Subquery:
     ).where(
         is_among(connection, celebrity.c.item, disagreeing),
         ~corrected,
-        *celebrity_conditions(selection),
+        *celebrity_conditions(checked),
     )
     # An ambiguous account is nobody yet, so it has no attribute that such a filter could pass.
-    if selection.facets or selection.occupations or selection.born != (None, None):
+    if checked.facets or checked.occupations or checked.born != (None, None):
         return people.subquery()
-    return union_all(people, _ambiguous(selection, like=people)).subquery()
+    return union_all(people, _ambiguous(checked, like=people)).subquery()
 
 
-def _ambiguous(
-    selection: CheckedFilters, like: Select[*tuple[Any, ...]]
-) -> Select[*tuple[Any, ...]]:
+def _ambiguous(checked: CheckedFilters, like: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
     known: dict[str, ColumnElement[Any]] = {
         "followers": account.c.followers,
         "handles": qualified_handle,
@@ -201,14 +199,12 @@ def _ambiguous(
             known.get(name, cast(null(), column.type)).label(name)
             for name, column in like.selected_columns.items()
         )
-    ).where(
-        account.c.status == Status.AMBIGUOUS, *_within(account.c.followers, selection.followers)
-    )
-    if selection.platforms:
-        query = query.where(account.c.platform.in_(selection.platforms))
-    if selection.name:
-        holds_name = account.c.handle_key.contains(selection.name.casefold(), autoescape=True)
-        query = query.where(or_(holds_name, _is_at(selection.name)))
+    ).where(account.c.status == Status.AMBIGUOUS, *_within(account.c.followers, checked.followers))
+    if checked.platforms:
+        query = query.where(account.c.platform.in_(checked.platforms))
+    if checked.name:
+        holds_name = account.c.handle_key.contains(checked.name.casefold(), autoescape=True)
+        query = query.where(or_(holds_name, _is_at(checked.name)))
     return query
 
 
