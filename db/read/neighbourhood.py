@@ -91,5 +91,5 @@ def forgotten_among(store: Store, keys: Iterable[tuple[Any, ...]]) -> list[int]:
     return [
         place
         for place, key in enumerate(map(AccountKey._make, keys) if erased else ())
-        if not erased.isdisjoint(account_digests(key.platform, key.handle_key, key.possible_id))
+        if not erased.isdisjoint(account_digests(key._replace(id=key.possible_id)))
     ]
