@@ -33,7 +33,7 @@ Features = Annotated[
     typer.Option(
         metavar="A,B,…",
         help="Feature groups: lexicon, behaviour, age, celebrity-gender, famous-for, screen-name, "
-        "ngrams, style, followed, knowledge, celebrity-language. Default: all that have data.",
+        "bio, ngrams, style, followed, knowledge, celebrity-language. Default: all that have data.",
     ),
 ]
 PresetChoice = Annotated[

@@ -40,7 +40,7 @@ class Ngrams(FeatureGroup):
         words, pairs, characters = (self.learned_[part] for part in _PARTS)
         places, written = text.vocabulary.lower_case
         known = positions(written, words.terms)[places]
-        grams, lengths = _characters(text)
+        grams, lengths = token_ngrams(text)
         return self._weighed(
             text.counts @ renumbering(known, len(words)),
             pairs.count(*_pairs(text, known, len(words)), len(X)),
@@ -72,7 +72,7 @@ class Ngrams(FeatureGroup):
         columns, pairs = encode(numbers)
         select("pairs", pairs, incidence(authors, columns, (len(X), len(pairs))))
 
-        grams, lengths = _characters(text)
+        grams, lengths = token_ngrams(text)
         columns, grams = encode(grams)
         select("characters", grams, text.counts @ links(columns, lengths, len(grams)))
         return learned, kept_counts
@@ -92,7 +92,7 @@ def _pairs(text: Text, known: np.ndarray, size: int) -> tuple[np.ndarray, pl.Ser
     return text.token_authors[1:][paired], pl.Series(numbers)
 
 
-def _characters(text: Text) -> tuple[pl.Series, np.ndarray]:
+def token_ngrams(text: Text) -> tuple[pl.Series, np.ndarray]:
     """The n-grams of the tokens that these users wrote, and how many each token has."""
     tokens = text.vocabulary.tokens
     used = np.flatnonzero(np.bincount(text.counts.indices))

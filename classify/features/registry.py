@@ -14,6 +14,7 @@ from ..matrices import width_of
 from ..options import Notices, Preset
 from .base import FeatureGroup
 from .behaviour import Behaviour
+from .bio import Bio
 from .celebrities import CelebrityAge, CelebrityField, CelebrityGender, CelebrityLanguage, Knowledge
 from .followed import Followed
 from .lexicon import LexiconShares, Style
@@ -29,6 +30,7 @@ GROUPS: dict[str, type[FeatureGroup]] = {
         CelebrityGender,
         CelebrityField,
         ScreenName,
+        Bio,
         Ngrams,
         Style,
         Followed,

@@ -8,8 +8,8 @@ from scipy.sparse import csr_array, hstack
 
 from ..data.evidence import Evidence
 from ..names.cues import CUES, name_cues
-from ..names.declared import without_pronouns
 from ..names.search import without_host
+from ..profiles.pronouns import without_pronouns
 from .base import FeatureGroup, Source
 from .terms import Terms, character_ngrams
 

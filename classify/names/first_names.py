@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from .declared import without_pronouns
+from ..profiles.pronouns import without_pronouns
 from .folding import folded
 from .name_list import known_terms, name_words
 from .organisations import may_be_organisation, organisation_in_screen_name, own_name
