@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from entourage.classify.names.first_names import p_female_from_names
+from entourage.classify.names.gender import p_female_from_names
 from entourage.classify.names.heuristics import HEURISTICS
 from entourage.corpus.reading import read_corpus
 from entourage.corpus.tables import USERS

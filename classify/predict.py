@@ -26,7 +26,7 @@ from .features.celebrities import CelebrityLanguage
 from .model.model import Model
 from .model.stack import has_evidence, traits
 from .model.stacker import with_prior
-from .names.first_names import p_female_from_names
+from .names.gender import p_female_from_names
 from .options import GENDER, Basis, ClassifyOptions, Notices
 from .profiles.pronouns import declared_gender
 from .workers import run_batches

@@ -16,7 +16,7 @@ from .features.base import FeatureGroup, Source
 from .features.registry import groups_to_train, usable_groups
 from .model.fitting import FittedSVMs, Labelled, fit_svms
 from .model.model import Model, Provenance
-from .names.first_names import p_female_from_names
+from .names.gender import p_female_from_names
 from .options import GENDER, ClassifyOptions, LabelSource, Notices, Preset
 from .profiles.pronouns import declared_gender
 

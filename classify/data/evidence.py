@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from ...core.errors import InputError, option
-from ..names.search import find_terms
+from ..names.gender import first_names_in
 from .neighbourhood import Neighbourhood
 from .text import Language, Text
 
@@ -53,7 +53,7 @@ class Evidence:
         words = pl.col("name").str.extract_all(r"\p{L}{2,}(?:-\p{L}+)?").fill_null([])
         spelt = pl.concat_list(parts, words, words.list.join(""), "screen_name")
         given = self.users.select(term=spelt).with_row_index("row").explode("term")
-        run_in = find_terms(self.users["screen_name"]).drop_nulls("p_female").select("row", "term")
+        run_in = first_names_in(self.users["screen_name"])
         own = pl.concat([given, run_in]).filter(pl.col("term") != "")
         return replace(self, text=self.text.without(own["row"].to_numpy(), own["term"]))
 

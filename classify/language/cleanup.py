@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from ..names.name_list import first_names
+from ..names.gender import shipped_model
 from .lexicon import Lexicon
 from .spelling import Speller
 from .wordlists import english_words, read_lines
@@ -25,8 +25,8 @@ _HASHTAG_PART = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+|\d+")
 class CleanUp:
     """Expands slang, splits hashtags and corrects spelling, each token by itself.
 
-    A word with a capital letter may be a name, so it is never respelt. Nor is anything in
-    ``words``, the vocabulary, whose commonest words come first.
+    A word with a capital letter may be a name, so it is never respelt. Nor is a common first name,
+    or anything in ``words``, the vocabulary, whose commonest words come first.
     """
 
     def __init__(self, words: Sequence[str], slang: Mapping[str, str]) -> None:
@@ -39,12 +39,11 @@ class CleanUp:
     @staticmethod
     @cache
     def default() -> CleanUp:
-        """For English: a dictionary, the lexicon's newer words, and common first names."""
+        """For English: a dictionary, and the lexicon's newer words."""
         slang = dict(line.split(" ", 1) for line in read_lines(_SLANG))
         newer = filter(str.isalpha, Lexicon.default().entries)
-        names = first_names().filter(pl.col("people") >= _COMMON_NAME)["name"].to_list()
         words = english_words()["word"].to_list()
-        return CleanUp(list(dict.fromkeys([*words, *newer, *slang, *names])), slang)
+        return CleanUp(list(dict.fromkeys([*words, *newer, *slang])), slang)
 
     def sparing(self, lexicon: Lexicon) -> CleanUp:
         """A copy that takes a lexicon's words, which may be of any language, as rightly spelt."""
@@ -60,6 +59,9 @@ class CleanUp:
             & (tokens.str.len_chars() <= _LONGEST_TOKEN)
             & ~words.is_in(self._settled.implode())
         ).arg_true()
+        unsettled = words.gather(doubtful)
+        is_name = shipped_model().vocabulary.has_bearers(unsettled, _COMMON_NAME)
+        doubtful = doubtful.filter(unsettled.is_in(list(self._slang)) | pl.Series(~is_name))
         rewritten = list(map(self._remembered, tokens.gather(doubtful).to_list()))
         return words.scatter(doubtful, pl.Series(rewritten, dtype=pl.String)).str.split(" ")
 

@@ -1,6 +1,7 @@
 """Names as people decorate them, reduced to the plain lower-case letters of the name list."""
 
 import polars as pl
+from anyascii import anyascii
 
 _SPELT_OUT = """
     ß=ss æ=ae ø=o œ=oe ł=l đ=d ð=d þ=th ı=i
@@ -25,6 +26,20 @@ def pieces(names: pl.Expr) -> pl.Expr:
         .str.replace_all(r"\b(Ma?c) +", "$1")
     )
     return folded(spaced).str.extract_all(r"\p{L}+")
+
+
+def romanised(words: pl.Series) -> pl.Series:
+    """Lower-case words of any script in the letters a to z. One with no such form is "x"."""
+    foreign = (words.str.len_bytes() > words.str.len_chars()).arg_true()
+    latin = pl.Series(map(anyascii, words.gather(foreign)), dtype=pl.String).str.to_lowercase()
+    return words.clone().scatter(foreign, latin.str.replace_all("[^a-z]", "").replace("", "x"))
+
+
+def spelt(words: pl.Series) -> pl.Series:
+    """As the name model knows them: other scripts as they are, and Latin in the letters a to z."""
+    lower = words.str.to_lowercase()
+    latin = lower.str.contains(r"[\p{Latin}\p{So}]").arg_true()
+    return lower.scatter(latin, romanised(lower.gather(latin)))
 
 
 def _bare(names: pl.Expr) -> pl.Expr:

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from ..language.wordlists import read_sections
-from .name_list import first_names
+from .gender import shipped_model
+from .vocabulary import STEPS, hashes
 
 _TERMS = Path(__file__).with_name("data") / "heuristics.txt"
 _NAMES_A_LIST = 2_000
+_NAME_SIZES = range(4, 13)
 
 
 @dataclass(frozen=True)
@@ -40,19 +41,23 @@ HEURISTICS: Mapping[str, Callable[[pl.Series, float, int], pl.Series]] = {
 
 
 def _holds(names: pl.Series, lists: tuple[str, ...]) -> np.ndarray:
-    words = pl.Series([word for name in lists for word in _lists()[name]], dtype=pl.String)
+    listed = read_sections(_TERMS) | _common_names_in(names)
+    words = pl.Series([word for name in lists for word in listed[name]], dtype=pl.String)
     return pl.select(pl.lit(names).str.contains_any(pl.lit(words).implode())).to_series().to_numpy()
 
 
-@cache
-def _lists() -> dict[str, list[str]]:
+def _common_names_in(texts: pl.Series) -> dict[str, list[str]]:
     """The paper does not print its lists, so the commonest names of each gender stand in."""
-    names = first_names().filter(pl.col("name").str.len_bytes() > 3).sort("people", "name")
+    vocabulary, text = shipped_model().vocabulary, pl.col("text")
+    tails = (
+        texts.to_frame("text").with_columns(at=pl.int_ranges(text.str.len_chars())).explode("at")
+    )
+    parts = pl.concat(tails.select(text.str.slice("at", size)) for size in _NAME_SIZES).unique()
+    parts = parts.filter(text.str.len_chars() >= _NAME_SIZES[0])["text"]
+    found, (lean, given, *_) = vocabulary.look_up(hashes(parts)), vocabulary.words / STEPS
 
-    def commonest(chosen: pl.Expr) -> list[str]:
-        return names.filter(chosen)["name"].tail(_NAMES_A_LIST).to_list()
+    def commonest(sign: int) -> list[str]:
+        least = np.sort(given[lean * sign > 0])[-_NAMES_A_LIST]
+        return parts.filter((found["lean"] * sign > 0) & (found["given"] >= least)).to_list()
 
-    return read_sections(_TERMS) | {
-        "female_names": commonest(pl.col("p_female") > 0.5),
-        "male_names": commonest(pl.col("p_female") < 0.5),
-    }
+    return {"female_names": commonest(1), "male_names": commonest(-1)}

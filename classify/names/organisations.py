@@ -1,15 +1,16 @@
 """Tells the names of organisations and bots from people's, by the words that they hold."""
 
+from functools import cache
+from pathlib import Path
+
 import polars as pl
 
+from ..language.wordlists import read_sections
 from .folding import folded, pieces
-from .name_list import name_words
 
 _AFTERTHOUGHT = r"[|,(\[@#•·:/\p{Extended_Pictographic}]|\s[-–—]\s|\s(?:at|from)\s"
 """What starts the employer or cause that people add to their name: "Ada Obi | Harbour News"."""
 _TRADING_NAME = r"\w ?& ?\w|^\w+(?: \w+)?['’]s\b|\.(?:com|org|net)\b"
-_LETTERS_INSIDE, _LETTERS_AT_END = 7, 4
-"""A word this long is no accident inside a screen name, or at its end."""
 
 
 def is_organisation_or_bot(users: pl.DataFrame) -> pl.Series:
@@ -36,19 +37,6 @@ def may_be_organisation(users: pl.DataFrame) -> pl.Series:
     return users.select(doubtful.fill_null(False)).to_series() | is_organisation_or_bot(users)
 
 
-def organisation_in_screen_name() -> pl.Expr:
-    """Whether the screen name holds an organisation's word, even one run into the others."""
-    typical = name_words()["organisation"]
-    endings = typical + name_words()["handle_ending"]
-    inside = "|".join(word for word in typical if len(word) >= _LETTERS_INSIDE)
-    at_end = "|".join(word for word in endings if len(word) >= _LETTERS_AT_END)
-    run_together = f"{inside}|(?:{at_end}|inc|ltd)$|^(?:cityof|townof|visit)"
-    split = pieces(pl.col("screen_name"))
-    return _holds(split, "organisation", "handle_ending") | split.list.join("").str.contains(
-        run_together
-    )
-
-
 def own_name() -> pl.Expr:
     """The folded display name, without what follows it."""
     return folded(_without_afterthought())
@@ -59,10 +47,15 @@ def _without_afterthought() -> pl.Expr:
     return plain.str.replace(rf"(?s)(\p{{L}}.*?)(?:{_AFTERTHOUGHT}).*", "$1")
 
 
+@cache
+def _listed() -> dict[str, list[str]]:
+    return read_sections(Path(__file__).with_name("data") / "words.txt")
+
+
 def _words(name: pl.Expr) -> pl.Expr:
     return name.str.extract_all(r"\p{L}+")
 
 
 def _holds(words: pl.Expr, *headings: str) -> pl.Expr:
-    listed = [word for heading in headings for word in name_words()[heading]]
+    listed = [word for heading in headings for word in _listed()[heading]]
     return words.list.eval(pl.element().is_in(listed)).list.any()

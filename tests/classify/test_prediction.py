@@ -20,7 +20,7 @@ def with_users(tables, **columns):
 def test_names_and_pronouns_need_no_model():
     users = pl.DataFrame(
         [
-            ("1", "anais", None, None),
+            ("1", "Anais", None, None),
             ("2", "Anaïs", None, None),
             ("3", None, "robert1984", None),
             ("4", "Robert", None, "Teacher. she/her"),

@@ -1,0 +1,126 @@
+"""The name model: one logistic regression weighs each word where it stands, another adds up."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from .organisations import may_be_organisation
+from .parsing import ENDING, Words, read_words, split
+from .vocabulary import Vocabulary, joined
+
+WEIGHTS = Path(__file__).parents[1] / "bundled" / "data" / "names.npz"
+FIELDS = ("name", "screen_name")
+BINS = 256
+"""The number of weights that each of the `terms` has room for."""
+_LEAST_LEAN = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class NameModel:
+    vocabulary: Vocabulary
+    term_weights: np.ndarray
+    """`FIELDS` × `terms` × `BINS`."""
+    field_weights: np.ndarray
+    """One for each column of `field_terms`."""
+
+    def save(self, path: Path) -> None:
+        np.savez(
+            path,
+            keys=self.vocabulary.keys,
+            words=self.vocabulary.words,
+            ngrams=self.vocabulary.ngrams,
+            term_weights=self.term_weights,
+            field_weights=self.field_weights,
+        )
+
+    def field_log_odds(self, texts: pl.Series) -> np.ndarray:
+        """From one of `FIELDS` alone, whose name the series has."""
+        if not texts.count():
+            return np.zeros(len(texts))
+        distinct = texts.unique()
+        words = read_words(distinct, self.vocabulary)
+        weights = self.term_weights[FIELDS.index(texts.name)]
+        found = zip(weights, terms(words, self.vocabulary), strict=True)
+        each_word = sum(weight[bins] * value for weight, (bins, value) in found)
+        totals = pl.Series(np.bincount(words["row"], each_word, len(distinct)), dtype=pl.Float64)
+        return texts.replace_strict(distinct, totals, default=0.0).to_numpy()
+
+
+@cache
+def shipped_model() -> NameModel:
+    with np.load(WEIGHTS) as saved:
+        vocabulary = Vocabulary(saved["keys"], saved["words"], saved["ngrams"])
+        return NameModel(vocabulary, saved["term_weights"], saved["field_weights"])
+
+
+def name_log_odds(users: pl.DataFrame, model: NameModel | None = None) -> np.ndarray:
+    """Of female over male, for equally common classes. It is 0 where there is nothing to read."""
+    model = model or shipped_model()
+    found = field_terms(*(model.field_log_odds(users[field]) for field in FIELDS))
+    return np.sum([w * term for w, term in zip(model.field_weights, found, strict=True)], axis=0)
+
+
+def p_female_from_names(users: pl.DataFrame) -> pl.Series:
+    """`name_log_odds` as a probability, or null where the names say little or are no person's."""
+    p_female = pl.Series("p_female", 1 / (1 + np.exp(-name_log_odds(users))))
+    return p_female.set(((p_female - 0.5).abs() < _LEAST_LEAN) | may_be_organisation(users), None)
+
+
+def first_names_in(screen_names: pl.Series) -> pl.DataFrame:
+    """Each ``term`` of a handle that is a first name, with the handle's ``row``."""
+    vocabulary = shipped_model().vocabulary
+    places, words = split(screen_names.rename("screen_name"), vocabulary)
+    found = places.select("row", term=words["term"].gather(places["word"]))
+    return found.filter(vocabulary.has_bearers(found["term"], 10))
+
+
+def field_terms(name: np.ndarray, handle: np.ndarray) -> list[np.ndarray]:
+    """A handle adds less to a display name that is clear, since it often repeats it."""
+    clear = np.minimum(np.abs(name), 3)
+    return [name, name.clip(-2, 2), handle, handle.clip(-2, 2), handle * clear]
+
+
+def terms(words: Words, vocabulary: Vocabulary) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For each word, the bin of a weight and the value that it multiplies."""
+    place, script, standing = words["place"], words["script"], words["standing"]
+    # After a likely first name, another one is taken for a surname: "John Kelly".
+    lean = _in_context(words, vocabulary) * (standing != 2)
+    surname_lean = words["surname_lean"] * (words["own"] & ~(words["lead"] & (words["role"] > 1)))
+    # Men's first names are surnames far more often than women's are.
+    male = lean < 0
+    for bins, value in (
+        (place * 8 + words["role"], lean),
+        (place * 5 + script, lean),
+        (words["rival"] * 2 + male, lean),
+        (words["common"] * 2 + (script > 0), lean),
+        (words["wordlike"] * 2 + male, lean),
+        (np.minimum(words["size"], 7) * (script == 0), lean),
+        (words["cut"] * 2 + words["lower"], lean),
+        (place * 5 + script, surname_lean),
+        (words["cut"], words["title_lean"]),
+        (words["kind"] * 2 + words["last"], words["title_lean"]),
+    ):
+        yield bins * 4 + standing, value
+    # An ending such as -ova says as much wherever it stands.
+    yield script, surname_lean - surname_lean.clip(-1.5, 1.5)
+
+
+def _in_context(words: Words, vocabulary: Vocabulary) -> np.ndarray:
+    """Each word's lean, once a first name is read with the surname's ending and the next word."""
+    hashed, hyphen, own = words["hash"], words["hyphen"], words["own"]
+    lean, followed = words["lean"] * own, own & np.roll(own, -1) & ~words["last"]
+    at = np.flatnonzero(words["lead"] & ~words["last"])
+    surname = np.flatnonzero(words["last"])[words["first"].cumsum()[at] - 1]
+    by_country = joined(hashed[at], words["ending"][surname], ENDING + 1)
+    lean[at] += vocabulary.look_up(by_country)["lean"]
+    # "Xiao Ming Li" and "Jose Maria" start with one name, but "Wei Li" ends in a surname.
+    goes_on = ((words["count"] > 2) | np.roll(words["surname"] == 0, -1)) & ~np.roll(hyphen, -1)
+    at = np.flatnonzero(followed & (hyphen | (words["lead"] & goes_on)))
+    pair = vocabulary.look_up(joined(hashed[at], hashed[at + 1], words["size"][at + 1]))
+    known = pair["given"] > words["surname"][at] * ~hyphen[at]
+    lean[at[known]], lean[at[known] + 1] = pair["lean"][known], 0
+    return lean

@@ -1,0 +1,1 @@
+"""Scripts that train the weights that Entourage ships. They are not installed."""

@@ -1,0 +1,139 @@
+"""Trains the name model: ``python -m training.names DATA`` writes the weights that are shipped."""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array, hstack
+from sklearn.linear_model import LogisticRegression
+
+from entourage.classify.names.gender import BINS, FIELDS, WEIGHTS, NameModel, field_terms, terms
+from entourage.classify.names.parsing import read_words
+from entourage.classify.names.vocabulary import Vocabulary
+
+from .vocabulary import fit_vocabulary, wikidata_people
+
+_C = 0.02
+_WIKIDATA_WEIGHT = 0.5
+_FORMS = {
+    "name": {
+        "{given}": 0.5,
+        "{given} {middle}": 0.2,
+        "{given} {middle} {surname}": 0.1,
+        "{SURNAME} {given}": 0.1,
+        "{surname}, {given}": 0.05,
+        "{surname} {given}": 0.1,
+        "{given[0]}. {surname}": 0.05,
+        "Dr {given} {surname}": 0.05,
+        "Dr {surname}": 0.1,
+        "{title} {surname}": 0.1,
+        "{title} {other} {surname}": 0.03,
+        "{other} {particle} {surname}": 0.05,
+        "{given} {other}": 0.05,
+        "{surname}'s {parent}": 0.02,
+    },
+    "screen_name": {
+        "{given}{surname}": 0.1,
+        "Dr{given}{surname}": 0.1,
+        "{given}{other}": 0.05,
+        "the_real_{given}_{surname}": 0.03,
+        "Dr{surname}": 0.1,
+        "{title}{surname}": 0.05,
+    },
+}
+"""Ways to write a name that the labelled users show too seldom, and the weight of an example."""
+
+
+@dataclass(frozen=True)
+class FirstStage:
+    """All that is learned without the labelled users, so a benchmark needs it only once."""
+
+    vocabulary: Vocabulary
+    examples: pl.DataFrame
+    """`FIELDS`, ``gender`` and ``weight``, of people whom the vocabulary has not seen."""
+
+
+def first_stage(data: Path) -> FirstStage:
+    """Takes about half a minute."""
+    return FirstStage(fit_vocabulary(data), _examples(wikidata_people(data).filter(part="stack")))
+
+
+def labelled_users(data: Path) -> pl.DataFrame:
+    """The users that the shipped weights learn from."""
+    files = data / "profiles" / "users.csv.gz", data / "screen-names" / "users.csv"
+    profiles, handles = (pl.read_csv(file, infer_schema=False) for file in files)
+    users = pl.concat(
+        [profiles, handles.with_columns(source=pl.lit("screen-names"))], how="diagonal"
+    )
+    return users.select(*FIELDS, "gender", "source")
+
+
+def fit(first: FirstStage, labelled_users: pl.DataFrame) -> NameModel:
+    """From users with `FIELDS` and a ``gender`` of female or male. Takes about a second."""
+    users = labelled_users.select(*FIELDS, "gender", weight=1.0)
+    term_weights, scores = [], []
+    for field in FIELDS:
+        parts = [part.select(field, "gender", "weight") for part in (users, first.examples)]
+        named = pl.concat(_balanced(part.drop_nulls()) for part in parts)
+        term_weights.append(_regression(_design(named[field], first.vocabulary), named, _C))
+        scores.append(_design(users[field], first.vocabulary) @ term_weights[-1])
+    # Only real users decide how sure the model is.
+    field_weights = _regression(np.column_stack(field_terms(*scores)), _balanced(users), 1.0)
+    shaped = np.reshape(term_weights, (len(FIELDS), -1, BINS)).astype(np.float32)
+    return NameModel(first.vocabulary, shaped, field_weights)
+
+
+def _examples(people: pl.DataFrame) -> pl.DataFrame:
+    examples = [people.select("name", "gender", weight=_WIKIDATA_WEIGHT)]
+    plain = people.filter(pl.col("name").str.contains(r"^\p{Lu}\p{Ll}+ \p{Lu}\p{Ll}+$"))
+    other = pl.col("name").shuffle(0).over("script")
+    middle = pl.col("name").shuffle(1).over("script", "gender", "country")
+    names = [
+        {
+            "given": name.split()[0],
+            "surname": name.split()[-1],
+            "SURNAME": name.split()[-1].upper(),
+            "title": "Ms" if gender == "female" else "Mr",
+            "particle": "binti" if gender == "female" else "bin",
+            "middle": middle.split()[0],
+            "other": other.split()[0],
+            "parent": "Mum" if gender == "female" else "Dad",
+        }
+        for name, gender, other, middle in plain.select(
+            "name", "gender", other=other, middle=middle
+        ).iter_rows()
+    ]
+    for field, forms in _FORMS.items():
+        for form, weight in forms.items():
+            written = pl.Series(field, [form.format(**name) for name in names])
+            example = plain.select(written, "gender", weight=weight)
+            examples.append(example.filter((plain["script"] == "latin") | (field == "name")))
+    return pl.concat(examples, how="diagonal")
+
+
+def _balanced(users: pl.DataFrame) -> pl.DataFrame:
+    weight = pl.col("weight")
+    return users.with_columns(weight * weight.sum() / weight.sum().over("gender") / 2)
+
+
+def _design(texts: pl.Series, vocabulary: Vocabulary) -> csr_array:
+    words = read_words(texts, vocabulary)
+    rows, shape = words["row"].astype(np.int32), (len(texts), BINS)
+    blocks = [
+        csr_array((value.astype(float), (rows, bins.astype(np.int32))), shape)
+        for bins, value in terms(words, vocabulary)
+    ]
+    return csr_array(hstack(blocks))
+
+
+def _regression(X: csr_array | np.ndarray, users: pl.DataFrame, C: float) -> np.ndarray:
+    """It has no intercept, so that no evidence gives even odds."""
+    model = LogisticRegression(C=C, solver="liblinear", fit_intercept=False)
+    return model.fit(X, users["gender"] == "female", users["weight"].to_numpy()).coef_[0]
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1])
+    fit(first_stage(folder), labelled_users(folder)).save(WEIGHTS)
