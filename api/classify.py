@@ -18,9 +18,9 @@ from ..classify.data.builder import EvidenceBuilder
 from ..classify.data.evidence import Evidence, column_named
 from ..classify.data.text import Language
 from ..classify.features.registry import feature_tables, groups_named, usable_groups
-from ..classify.model.file import read_model, write_model
+from ..classify.model.file import bundled_model, read_model, write_model
 from ..classify.model.model import Model
-from ..classify.options import ClassifyOptions, Notices, Prior
+from ..classify.options import BUNDLED, ClassifyOptions, Notices, Prior
 from ..classify.predict import Scores, prepare, score
 from ..core import defaults
 from ..core.choices import Several
@@ -111,9 +111,9 @@ def save_model(model: Model, path: PathSource) -> None:
 def predict(
     corpus: CorpusSource, model: ModelSource = None, **keywords: Unpack[PredictKeywords]
 ) -> pl.DataFrame:
-    """A row a user: `user`, `gender`, `p_female`, `p_male`, `basis` and `evidence`.
+    """A row a user: `user`, `gender`, `p_female`, `p_male`, `basis`, `evidence` and their names.
 
-    With no model, it goes by names and declared pronouns.
+    With no model, the bundled one is adapted to the corpus. "bundled" uses it as it is.
     """
     return pl.concat(_predictions(corpus, model, keywords))
 
@@ -147,7 +147,7 @@ def audience(
         survey = read_corpus(validation, reading).users
     with _opened(corpus, keywords) as (read, store):
         values = column_named(read.users, options.by, "by") if options.by else None
-        scorer, batches = prepare(loaded, read, store, options)
+        scorer, batches = prepare(loaded, read, store, options, notices)
         answers = known_answers(read.users, survey, scorer.target, notices)
         batches = interests.tallying(batches, scorer.accounts)
         scores = Scores.concat(list(score(scorer, batches, notices)))
@@ -173,7 +173,7 @@ def evidence_of(
 ) -> Evidence:
     language = Language.english(options.lexicon)
     with _opened(corpus, keywords) as (read, store):
-        return EvidenceBuilder(read, store, options).everything(language)
+        return EvidenceBuilder(read, store, options).evidence(language)
 
 
 def _feature_tables(
@@ -189,14 +189,16 @@ def _predictions(
     corpus: CorpusSource, model: ModelSource, keywords: PredictKeywords
 ) -> Iterator[pl.DataFrame]:
     options, loaded = parse_options(keywords, PredictKeywords), _loaded(model)
-    options.class_shares(loaded.classes if loaded else ["female", "male"])
+    options.class_shares((loaded or bundled_model()).provenance.class_counts)
     with _opened(corpus, keywords) as (read, store):
-        scorer, batches = prepare(loaded, read if loaded else Corpus(read.users), store, options)
-        yield from map(scorer.table, score(scorer, batches, Notices()))
+        scorer, batches = prepare(loaded, read, store, options, notices := Notices())
+        yield from map(scorer.table, score(scorer, batches, notices))
 
 
 def _loaded(model: ModelSource) -> Model | None:
-    return model if model is None or isinstance(model, Model) else read_model(model)
+    if model is None or isinstance(model, Model):
+        return model
+    return bundled_model() if model == BUNDLED else read_model(model)
 
 
 @contextmanager

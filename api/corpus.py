@@ -108,6 +108,6 @@ def _matches(
         if db:
             raise
         return None
-    around = Neighbourhood.read(Follows.of(graph, 0, len(graph.stand_in)), accounts)
+    around = Neighbourhood.read(Follows.of(graph), accounts)
     counts = around.count_celebrities(pl.col("kind").is_not_null())
     return Matches(float(np.median(counts)), float(counts.mean()), int((counts == 0).sum()))

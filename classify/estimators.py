@@ -14,6 +14,7 @@ from .features import registry
 from .features.base import FeatureGroup
 from .model.fitting import Labelled, fit_svms
 from .options import ClassifyOptions
+from .train import sources_to_borrow
 
 
 def _as_transformer(group: type[FeatureGroup]) -> type[FeatureGroup]:
@@ -59,7 +60,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
         chosen = [] if names == [] else registry.groups_to_train(options.features, options.preset)
         chosen += [each for each in given or () if not isinstance(each, str)]
         users = Labelled(X, np.asarray(y), None if groups is None else np.asarray(groups))
-        fitted = fit_svms(users, chosen, options.preset, C=self.C, seed=self.random_state)
+        borrowed = (
+            [] if names == [] else sources_to_borrow(np.unique(users.labels).tolist(), options)
+        )
+        fitted = fit_svms(
+            users, chosen, options.preset, borrowed=borrowed, C=self.C, seed=self.random_state
+        )
         self.classes_, self.stack_ = fitted.classes, fitted.stack()
         return self
 

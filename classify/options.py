@@ -14,6 +14,9 @@ from ..core.errors import InputError, option
 from ..core.platforms import MIN_FOLLOWERS
 
 GENDER = "gender"
+BINARY = ("female", "male")
+BUNDLED = "bundled"
+"""Names the shipped model, and its scores as a feature group of another."""
 PAPER_LAST_POSTS = 1000
 
 Prior: TypeAlias = float | str | Mapping[str, float]
@@ -37,10 +40,16 @@ class Basis(StrEnum):
 
     DECLARED = "declared pronouns"
     MODEL = "model"
+    ADAPTED = "adapted model"
+    BUNDLED = "bundled model"
     NAMES = "names"
     NO_EVIDENCE = "no evidence"
     BOT = "bot"
     NOT_A_PERSON = "not a person"
+
+
+ESTIMATED = (Basis.MODEL, Basis.ADAPTED, Basis.BUNDLED, Basis.NAMES)
+"""The bases that come with probabilities."""
 
 
 @dataclass(frozen=True)
@@ -83,12 +92,22 @@ class ClassifyOptions:
             labels_from=[choose(name, LabelSource, option("labels_from")) for name in sources],
         )
 
-    def class_shares(self, classes: Sequence[str]) -> list[float]:
-        """Each class's share under the prior. Those that it does not name divide what is left."""
+    def class_shares(self, counts: Mapping[str, int]) -> list[float]:
+        """The prior for classes with so many training users. Those not named divide the rest.
+
+        Beside female and male, another class keeps its share of the training users, since giving
+        it an equal one would find it many times too often.
+        """
+        classes = list(counts)
         given, prior = _shares_by_class(self.prior), option("prior")
         if unknown := [name for name in given if name not in classes]:
             known = ", ".join(classes)
             raise InputError(f"{prior}: {unknown[0]!r} is not among the classes, {known}.")
+        if counts.keys() >= {*BINARY} and not given.keys() >= {*BINARY}:
+            others = {
+                name: n / sum(counts.values()) for name, n in counts.items() if name not in BINARY
+            }
+            given = {name: share for name, share in others.items() if share} | dict(given)
         rest = (1 - sum(given.values())) / max(len(classes) - len(given), 1)
         shares = [given.get(name, rest) for name in classes]
         if not all(share > 0 for share in shares) or abs(sum(shares) - 1) > 0.02:
@@ -102,7 +121,7 @@ class ClassifyOptions:
             raise InputError(f"{option('folds')} must be at least 2.")
         if not 0 <= self.min_confidence <= 1:
             raise InputError(f"{option('min_confidence')} must be between 0 and 1, such as 0.8.")
-        if self.target.casefold() in ("basis", "evidence"):
+        if self.target.casefold() in ("basis", "evidence", "screen_name", "name"):
             raise InputError(
                 f"{option('target')}: predictions have their own {self.target} column. "
                 "Rename yours."
@@ -128,10 +147,13 @@ def _shares_by_class(prior: Prior | None) -> Mapping[str, float]:
 class Notices(list[str]):
     """Things that the reader of a result should know. Each is logged once, when it is added."""
 
+    def __init__(self, *, quiet: bool = False) -> None:
+        self._quiet = quiet
+
     def add(self, notice: str, level: int = logging.INFO) -> None:
         if notice not in self:
             self.append(notice)
-            _log.log(level, notice)
+            _log.log(logging.DEBUG if self._quiet else level, notice)
 
     def warn(self, notice: str) -> None:
         self.add(notice, logging.WARNING)

@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
-from ..core.errors import InputError, option
+from ..core.errors import InputError
 from .data.evidence import Evidence, column_named
-from .exclusions import learned_exclusions, reason_left_out
+from .exclusions import learned_exclusions
 from .features.base import FeatureGroup, Source
 from .features.registry import groups_to_train, usable_groups
+from .labels import class_counts, learnable, read_labels
+from .model.file import bundled_model
 from .model.fitting import FittedSVMs, Labelled, fit_svms
 from .model.model import Model, Provenance
-from .names.gender import p_female_from_names
-from .options import GENDER, ClassifyOptions, LabelSource, Notices, Preset
-from .profiles.pronouns import declared_gender
+from .options import BINARY, BUNDLED, ClassifyOptions, LabelSource, Notices, Preset
 
-FEWEST_OF_A_CLASS = 5
-MOST_CLASSES = 50
-_CONFIDENT_NAME = 0.8
 _METHODS = {
     Preset.DEFAULT: "A linear SVM a feature group, weighed and calibrated on held-out users",
     Preset.PAPER: "One linear SVM on the first paper's features, calibrated on held-out users",
@@ -35,38 +31,44 @@ class Training:
     options: ClassifyOptions
     groups: Sequence[FeatureGroup]
     """Those asked for that have data."""
+    borrowed: Sequence[Source]
     provenance: Provenance
 
     @staticmethod
     def prepare(X: Evidence, options: ClassifyOptions, corpus: str, notices: Notices) -> Training:
         labels, origin = read_labels(X.users, options)
-        users = labelled(X, _learnable(labels, origin, notices), options)
+        users = labelled(X, learnable(labels, origin, notices), options)
         notices.add(f"{len(users.labels):,} of {len(X):,} users have a label, from {origin}.")
-        groups = usable_groups(groups_for(options), users.evidence, notices)
-        names, counts = tuple(group.name for group in groups), _class_counts(users.labels)
+        counts = class_counts(users.labels)
+        borrowed = sources_to_borrow(list(counts), options)
+        groups = usable_groups(groups_for(options), users.evidence, notices, bundled=bool(borrowed))
+        names = (*(group.name for group in groups), *[BUNDLED] * bool(borrowed))
         preset = options.preset
         provenance = Provenance(
             corpus, labels.name, origin, counts, preset, names, _METHODS[preset]
         )
-        return Training(users, options, groups, provenance)
+        return Training(users, options, groups, borrowed, provenance)
 
     def fit(self, users: Labelled) -> FittedSVMs:
-        return fit_svms(users, self.groups, self.options.preset, seed=self.options.seed)
+        preset, seed = self.options.preset, self.options.seed
+        return fit_svms(users, self.groups, preset, borrowed=self.borrowed, seed=seed)
 
     def model(self) -> Model:
         X, options = self.users.evidence, self.options
+        fitted = self.fit(self.users)
+        stack = fitted.stack()
         return Model(
-            self.fit(self.users).stack(),
+            replace(stack, adds_names=LabelSource.NAMES in options.labels_from),
             X.language,
             options.last_posts,
             options.min_followers,
-            self.provenance,
+            replace(self.provenance, held_out_accuracy=fitted.balanced_accuracy(stack)),
             learned_exclusions(X.users, self.users.labels),
         )
 
     def without(self, dropped: np.ndarray) -> Training:
         users = self.users[np.flatnonzero(~dropped)]
-        provenance = replace(self.provenance, class_counts=_class_counts(users.labels))
+        provenance = replace(self.provenance, class_counts=class_counts(users.labels))
         return replace(self, users=users, provenance=provenance)
 
 
@@ -79,6 +81,18 @@ def groups_for(options: ClassifyOptions) -> list[FeatureGroup]:
     return [group for group in groups if group.source != Source.NAMES]
 
 
+def sources_to_borrow(classes: Sequence[str], options: ClassifyOptions) -> list[Source]:
+    """Those that the bundled model is asked about, if the classes are genders.
+
+    A source that no training user has keeps the bundled model's own weight, for later users.
+    """
+    asked = options.features is None or BUNDLED in map(str.lower, options.features)
+    if not (asked and options.preset == Preset.DEFAULT and {*BINARY} <= {*classes}):
+        return []
+    names = [] if LabelSource.NAMES in options.labels_from else [Source.NAMES]
+    return [*dict.fromkeys(svm.source for svm in bundled_model().stack.svms), *names]
+
+
 def labelled(X: Evidence, labels: pl.Series, options: ClassifyOptions) -> Labelled:
     """The users who have a label, with nothing in their evidence that made it."""
     if LabelSource.NAMES in options.labels_from:
@@ -87,55 +101,6 @@ def labelled(X: Evidence, labels: pl.Series, options: ClassifyOptions) -> Labell
     if options.group_by:
         together = _numbered(column_named(X.users, options.group_by, "group_by"))
     return Labelled(X, labels.to_numpy(), together)[labels.is_not_null().arg_true().to_numpy()]
-
-
-def read_labels(users: pl.DataFrame, options: ClassifyOptions) -> tuple[pl.Series, str]:
-    """Each user's label or null, and a phrase that says where the labels came from."""
-    if not options.labels_from:
-        labels = column_named(users, options.target, "target")
-        return labels, f"the corpus's {labels.name} column"
-    found = {}
-    if LabelSource.PRONOUNS in options.labels_from:
-        found["declared pronouns"] = pl.lit(declared_gender(users))
-    if LabelSource.NAMES in options.labels_from:
-        p_female = pl.lit(p_female_from_names(users))
-        found["first names"] = (
-            pl.when(p_female >= _CONFIDENT_NAME)
-            .then(pl.lit("female"))
-            .when(p_female <= 1 - _CONFIDENT_NAME)
-            .then(pl.lit("male"))
-        )
-    label = pl.when(reason_left_out(users).is_null()).then(pl.coalesce(*found.values()))
-    return users.select(label.alias(GENDER)).to_series(), " and ".join(found)
-
-
-def _learnable(labels: pl.Series, origin: str, notices: Notices) -> pl.Series:
-    """The labels, with null for any class too small to learn."""
-    counts = _class_counts(labels.drop_nulls().to_numpy())
-    if len(counts) > MOST_CLASSES:
-        raise InputError(
-            f"There are {len(counts):,} different labels in {origin}, and the limit is "
-            f"{MOST_CLASSES}. Put them in bands, or name another column with {option('target')}."
-        )
-    rare = {label: count for label, count in counts.items() if count < FEWEST_OF_A_CLASS}
-    if len(counts) - len(rare) < 2:
-        raise InputError(
-            f"Training needs two classes of at least {FEWEST_OF_A_CLASS} users each, but "
-            f"{origin} gave {_spelt_out(counts) or 'no labels'}. Name a column of labels with "
-            f"{option('target')}, or label users by their own profiles with "
-            f"{option('labels_from', 'names,pronouns')}."
-        )
-    if rare:
-        notices.warn(f"Left out, as too few to learn from: {_spelt_out(rare)}.")
-    return labels.replace(list(rare), None) if rare else labels
-
-
-def _class_counts(labels: np.ndarray) -> dict[str, int]:
-    return dict(sorted(Counter(labels.tolist()).items()))
-
-
-def _spelt_out(counts: dict[str, int]) -> str:
-    return ", ".join(f"{count:,} {label}" for label, count in counts.items())
 
 
 def _numbered(values: pl.Series) -> np.ndarray:

@@ -33,7 +33,8 @@ Features = Annotated[
     typer.Option(
         metavar="A,B,…",
         help="Feature groups: lexicon, behaviour, age, celebrity-gender, famous-for, screen-name, "
-        "bio, ngrams, style, followed, knowledge, celebrity-language. Default: all that have data.",
+        "bio, ngrams, style, followed, knowledge, celebrity-language, bundled. "
+        "Default: all that have data.",
     ),
 ]
 PresetChoice = Annotated[
@@ -142,6 +143,8 @@ def train(
     ).provenance
     users = ", ".join(f"{count:,} {label}" for label, count in trained.class_counts.items())
     print_text(f"Saved {model}, trained on {users} with {', '.join(trained.groups)}.")
+    measure = "agreement with those labels" if training.labels_from else "accuracy"
+    print_text(f"Balanced {measure} on held-out users: {trained.held_out_accuracy:.1%}.")
 
 
 @app.command()
@@ -229,8 +232,11 @@ def features(
 
 
 ModelFile = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="From `train`. Default: go by names and declared pronouns."),
+    str | None,
+    typer.Option(
+        metavar="FILE",
+        help="From `train`, or 'bundled'. Default: the bundled model, adapted to the corpus.",
+    ),
 ]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
@@ -258,7 +264,7 @@ def predict(
     """Estimate each user's gender, for research on groups.
 
     \b
-    entourage predict corpus --model gender.model --output predictions.csv
+    entourage predict corpus --output predictions.csv
     """
     api.write_predictions(
         corpus,

@@ -11,7 +11,7 @@ import polars as pl
 from ..matrices import positions
 from ..model.stack import HeldOutSummary, Stack
 from ..model.stacker import with_prior
-from ..options import Basis
+from ..options import ESTIMATED, Basis
 from ..predict import Scorer, Scores
 from ..statistics import SMALLEST_CELL, wilson
 from .likeness import difference, too_many_unknown, unlike_content
@@ -61,7 +61,7 @@ class Estimator:
             return self._nothing(Doubt("There is no evidence of any user."))
         if known < SMALLEST_CELL:
             return self._nothing(Doubt(f"Hidden: fewer than {SMALLEST_CELL} people with evidence."))
-        modelled = people.having(Basis.MODEL, Basis.NAMES)
+        modelled = people.having(*ESTIMATED)
         declared = self._one_hot(people.users["declared"])
         if answers.count() >= FEWEST_ANSWERS:
             predictions = declared + self._padded(people.probabilities) * modelled[:, None]
@@ -79,7 +79,7 @@ class Estimator:
         return self._finding(Estimate(counted, np.array([counted, counted])), Method.DECLARED)
 
     def _modelled(self, people: Scores, declared: np.ndarray, doubt: Doubt | None) -> Finding:
-        probabilities = people.probabilities[people.having(Basis.MODEL, Basis.NAMES)]
+        probabilities = people.probabilities[people.having(*ESTIMATED)]
         model = self.scorer.model
         if model is None:
             doubt = Doubt("Without a model, the error rates of names in this group are not known.")
@@ -130,7 +130,7 @@ def informed(people: Scores, answers: pl.Series) -> np.ndarray:
 
 
 def _doubt_about(people: Scores, stack: Stack) -> Doubt | None:
-    traits = people.traits[people.having(Basis.MODEL)]
+    traits = people.traits[people.having(*ESTIMATED)]
     if reason := unlike_content(traits, stack):
         return Doubt(reason, hopeless=True)
     unknown = int(people.having(Basis.NO_EVIDENCE).sum())

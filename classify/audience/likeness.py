@@ -36,14 +36,14 @@ def difference(traits: np.ndarray, stack: Stack) -> str | None:
     if not (excess > 1).any():
         return None
     svm, trait = map(int, np.argwhere(excess > 1)[0])
-    source = stack.svms[svm].source
+    source = [*(each.source for each in stack.svms), *stack.borrowed][svm]
     return _sentences(source, observed[svm, trait], expected[svm, trait])[trait]
 
 
 def unlike_content(traits: np.ndarray, stack: Stack) -> str | None:
     """A difference that less evidence does not explain, so that calibration cannot allow for it."""
     excess, _, _ = _compare(traits, stack.held_out)
-    for svm, (_, of_amount, of_likeness) in zip(stack.svms, excess, strict=True):
+    for svm, (_, of_amount, of_likeness) in zip(stack.svms, excess, strict=False):
         if of_amount <= 1 and of_likeness > 2:
             return _UNLIKE[svm.source]
     return None

@@ -12,7 +12,7 @@ from ..data.accounts import FollowedAccounts
 from ..data.builder import Batch
 from ..data.evidence import column_named
 from ..data.neighbourhood import Neighbourhood
-from ..options import Basis, Notices
+from ..options import ESTIMATED, Basis, Notices
 from ..predict import Scorer, Scores
 from ..statistics import OTHER, SMALLEST_CELL, pooled
 from .estimation import FEWEST_ANSWERS, Estimator, Finding, Method, informed
@@ -62,7 +62,7 @@ def summarise(
         read=len(scores.users),
         left_out=int(scores.having(Basis.BOT, Basis.NOT_A_PERSON).sum()),
         declared=int(scores.having(Basis.DECLARED).sum()),
-        modelled=int(scores.having(Basis.MODEL, Basis.NAMES).sum()),
+        modelled=int(scores.having(*ESTIMATED).sum()),
         unknown=int(scores.having(Basis.NO_EVIDENCE).sum()),
     )
     rows = np.flatnonzero(~scores.having(Basis.BOT, Basis.NOT_A_PERSON))

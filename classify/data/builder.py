@@ -15,6 +15,7 @@ from ...corpus.tables import Corpus
 from ...db.read.neighbourhood import forgotten_among
 from ...db.store import Store
 from ..matrices import ABSENT, positions
+from ..names.gender import name_log_odds
 from ..options import ClassifyOptions
 from .accounts import KEY, NO_PROFILES, FollowedAccounts, as_accounts, find_accounts
 from .evidence import Evidence
@@ -36,7 +37,8 @@ class Batch:
 
     def evidence(self, accounts: FollowedAccounts, language: Language) -> Evidence:
         neighbourhood = Neighbourhood.read(self.follows, accounts)
-        return Evidence(self.users, _text(self.users, self.posts), neighbourhood, language)
+        text = _text(self.users, self.posts)
+        return Evidence(with_name_odds(self.users), text, neighbourhood, language)
 
 
 class EvidenceBuilder:
@@ -51,14 +53,27 @@ class EvidenceBuilder:
     def batches(self) -> Iterator[Batch]:
         first = 0
         for users, posts in self._parts(self.users, self._posts):
-            yield Batch(users, posts, Follows.of(self._graph, first, first + len(users)))
+            yield Batch(users, posts, Follows.of(self._graph, first + np.arange(len(users))))
             first += len(users)
 
-    def everything(self, language: Language) -> Evidence:
-        text = Text.concat([_text(*part) for part in self._parts(self.users, self._posts)])
-        everyone = Follows.of(self._graph, 0, len(self.users))
-        neighbourhood = Neighbourhood.read(everyone, self.accounts_with_profiles(language))
-        return Evidence(self.users, self._without_forgotten(text), neighbourhood, language)
+    def evidence(self, language: Language, rows: np.ndarray | None = None) -> Evidence:
+        """Of these users, by default all, at once."""
+        users, posts = self.users, self._posts
+        if rows is not None:
+            users = users[rows]
+            posts = posts.filter(pl.col("user").is_in(users["user"].implode()))
+        text = self._without_forgotten(Text.concat([_text(*p) for p in self._parts(users, posts)]))
+        follows = Follows.of(self._graph, rows)
+        neighbourhood = Neighbourhood.read(follows, self.accounts_with_profiles(language))
+        return Evidence(with_name_odds(users), text, neighbourhood, language)
+
+    @property
+    def follow_counts(self) -> np.ndarray:
+        return np.diff(self._graph.starts)
+
+    def post_counts(self) -> np.ndarray:
+        found = self._posts.group_by("user").len().collect(engine="streaming")
+        return np.append(found["len"], 0)[positions(self.users["user"], found["user"])]
 
     def accounts_with_profiles(self, language: Language) -> FollowedAccounts:
         """With the lexicon shares of the corpus's popular users, under each key of theirs."""
@@ -124,6 +139,11 @@ class EvidenceBuilder:
                     part.users.slice(first, BATCH_USERS),
                     some.with_columns(pl.col("author") - first),
                 )
+
+
+def with_name_odds(users: pl.DataFrame) -> pl.DataFrame:
+    """With `name_odds`: the log-odds of female that each user's names alone give, or 0."""
+    return users.with_columns(name_odds=name_log_odds(users))
 
 
 def _last_post(corpus: Corpus) -> date | None:

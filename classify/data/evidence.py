@@ -13,6 +13,9 @@ from ..names.gender import first_names_in
 from .neighbourhood import Neighbourhood
 from .text import Language, Text
 
+_ADDED = ("stored_kind", "name_odds")
+"""The columns that the builder adds to the corpus's users."""
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Evidence:
@@ -43,7 +46,7 @@ class Evidence:
             return self
         return self._take(rows)
 
-    def with_last_posts(self, posts: int) -> Evidence:
+    def with_last_posts(self, posts: np.ndarray | int) -> Evidence:
         return replace(self, text=self.text.take(np.arange(len(self)), posts))
 
     def without_own_names(self) -> Evidence:
@@ -82,5 +85,5 @@ def column_named(users: pl.DataFrame, name: str, keyword: str) -> pl.Series:
     for column in sorted(users.columns, key=lambda column: column != name):
         if column.casefold() == name.strip().casefold():
             return users[column].cast(pl.String).str.strip_chars().replace("", None)
-    filled = ", ".join(each.name for each in users if each.count() and each.name != "stored_kind")
+    filled = ", ".join(each.name for each in users if each.count() and each.name not in _ADDED)
     raise InputError(f"{option(keyword)}: the users have no column {name!r}. They have {filled}.")

@@ -10,7 +10,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from ...corpus.follows import FollowGraph
-from ..matrices import dense_product, positions, renumbering, run_digests
+from ..matrices import dense_product, positions, ranges, renumbering, run_digests
 from .accounts import FollowedAccounts
 
 
@@ -23,10 +23,12 @@ class Follows:
     stand_in: np.ndarray
 
     @staticmethod
-    def of(graph: FollowGraph, first: int, end: int) -> Follows:
-        starts = graph.starts[first : end + 1]
-        targets = graph.targets[starts[0] : starts[-1]]
-        return Follows(starts - starts[0], targets, graph.stand_in[first:end])
+    def of(graph: FollowGraph, users: np.ndarray | None = None) -> Follows:
+        if users is None:
+            return Follows(graph.starts, graph.targets, graph.stand_in)
+        sizes = graph.starts[users + 1] - graph.starts[users]
+        targets = graph.targets[ranges(graph.starts[users], sizes)]
+        return Follows(np.r_[0, np.cumsum(sizes)], targets, graph.stand_in[users])
 
 
 @dataclass(frozen=True)

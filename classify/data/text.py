@@ -67,6 +67,12 @@ class Vocabulary:
         """Each token's place among the distinct lower-case words, and those words."""
         return encode(self.tokens.str.to_lowercase())
 
+    @cached_property
+    def anonymous(self) -> Vocabulary:
+        """The same places, with every mention spelt alike, and every web address."""
+        masked = self.tokens.str.replace(r"^@.+", MASKED_HANDLE)
+        return Vocabulary(masked.str.replace(r"(?i)^(?:www\.|https?://).+", LINK))
+
     def matching(self, patterns: tuple[str, ...]) -> csr_array:
         """Tokens × patterns, with a one where the token matches."""
         if patterns not in self._matches:

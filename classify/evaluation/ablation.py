@@ -32,8 +32,8 @@ class Fold:
     train: Labelled
     test: Evidence
     fitted: FittedSVMs
-    decisions: list[Decision]
-    """Of the fitted SVMs, on the test users."""
+    decisions: Sequence[Decision]
+    """Of the whole stack, on the test users."""
 
 
 ClassProbabilities = dict[str, np.ndarray]
@@ -147,8 +147,7 @@ def _groups(training: Training) -> Iterator[Configuration]:
 
 
 def _restricted(names: Sequence[str], fold: Fold) -> ClassProbabilities:
-    pairs = zip(fold.fitted.svms, fold.decisions, strict=True)
-    decisions = [decision for svm, decision in pairs if svm.groups[0].name in names]
+    decisions = [fold.decisions[place] for place in fold.fitted.places(names)]
     if not decisions:
         return _undecided(fold)
     stack = fold.fitted.stack(names)

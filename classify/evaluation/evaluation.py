@@ -89,7 +89,8 @@ def evaluate(training: Training, splits: Splits, notices: Notices) -> Evaluation
     values = column_named(users, options.by, "by") if options.by else None
     classes = sorted({*splits.train.labels, *splits.test.labels})
     truth = np.searchsorted(np.array(classes, dtype=object), splits.test.labels)
-    shares = np.array(options.class_shares(classes))
+    counts = training.provenance.class_counts
+    shares = np.array(options.class_shares({name: counts.get(name, 0) for name in classes}))
     p_female = shares[classes.index("female")] if options.prior and "female" in classes else None
     rows = configurations_for(training, p_female) if options.ablation else []
 
@@ -139,14 +140,16 @@ def _run(
     for train, held_out in splits:
         fitted, test = training.fit(train), splits.test.evidence[held_out]
         stack = fitted.stack()
-        fold = Fold(train, test, fitted, stack.decisions(test))
+        fold = Fold(train, test, fitted, stack.score(test).decisions)
         informed[held_out] = has_evidence(fold.decisions)
         found = {_MAIN: by_class(stack, stack.stacker.probabilities(fold.decisions))}
         for row, probabilities in (found | {row: run(fold) for row, run in runs.items()}).items():
             for label, column in probabilities.items():
                 tables[row][held_out, classes.index(label)] = column
         if not strongest:
-            strongest.append(Explainer(stack).strongest_features(train.evidence[:2000]))
+            strongest.append(
+                Explainer(stack).strongest_features(stack.score(train.evidence[:2000]))
+            )
     return tables, informed, strongest[0]
 
 

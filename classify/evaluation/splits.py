@@ -10,10 +10,11 @@ import numpy as np
 
 from ...core.errors import InputError, option
 from ..data.evidence import Evidence
+from ..labels import FEWEST_OF_A_CLASS, read_labels
 from ..model.fitting import Labelled
 from ..model.folds import also_among, assign_folds, author_groups, can_split
 from ..options import Notices
-from ..train import FEWEST_OF_A_CLASS, Training, labelled, read_labels
+from ..train import Training, labelled
 
 _log = logging.getLogger(__name__)
 

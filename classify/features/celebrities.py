@@ -72,8 +72,12 @@ class CelebrityField(CelebrityShares):
         return [field.value for field in FamousFor]
 
 
+@dataclass(eq=False)
 class Knowledge(FeatureGroup):
-    """Their occupations, genres, sports and kinds, which unseen celebrities share."""
+    """Their occupations, genres, sports and kinds, which unseen celebrities share.
+
+    `by_label` knows each by its English label and not its item, for facts from another source.
+    """
 
     name = "knowledge"
     source = Source.FOLLOWS
@@ -81,18 +85,23 @@ class Knowledge(FeatureGroup):
     needs_store = True
     C = 0.1
 
+    min_users: int = 2
+    by_label: bool = False
+
     def learn(self, X: Evidence) -> dict[str, Terms]:
-        facts, stored = _facts(X), X.neighbourhood.accounts.stored
+        facts, stored = self._facts(X), X.neighbourhood.accounts.stored
         columns, terms = encode(facts["term"])
         has = incidence(facts["row"].to_numpy(), columns, (len(stored), len(terms)))
-        labelled = facts.drop("row").unique("term").sort("term")
-        return {"concepts": Terms.select(labelled, X.neighbourhood.celebrities @ has, 2)[0]}
+        labelled = facts.drop("row").sort("term", "label").unique("term", maintain_order=True)
+        return {
+            "concepts": Terms.select(labelled, X.neighbourhood.celebrities @ has, self.min_users)[0]
+        }
 
     def transform(self, X: Evidence) -> csr_array:
         known, accounts = self.learned_["concepts"], X.neighbourhood.accounts
 
         def concepts_of_celebrities() -> csr_array:
-            facts = _facts(X)
+            facts = self._facts(X)
             return known.count(facts["row"].to_numpy(), facts["term"], len(accounts.stored))
 
         counts = X.neighbourhood.celebrities @ accounts.once(known, concepts_of_celebrities)
@@ -107,10 +116,12 @@ class Knowledge(FeatureGroup):
     def amount(self, X: Evidence) -> np.ndarray:
         return X.neighbourhood.count_celebrities(pl.col("concepts").list.len() > 0)
 
-
-def _facts(X: Evidence) -> pl.DataFrame:
-    lists = X.neighbourhood.accounts.stored.select(term="concepts", label="concept_labels")
-    return lists.with_row_index("row").drop_nulls().explode("term", "label")
+    def _facts(self, X: Evidence) -> pl.DataFrame:
+        lists = X.neighbourhood.accounts.stored.select(term="concepts", label="concept_labels")
+        facts = lists.with_row_index("row").drop_nulls().explode("term", "label")
+        return (
+            facts.with_columns(term=pl.col("label").str.to_lowercase()) if self.by_label else facts
+        )
 
 
 class CelebrityLanguage(FeatureGroup):

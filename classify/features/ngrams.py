@@ -7,7 +7,7 @@ import polars as pl
 from scipy.sparse import csr_array, hstack
 
 from ..data.evidence import Evidence
-from ..data.text import Text
+from ..data.text import Text, Vocabulary
 from ..matrices import ABSENT, encode, incidence, links, positions, renumbering
 from .base import FeatureGroup, Source
 from .terms import Terms
@@ -19,7 +19,10 @@ _ENCODING = "utf-16-le"
 
 @dataclass(eq=False)
 class Ngrams(FeatureGroup):
-    """A term must be used by `min_users` users. Emoji and punctuation count as words."""
+    """A term must be used by `min_users` users. Emoji and punctuation count as words.
+
+    `anonymous` reads every mention as one word, so that the vocabulary names nobody.
+    """
 
     name = "ngrams"
     source = Source.POSTS
@@ -27,6 +30,7 @@ class Ngrams(FeatureGroup):
     C = 1.0
 
     min_users: int = 2
+    anonymous: bool = False
 
     def learn(self, X: Evidence) -> dict[str, Terms]:
         return self._learn(X)[0]
@@ -36,11 +40,11 @@ class Ngrams(FeatureGroup):
         return self._weighed(*counts)
 
     def transform(self, X: Evidence) -> csr_array:
-        text = X.text
+        text, vocabulary = X.text, self._vocabulary(X.text)
         words, pairs, characters = (self.learned_[part] for part in _PARTS)
-        places, written = text.vocabulary.lower_case
+        places, written = vocabulary.lower_case
         known = positions(written, words.terms)[places]
-        grams, lengths = token_ngrams(text)
+        grams, lengths = token_ngrams(text, vocabulary.tokens)
         return self._weighed(
             text.counts @ renumbering(known, len(words)),
             pairs.count(*_pairs(text, known, len(words)), len(X)),
@@ -58,13 +62,13 @@ class Ngrams(FeatureGroup):
 
     def _learn(self, X: Evidence) -> tuple[dict[str, Terms], list[csr_array]]:
         """The terms of each part, and the users' counts of them."""
-        text, learned, kept_counts = X.text, {}, []
+        text, vocabulary, learned, kept_counts = X.text, self._vocabulary(X.text), {}, []
 
         def select(part: str, terms: pl.Series, counts: csr_array) -> None:
             learned[part], kept = Terms.select(terms.to_frame("term"), counts, self.min_users)
             kept_counts.append(counts[:, kept])
 
-        places, written = text.vocabulary.lower_case
+        places, written = vocabulary.lower_case
         select("words", written, text.counts @ renumbering(places, len(written)))
 
         words = learned["words"].terms
@@ -72,10 +76,13 @@ class Ngrams(FeatureGroup):
         columns, pairs = encode(numbers)
         select("pairs", pairs, incidence(authors, columns, (len(X), len(pairs))))
 
-        grams, lengths = token_ngrams(text)
+        grams, lengths = token_ngrams(text, vocabulary.tokens)
         columns, grams = encode(grams)
         select("characters", grams, text.counts @ links(columns, lengths, len(grams)))
         return learned, kept_counts
+
+    def _vocabulary(self, text: Text) -> Vocabulary:
+        return text.vocabulary.anonymous if self.anonymous else text.vocabulary
 
     def _weighed(self, *counts: csr_array) -> csr_array:
         parts = [self.learned_[part].weigh(each) for part, each in zip(_PARTS, counts, strict=True)]
@@ -92,9 +99,8 @@ def _pairs(text: Text, known: np.ndarray, size: int) -> tuple[np.ndarray, pl.Ser
     return text.token_authors[1:][paired], pl.Series(numbers)
 
 
-def token_ngrams(text: Text) -> tuple[pl.Series, np.ndarray]:
+def token_ngrams(text: Text, tokens: pl.Series) -> tuple[pl.Series, np.ndarray]:
     """The n-grams of the tokens that these users wrote, and how many each token has."""
-    tokens = text.vocabulary.tokens
     used = np.flatnonzero(np.bincount(text.counts.indices))
     lengths = np.zeros(len(tokens), np.int64)
     grams, lengths[used] = packed_ngrams(tokens.gather(used).str.head(_LONGEST_TOKEN))

@@ -11,7 +11,7 @@ from ...core.choices import choose
 from ...core.errors import InputError
 from ..data.evidence import Evidence
 from ..matrices import width_of
-from ..options import Notices, Preset
+from ..options import BUNDLED, Notices, Preset
 from .base import FeatureGroup
 from .behaviour import Behaviour
 from .bio import Bio
@@ -45,10 +45,11 @@ _ROWS = 2_000
 
 
 def groups_named(names: Sequence[str] | None, preset: Preset) -> list[FeatureGroup]:
-    """Unfitted groups. With no names, all that the preset has."""
+    """Unfitted groups. With no names, all that the preset has. `fit_svms` adds BUNDLED."""
     offered = PAPER_GROUPS if preset == Preset.PAPER else tuple(GROUPS)
+    choices = offered if preset == Preset.PAPER else (*offered, BUNDLED)
     what = f"feature group of the {preset} preset"
-    wanted = offered if names is None else [choose(name, offered, what) for name in names or [""]]
+    wanted = offered if names is None else [choose(name, choices, what) for name in names or [""]]
     return [
         CelebrityGender(counted=True)
         if (preset, name) == (Preset.PAPER, CelebrityGender.name)
@@ -67,7 +68,7 @@ def groups_to_train(names: Sequence[str] | None, preset: Preset) -> list[Feature
 
 
 def usable_groups(
-    groups: Sequence[FeatureGroup], X: Evidence, notices: Notices
+    groups: Sequence[FeatureGroup], X: Evidence, notices: Notices, *, bundled: bool = False
 ) -> list[FeatureGroup]:
     """The groups that have data, with a notice of those dropped."""
     usable = [group for group in groups if group.has_data(X)]
@@ -76,9 +77,11 @@ def usable_groups(
         if group not in usable:
             lacking[group.needs].append(group.name)
     reasons = [f"{', '.join(names)}, for want of {need}" for need, names in lacking.items()]
-    if not usable:
+    if not (usable or bundled):
         raise InputError(f"No feature group has data. Dropped: {'; '.join(reasons)}.")
-    notices.add(f"Feature groups: {', '.join(group.name for group in usable)}.")
+    notices.add(
+        f"Feature groups: {', '.join([group.name for group in usable] + [BUNDLED] * bundled)}."
+    )
     for reason in reasons:
         notices.add(f"Dropped {reason}.")
     notices.of_stand_ins(int(X.neighbourhood.stand_in.sum()))

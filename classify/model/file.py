@@ -11,6 +11,7 @@ import os
 import zipfile
 import zlib
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +21,14 @@ import polars as pl
 
 from ...core.errors import InputError
 from ..data.text import Language
-from ..features.base import FeatureGroup
+from ..features.base import FeatureGroup, Source
 from ..features.lexicon import LexiconShares
 from ..features.registry import GROUPS
 from ..features.terms import Terms
 from ..language.cleanup import CleanUp
 from ..language.lexicon import Lexicon
 from .format_1 import upgraded
+from .known_words import KnownWords
 from .model import Model, Provenance
 from .stack import HeldOutSummary, Stack
 from .stacker import Stacker
@@ -35,10 +37,15 @@ from .svm import LinearSVM, Scaling
 FORMAT_VERSION = 2
 """Raise it, and migrate the old one, when a key changes or a feature comes to mean otherwise."""
 
+BUNDLED_MODEL = Path(__file__).parents[1] / "bundled" / "data" / "gender.model"
+
 Json = dict[str, Any]
 
 _MANIFEST = "entourage-model.json"
-_TRAINING = ("corpus", "target", "label_origin", "class_counts", "preset", "groups", "method")
+_TRAINING = (
+    *("corpus", "target", "label_origin", "class_counts"),
+    *("preset", "groups", "method", "held_out_accuracy"),
+)
 _STACKER = ("sources", "knots", "weights", "offsets")
 _HELD_OUT = ("users", "means", "covariances", "trait_means", "trait_spreads", "unknown")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, pl.exceptions.PolarsError, EOFError, RuntimeError)
@@ -86,8 +93,15 @@ def read_model(path: str | os.PathLike[str]) -> Model:
     )
 
 
+def bundled_model() -> Model:
+    return _read_once(BUNDLED_MODEL)
+
+
+_read_once = cache(read_model)
+
+
 def _document(model: Model) -> Json:
-    stack, language = model.stack, model.language
+    stack, language, known = model.stack, model.language, model.stack.known_words
     cleans_up = any(isinstance(each, LexiconShares) and each.clean_up for each in stack.groups)
     return {
         "version": FORMAT_VERSION,
@@ -110,6 +124,9 @@ def _document(model: Model) -> Json:
         "stacker": _values(stack.stacker, _STACKER),
         "held_out": _values(stack.held_out, _HELD_OUT),
         "training_folds": stack.training_folds,
+        "known_words": known and {"words": known.words.to_list(), "least_share": known.least_share},
+        "borrowed": list(stack.borrowed),
+        "adds_names": stack.adds_names,
     }
 
 
@@ -130,12 +147,17 @@ def _model(document: Json) -> Model:
         )
         for svm in document["svms"]
     ]
+    known, borrowed = document["known_words"], [Source(each) for each in document["borrowed"]]
     stack = Stack(
         document["classes"],
         svms,
         Stacker(*(document["stacker"][key] for key in _STACKER)),
         HeldOutSummary(*(document["held_out"][key] for key in _HELD_OUT)),
         document["training_folds"],
+        known and KnownWords(pl.Series(known["words"], dtype=pl.String), known["least_share"]),
+        borrowed,
+        bundled_model().stack if {*borrowed} - {Source.NAMES} else None,
+        document["adds_names"],
     )
     training = document["training"] | {"groups": tuple(document["training"]["groups"])}
     clean_up = document["clean_up"] and CleanUp.from_json(document["clean_up"])

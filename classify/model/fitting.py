@@ -10,17 +10,20 @@ from typing import Any
 import numpy as np
 import polars as pl
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import balanced_accuracy_score
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
 
 from ...core.errors import InputError
 from ..data.evidence import Evidence
-from ..features.base import FeatureGroup, Matrix
+from ..features.base import FeatureGroup, Matrix, Source
 from ..matrices import width_of
-from ..options import Preset
+from ..options import BUNDLED, Preset
+from .file import bundled_model
 from .folds import assign_folds, author_groups, can_split, remember_folds
-from .stack import HeldOutSummary, Stack
+from .known_words import KnownWords
+from .stack import HeldOutSummary, Stack, borrow
 from .stacker import Stacker
 from .svm import Decision, LinearSVM, Scaling, side_by_side
 
@@ -40,10 +43,11 @@ class Labelled:
     labels: np.ndarray
     groups: np.ndarray | None = None
     """Users with equal values belong in one fold."""
+    weights: np.ndarray | None = None
 
     def __getitem__(self, rows: np.ndarray) -> Labelled:
-        groups = None if self.groups is None else self.groups[rows]
-        return Labelled(self.evidence[rows], self.labels[rows], groups)
+        given = (None if each is None else each[rows] for each in (self.groups, self.weights))
+        return Labelled(self.evidence[rows], self.labels[rows], *given)
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,7 @@ class _Plan:
     everyone: Evidence
     labels: np.ndarray
     """Places among the classes."""
+    weights: np.ndarray
     folds: np.ndarray
     first: Evidence
     thinned: Evidence
@@ -72,7 +77,9 @@ class _Plan:
         rows = np.flatnonzero(folds == INNER_FOLDS)
         folds[rows] = 1 + assign_folds(labels[rows], groups[rows], INNER_FOLDS, seed)
         first, copies = X[rows], np.tile(np.arange(len(rows)), _THINNED_COPIES)
-        return _Plan(X, labels, folds, first, first.thinned(copies, np.random.default_rng(seed)))
+        thinned = first.thinned(copies, np.random.default_rng(seed))
+        weights = np.ones(len(X)) if users.weights is None else users.weights
+        return _Plan(X, labels, weights, folds, first, thinned)
 
     def of_first(self, values: np.ndarray, copies: int = 1) -> np.ndarray:
         return np.tile(values[self.folds <= INNER_FOLDS], copies)
@@ -84,38 +91,82 @@ class FittedSVMs:
 
     classes: np.ndarray
     svms: Sequence[LinearSVM]
+    borrowed: Sequence[Source]
+    base: Stack | None
     held_out: Sequence[Decision]
-    """Of the first block, and then of its thinned copies."""
+    """Of the first block and then of its thinned copies, for each SVM and borrowed score."""
     labels: np.ndarray
+    weights: np.ndarray
     training_folds: pl.DataFrame
+    known_words: KnownWords | None
+
+    def places(self, names: Collection[str] | None) -> list[int]:
+        """Of the scores of these groups, by default all."""
+        own = [svm.groups[0].name for svm in self.svms] + [BUNDLED] * len(self.borrowed)
+        return [place for place, name in enumerate(own) if names is None or name in names]
 
     def stack(self, names: Collection[str] | None = None) -> Stack:
-        kept = [n for n, svm in enumerate(self.svms) if not names or svm.groups[0].name in names]
-        svms, held_out = [self.svms[n] for n in kept], [self.held_out[n] for n in kept]
-        labels = np.tile(self.labels, 1 + _THINNED_COPIES)
+        places = self.places(names)
+        svms = [self.svms[place] for place in places if place < len(self.svms)]
+        borrowed = self.borrowed if len(places) > len(svms) else ()
+        held_out = [self.held_out[place] for place in places]
+        # The bundled model may read posts in a language that these SVMs cannot, and the reverse.
+        lent = [BUNDLED if source == Source.POSTS else source for source in borrowed]
+        sources = [*(svm.source for svm in svms), *lent]
+        calibrated = np.arange(len(places)) >= len(svms)
         with threadpool_limits(1, "blas"):
-            stacker = Stacker.fit(held_out, [svm.source for svm in svms], labels, len(self.labels))
+            stacker = Stacker.fit(held_out, sources, calibrated, self.labels, self.weights)
         summary = HeldOutSummary.of(stacker.probabilities(held_out), held_out, self.labels)
-        return Stack(self.classes.tolist(), svms, stacker, summary, self.training_folds)
+        known = self.training_folds, self.known_words
+        return Stack(self.classes.tolist(), svms, stacker, summary, *known, borrowed, self.base)
+
+    def balanced_accuracy(self, stack: Stack) -> float:
+        """Of the whole stack, on the users that each SVM left out."""
+        predicted = stack.stacker.probabilities(self.held_out)[: len(self.labels)].argmax(axis=1)
+        return float(balanced_accuracy_score(self.labels, predicted))
 
 
 def fit_svms(
-    users: Labelled, groups: Sequence[FeatureGroup], preset: Preset, *, C: float = 1, seed: int = 0
+    users: Labelled,
+    groups: Sequence[FeatureGroup],
+    preset: Preset,
+    *,
+    borrowed: Sequence[Source] = (),
+    C: float = 1,
+    seed: int = 0,
 ) -> FittedSVMs:
-    """An SVM for each group that has data, or in the paper's preset one for them all."""
+    """An SVM for each group that has data, or in the paper's preset one for them all.
+
+    The bundled model's scores from the `borrowed` sources are weighed beside them.
+    """
     classes, labels = np.unique(users.labels, return_inverse=True)
     if len(classes) < 2:
         raise InputError("Training needs users of at least two classes.")
     usable = [group.unfitted() for group in groups if group.has_data(users.evidence)]
-    if not usable:
-        raise InputError("No feature group has data for these users.")
     plan = _Plan.make(users, labels, seed)
-    parts = [usable] if preset == Preset.PAPER else [[group] for group in usable]
+    parts = [usable] if usable and preset == Preset.PAPER else [[group] for group in usable]
     # The matrices are too small for BLAS's threads to do more than spin.
     with threadpool_limits(1, "blas"):
-        svms, held_out = zip(*(_fit_svm(each, plan, C) for each in parts), strict=True)
-    remembered = remember_folds(users.evidence, plan.folds, [group.source for group in usable])
-    return FittedSVMs(classes, svms, held_out, plan.of_first(labels), remembered)
+        fitted = [_fit_svm(each, plan, C) for each in parts]
+    base = bundled_model().stack if {*borrowed} - {Source.NAMES} else None
+    scored = [(X, base.score(X) if base else None) for X in (plan.first, plan.thinned)]
+    lent = [
+        Decision.concat([borrow(s, *each, classes.tolist()) for each in scored]) for s in borrowed
+    ]
+    if not (usable or any(each.amount.any() for each in lent)):
+        raise InputError("No feature group has data for these users.")
+    sources = [group.source for group in usable]
+    return FittedSVMs(
+        classes,
+        [svm for svm, _ in fitted],
+        borrowed,
+        base,
+        [held_out for _, held_out in fitted] + lent,
+        plan.of_first(labels),
+        plan.of_first(plan.weights),
+        remember_folds(users.evidence, plan.folds, sources),
+        KnownWords.learn(plan.first.text) if Source.POSTS in sources else None,
+    )
 
 
 def _fit_svm(groups: Sequence[FeatureGroup], plan: _Plan, C: float) -> tuple[LinearSVM, Decision]:
@@ -128,16 +179,17 @@ def _fit_svm(groups: Sequence[FeatureGroup], plan: _Plan, C: float) -> tuple[Lin
         features = scaling(features)
     unweighted = LinearSVM(groups, scaling, np.empty(0), np.empty(0))
 
-    labels, folds = plan.of_first(plan.labels), plan.of_first(plan.folds)
+    labels, weights, folds = map(plan.of_first, (plan.labels, plan.weights, plan.folds))
     fits, centres = [], []
     for fold in range(1, INNER_FOLDS + 1):
         rows = np.flatnonzero((folds != fold) & (amount > 0))
-        fits.append(_solve(train := features[rows], labels[rows], classes, C))
+        fits.append(_solve(train := features[rows], labels[rows], weights[rows], classes, C))
         centres.append(np.ones(len(rows), np.float32) @ train / max(len(rows), 1))
     for fold in range(INNER_FOLDS + 1, plan.folds.max() + 1):
         rows = np.flatnonzero(plan.folds == fold)
         rows = rows[unweighted.amount(plan.everyone[rows]) > 0]
-        fits.append(_solve(unweighted.features(plan.everyone[rows]), plan.labels[rows], classes, C))
+        block = unweighted.features(plan.everyone[rows])
+        fits.append(_solve(block, plan.labels[rows], plan.weights[rows], classes, C))
 
     centre = np.mean(centres, axis=0)
     centres = np.array([centre, *centres, *[centre] * (len(fits) - INNER_FOLDS)], np.float32)
@@ -165,7 +217,9 @@ def _scaling(features: np.ndarray) -> Scaling:
     return Scaling(np.nan_to_num(scaler.mean_), np.where(spread > 1e-9, spread, 0))
 
 
-def _solve(features: Matrix, labels: np.ndarray, classes: int, C: float) -> np.ndarray:
+def _solve(
+    features: Matrix, labels: np.ndarray, importance: np.ndarray, classes: int, C: float
+) -> np.ndarray:
     """Each class against the rest, weighted equally. Zero where either side has no users."""
     positives = [1] if classes == 2 else range(classes)
     width = width_of(features)
@@ -176,6 +230,6 @@ def _solve(features: Matrix, labels: np.ndarray, classes: int, C: float) -> np.n
         if width and sides.any() and not sides.all():
             svm = LinearSVC(C=C, class_weight="balanced", random_state=0, **solver)
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-                svm.fit(features, sides)
+                svm.fit(features, sides, importance)
             weights[:, column] = np.append(svm.coef_, svm.intercept_)
     return weights

@@ -9,10 +9,15 @@ from typing import Any
 
 import polars as pl
 
+from ..options import BINARY
 from .folds import NO_TRAINING_FOLDS
+from .known_words import EVERYDAY_WORDS, is_word
 
 Json = dict[str, Any]
 
+_LEAST_SHARE = 0.25
+"""The file does not tell how many of its users' words were everyday ones, so this is cautious."""
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]"
 _GROUP_NAMES = {
     "LexiconShares": "lexicon",
     "Behaviour": "behaviour",
@@ -30,10 +35,10 @@ _GROUP_NAMES = {
 
 def upgraded(manifest: Json, member: Callable[[str], Any]) -> Json:
     model = _decoded(manifest["model"], member)
-    classifier = model["classifier"]
-    return {
+    classifier, origin = model["classifier"], model["provenance"]["label_origin"]
+    document = {
         "classes": classifier["classes_"],
-        "training": model["provenance"],
+        "training": model["provenance"] | {"held_out_accuracy": None},
         "last_posts": model["settings"]["last_posts"],
         "min_followers": model["settings"]["min_followers"],
         "learned_exclusions": model["learned_exclusions"],
@@ -51,7 +56,39 @@ def upgraded(manifest: Json, member: Callable[[str], Any]) -> Json:
         "stacker": classifier["stacker_"],
         "held_out": classifier["reference_"],
         "training_folds": NO_TRAINING_FOLDS,
+        "borrowed": [],
+        "adds_names": origin.endswith("first names"),
     }
+    if origin.startswith("declared pronouns") and document["classes"] == [*BINARY, "non-binary"]:
+        _drop_third_class(document)
+    return document | {"known_words": _known_words(document["svms"])}
+
+
+def _drop_third_class(document: Json) -> None:
+    """Declarations made a class of non-binary users, who are no longer guessed at."""
+    document["classes"].pop()
+    document["training"]["class_counts"].pop("non-binary")
+    document["stacker"]["offsets"] = document["stacker"]["offsets"][..., :2]
+    for svm in document["svms"]:
+        svm["weights"] = svm["weights"][..., :2]
+    summary = document["held_out"]
+    means = summary["means"][:2, :2]
+    summary |= {"users": summary["users"][:2], "means": means / means.sum(axis=1, keepdims=True)}
+    summary |= {
+        "covariances": summary["covariances"][:2, :2, :2],
+        "trait_means": summary["trait_means"][:2],
+    }
+
+
+def _known_words(svms: list[Json]) -> Json | None:
+    """From the vocabulary of `ngrams`, if it is of a language with spaces between its words."""
+    tables = [each["tables"] for svm in svms for each in svm["groups"] if each["name"] == "ngrams"]
+    if not tables:
+        return None
+    terms = tables[0]["words"].sort("idf", "term")["term"]
+    words = terms.filter(is_word(terms))[:EVERYDAY_WORDS]
+    is_spaced = not words.is_empty() and words.str.contains(_UNSPACED).sum() < len(words) / 10
+    return {"words": words.to_list(), "least_share": _LEAST_SHARE} if is_spaced else None
 
 
 def _decoded(value: Any, member: Callable[[str], Any]) -> Any:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..data.text import Language
+from ..options import BUNDLED
 from .stack import Stack
 
 
@@ -19,6 +20,8 @@ class Provenance:
     preset: str
     groups: tuple[str, ...]
     method: str
+    held_out_accuracy: float | None = None
+    """Balanced, on training users that each SVM left out. Earlier releases did not record it."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,6 +40,10 @@ class Model:
     @property
     def classes(self) -> list[str]:
         return self.stack.classes
+
+    @property
+    def is_bundled(self) -> bool:
+        return self.provenance.preset == BUNDLED
 
     @property
     def needs_store(self) -> bool:

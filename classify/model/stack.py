@@ -8,10 +8,13 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from scipy.special import softmax
 
 from ..data.evidence import Evidence
-from ..features.base import FeatureGroup
+from ..features.base import FeatureGroup, Source
+from ..options import BINARY
 from .folds import recall_folds
+from .known_words import KnownWords
 from .stacker import Stacker
 from .svm import Decision, LinearSVM
 
@@ -21,25 +24,89 @@ class Stack:
     classes: list[Any]
     svms: Sequence[LinearSVM]
     stacker: Stacker
+    """It weighs the SVMs, and after them a borrowed score for each source in `borrowed`."""
     held_out: HeldOutSummary
     training_folds: pl.DataFrame
     """`digest` and `fold`, by which a training user is known again."""
+    known_words: KnownWords | None
+    borrowed: Sequence[Source] = ()
+    base: Stack | None = None
+    """The bundled stack, which lends every score but that of the names."""
+    adds_names: bool = False
+    """Names made the labels, so they could not be weighed. They count at face value."""
 
     @property
     def groups(self) -> list[FeatureGroup]:
         return [group for svm in self.svms for group in svm.groups]
 
-    def folds(self, X: Evidence) -> np.ndarray:
-        return recall_folds(X, self.training_folds, [group.source for group in self.groups])
-
-    def decisions(self, X: Evidence) -> list[Decision]:
+    def score(self, X: Evidence) -> Scored:
         """An SVM is too sure of the users that it learned from, so they get one that did not."""
-        folds = self.folds(X)
-        return [svm.decide(X, folds) for svm in self.svms]
+        folds = recall_folds(X, self.training_folds, [group.source for group in self.groups])
+        read = readable(X, self.known_words)
+        own = [svm.decide(read, folds) for svm in self.svms]
+        base = self.base.score(X) if self.base and {*self.borrowed} - {Source.NAMES} else None
+        borrowed = [borrow(source, X, base, self.classes) for source in self.borrowed]
+        return Scored(self, read, folds, own + borrowed, base)
 
     def probabilities(self, X: Evidence) -> np.ndarray:
+        return self.score(X).probabilities()
+
+
+@dataclass(frozen=True)
+class Scored:
+    """What a stack makes of some users."""
+
+    stack: Stack
+    evidence: Evidence
+    """Without the posts that the stack's own SVMs cannot read."""
+    folds: np.ndarray
+    decisions: Sequence[Decision]
+    """In the stacker's order."""
+    base: Scored | None
+
+    def votes(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.stack.stacker.votes(self.decisions)
+
+    def probabilities(self) -> np.ndarray:
         """Users × classes, for equally common classes."""
-        return self.stacker.probabilities(self.decisions(X))
+        logits = self.votes()[1].sum(axis=1)
+        if self.stack.adds_names:
+            logits += borrow(Source.NAMES, self.evidence, None, self.stack.classes).scores
+        return softmax(logits, axis=1)
+
+    def sources(self) -> dict[Source, np.ndarray]:
+        """For each source, which users' scores drew on it."""
+        stack, X = self.stack, self.evidence
+        used = {source: np.zeros(len(X), bool) for source in Source}
+        for svm, decision in zip(stack.svms, self.decisions, strict=False):
+            for group in svm.groups:
+                amount = decision.amount if len(svm.groups) == 1 else group.amount(X)
+                used[group.source] |= amount > 0
+        for source, decision in zip(stack.borrowed, self.decisions[len(stack.svms) :], strict=True):
+            used[source] |= decision.amount > 0
+        used[Source.NAMES] |= stack.adds_names & (X.users["name_odds"] != 0).to_numpy()
+        return used
+
+
+def readable(X: Evidence, known_words: KnownWords | None) -> Evidence:
+    """Posts in a language that was not learned count for nothing."""
+    if known_words is None:
+        return X
+    unread = ~known_words.can_read(X.text) & (X.text.token_counts > 0)
+    return X.with_last_posts(np.where(unread, 0, X.text.post_counts)) if unread.any() else X
+
+
+def borrow(source: Source, X: Evidence, base: Scored | None, classes: Sequence[Any]) -> Decision:
+    """The bundled model's logits from one source, as a score for these classes."""
+    if source == Source.NAMES or base is None:
+        odds = X.users["name_odds"].to_numpy()
+        amount = (odds != 0).astype(float)
+    else:
+        places = [n for n, svm in enumerate(base.stack.svms) if svm.source == source]
+        female, male = base.votes()[1][:, places].sum(axis=1).T
+        odds, amount = female - male, np.max([base.decisions[n].amount for n in places], axis=0)
+    sides = [dict(zip(BINARY, (0.5, -0.5), strict=True)).get(name, 0) for name in classes]
+    return Decision(np.outer(odds, sides), amount, np.zeros(len(X)))
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,12 @@ timelines, 3 points better on ten posts, and fits 2.5 times as fast.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import log_softmax, softmax
 
-from ..features.base import Source
 from .svm import Decision
 
 _KNOTS = 4
@@ -25,9 +24,10 @@ _KNOTS = 4
 
 # The prior, in units of log-likelihood. It matters only with a few hundred users or fewer.
 _PRICE_OF_WEIGHT = 1.0
-_WEIGHT_SPREAD = 2.0
 _STEP_SPREAD = 0.3
-_OFFSET_SPREAD = 0.2
+# For a raw score, and for one that another model has calibrated, whose weight should be near 1.
+_WEIGHT_SPREADS = 2.0, 0.4
+_OFFSET_SPREADS = 0.2, 0.4
 
 
 @dataclass(frozen=True)
@@ -43,25 +43,44 @@ class Stacker:
 
     @staticmethod
     def fit(
-        decisions: Sequence[Decision], sources: Sequence[Source], labels: np.ndarray, originals: int
+        decisions: Sequence[Decision],
+        sources: Sequence[Hashable],
+        calibrated: np.ndarray,
+        labels: np.ndarray,
+        importance: np.ndarray,
     ) -> Stacker:
-        """Rows after the first `originals` are thinned copies, which together count as much."""
+        """`calibrated` marks the scores that are logits already.
+
+        Each user has a label and an importance. Further rows are thinned copies of those users,
+        which together count as much.
+        """
+        originals, copies = len(labels), len(decisions[0].amount) // len(labels) - 1
+        labels = np.tile(labels, 1 + copies)
+        importance = np.r_[importance, np.tile(importance / copies, copies)]
         distinct = list(dict.fromkeys(sources))
         bits = np.array([1 << distinct.index(source) for source in sources])
         knots = np.array([_knots(decision.amount, originals) for decision in decisions])
         nearness = _nearness(decisions, knots)
-        spreads = np.array([2 * each.scores[:originals].std() or 1 for each in decisions])[:, None]
+        spreads = np.array([2 * each.scores[:originals].std() or 1 for each in decisions])
+        spreads = np.where(calibrated, 1, spreads)[:, None]
         scores = np.stack([decision.scores for decision in decisions], axis=1) / spreads
-        importance = np.ones(len(labels))
-        importance[originals:] = originals / (len(labels) - originals)
 
         weights = np.zeros((1 << len(distinct), *knots.shape))
         offsets = np.zeros((*weights.shape, scores.shape[2]))
+        weights[:, calibrated] = 1
+        with_data = np.bitwise_or.reduce(bits * nearness.any(axis=(0, 2)))
         for combination in range(1, len(weights)):
+            if (seen := combination & with_data) != combination:
+                weights[combination], offsets[combination] = weights[seen], offsets[seen]
+                continue
             used = (bits & combination) > 0
             rows = nearness[:, used].any(axis=(1, 2))
             weights[combination, used], offsets[combination, used] = _regress(
-                scores[rows][:, used], nearness[rows][:, used], labels[rows], importance[rows]
+                scores[rows][:, used],
+                nearness[rows][:, used],
+                calibrated[used],
+                labels[rows],
+                importance[rows],
             )
         return Stacker(bits, knots, weights / spreads, offsets)
 
@@ -105,15 +124,19 @@ def _nearness(decisions: Sequence[Decision], knots: np.ndarray) -> np.ndarray:
 
 
 def _regress(
-    scores: np.ndarray, nearness: np.ndarray, labels: np.ndarray, importance: np.ndarray
+    scores: np.ndarray,
+    nearness: np.ndarray,
+    calibrated: np.ndarray,
+    labels: np.ndarray,
+    importance: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     from scipy.optimize import minimize  # Scoring has no need of it, and it is slow to import.
 
     _, svms, classes = scores.shape
     size = svms * _KNOTS
-    values = np.zeros(size * (1 + classes))
+    values = np.r_[np.repeat(calibrated, _KNOTS), np.zeros(size * classes)]
     if len(np.unique(labels)) == classes:
-        loss = loss_function(scores, nearness, labels, importance)
+        loss = loss_function(scores, nearness, calibrated, labels, importance)
         bounds = [(0, None)] * size + [(None, None)] * (size * classes)
         values = minimize(loss, values, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-6).x
     return _split(values, svms)
@@ -125,7 +148,11 @@ def _split(values: np.ndarray, svms: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def loss_function(
-    scores: np.ndarray, nearness: np.ndarray, labels: np.ndarray, importance: np.ndarray
+    scores: np.ndarray,
+    nearness: np.ndarray,
+    calibrated: np.ndarray,
+    labels: np.ndarray,
+    importance: np.ndarray,
 ) -> Callable[[np.ndarray], tuple[float, np.ndarray]]:
     """The penalised log loss with its gradient, of the weights and then the offsets."""
     users, svms, classes = scores.shape
@@ -133,6 +160,7 @@ def loss_function(
     truth = np.eye(classes)[:, labels]
     class_totals = truth @ importance
     balanced = importance * importance.sum() / classes / class_totals[labels]
+    offset_spread = np.take(_OFFSET_SPREADS, calibrated)[:, None, None]
     near = nearness.reshape(users, size)
     scaled = (scores.transpose(2, 0, 1)[..., None] * nearness).reshape(classes * users, size)
 
@@ -141,21 +169,21 @@ def loss_function(
         logits = (scaled @ weights.ravel()).reshape(classes, users)
         logs = log_softmax(logits + offsets.reshape(size, classes).T @ near.T, axis=0)
         errors = (np.exp(logs) - truth) * balanced
-        penalty, slope = _weight_prior(weights)
-        penalty += np.square(offsets / _OFFSET_SPREAD).sum() / 2
+        penalty, slope = _weight_prior(weights, calibrated[:, None])
+        penalty += np.square(offsets / offset_spread).sum() / 2
         gradient = np.append(
             errors.ravel() @ scaled + slope.ravel(),
-            (errors @ near).T.ravel() + offsets.ravel() / _OFFSET_SPREAD**2,
+            (errors @ near).T.ravel() + (offsets / offset_spread**2).ravel(),
         )
         return penalty - (logs * truth).sum(axis=0) @ balanced, gradient
 
     return loss
 
 
-def _weight_prior(weights: np.ndarray) -> tuple[float, np.ndarray]:
-    """The penalty on weights that are large or jump between knots, and its gradient."""
-    steps = np.diff(weights) / _STEP_SPREAD
-    price = _PRICE_OF_WEIGHT / _KNOTS
-    shrink = 1 / (_WEIGHT_SPREAD**2 * _KNOTS)
-    penalty = (price * weights + shrink * weights**2 / 2).sum() + np.square(steps).sum() / 2
-    return penalty, price + shrink * weights - np.diff(steps, prepend=0, append=0) / _STEP_SPREAD
+def _weight_prior(weights: np.ndarray, calibrated: np.ndarray) -> tuple[float, np.ndarray]:
+    """The penalty on weights that stray or jump between knots, and its gradient."""
+    steps, excess = np.diff(weights) / _STEP_SPREAD, weights - calibrated
+    price = ~calibrated * _PRICE_OF_WEIGHT / _KNOTS
+    shrink = 1 / (np.take(_WEIGHT_SPREADS, calibrated) ** 2 * _KNOTS)
+    penalty = (price * weights + shrink * excess**2 / 2).sum() + np.square(steps).sum() / 2
+    return penalty, price + shrink * excess - np.diff(steps, prepend=0, append=0) / _STEP_SPREAD

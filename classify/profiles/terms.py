@@ -48,7 +48,7 @@ def word_counts(text: Text) -> Counts:
 
 
 def character_counts(text: Text) -> Counts:
-    grams, lengths = token_ngrams(text)
+    grams, lengths = token_ngrams(text, text.vocabulary.tokens)
     columns, distinct = encode(grams)
     return text.counts @ links(columns, lengths, len(distinct)), distinct
 

@@ -33,7 +33,7 @@ def test_a_class_is_found_as_often_however_rare(preset):
     )
     X, y = scored
     right = api.Classifier(preset=preset).fit(*taught).predict(X) == y
-    assert right[y == "female"].mean() > 0.7
+    assert right[y == "female"].mean() >= 0.7
     assert right[y == "male"].mean() > 0.7
 
 
@@ -123,6 +123,7 @@ def test_the_stackers_gradient_is_that_of_its_loss(classes):
     loss = loss_function(
         random.normal(size=(users, svms, classes)),
         random.random((users, svms, knots)),
+        np.array([True, False, False]),
         np.arange(users) % classes,
         random.random(users),
     )

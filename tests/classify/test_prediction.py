@@ -135,11 +135,13 @@ def test_a_model_that_needs_facts_refuses_to_run_without_them(celebrity_store):
         api.predict(tables, "a.model")
 
 
-def test_another_language_brings_a_warning_but_few_posts_do_not(caplog):
-    api.predict(even(200, posts=1, seed=8), trained())
-    assert "may mislead" not in caplog.text
-    api.predict(even(200, words=[word[::-1] for word in WORDS]), trained())
-    assert "may mislead" in caplog.text
+def test_posts_in_another_language_count_for_nothing_but_few_posts_do(caplog):
+    caplog.set_level("INFO", "entourage")
+    assert set(api.predict(even(200, posts=1, seed=8), trained())["basis"]) == {"model"}
+    assert "language" not in caplog.text
+    foreign = api.predict(even(200, words=[word[::-1] for word in WORDS]), trained())
+    assert set(foreign["basis"]) == {"no evidence"}
+    assert "language that the model has not learned: 200" in caplog.text
 
 
 def test_a_training_user_is_recognised_whatever_the_id_order_or_repeats_of_their_posts():
@@ -150,6 +152,6 @@ def test_a_training_user_is_recognised_whatever_the_id_order_or_repeats_of_their
     again = {"users": users, "posts": posts.with_columns(user="x" + pl.col("user"))}
     never_seen = replace(model, stack=replace(model.stack, training_folds=NO_TRAINING_FOLDS))
     X, truth = api.evidence(again), (tables["users"]["gender"] == "male").to_numpy()
-    (in_sample,), (fair,) = (each.stack.decisions(X) for each in (never_seen, model))
+    (in_sample,), (fair,) = (each.stack.score(X).decisions for each in (never_seen, model))
     assert (in_sample.scores.argmax(axis=1) == truth).mean() > 0.9
     assert (fair.scores.argmax(axis=1) == truth).mean() < 0.7

@@ -13,7 +13,13 @@ def named(tables):
 
 def test_groups_without_data_are_dropped_with_a_notice(caplog):
     caplog.set_level("INFO", "entourage")
-    assert api.train(even(20)).provenance.groups == ("lexicon", "behaviour", "ngrams", "style")
+    assert api.train(even(20)).provenance.groups == (
+        "lexicon",
+        "behaviour",
+        "ngrams",
+        "style",
+        "bundled",
+    )
     assert "Dropped age, celebrity-gender, famous-for, knowledge" in caplog.text
 
 
@@ -43,7 +49,7 @@ def test_pronouns_win_over_names_as_labels_and_unsure_users_get_none():
         name=pl.when(row < 37).then("name").otherwise(pl.lit("Robert Quote Bot")),
     )
     counts = api.train(tables, labels_from="names,pronouns").provenance.class_counts
-    assert counts == {"female": 14, "male": 17, "non-binary": 6}
+    assert counts == {"female": 14, "male": 17}
 
 
 def test_any_column_can_be_the_target():

@@ -10,7 +10,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from entourage import api
-from tests.released.record import MODELS, corpus_of
+from tests.released.record import corpus_of
 
 RELEASE = Path(__file__).with_name("0.1.0")
 
@@ -55,14 +55,31 @@ def test_a_correction_and_an_erasure_outlast_the_next_run(store):
     assert (forgotten["status"], other["status"]) == ("not_stored", "matched")
 
 
-@pytest.mark.parametrize("model", MODELS)
+def assert_same_answers(found, expected):
+    assert_frame_equal(found.select(expected.columns), expected, abs_tol=2e-4)
+
+
+@pytest.mark.parametrize("model", ["paper", "id-follows"])
 def test_a_model_answers_as_it_did(store, model):
     found = api.predict(strangers(model), RELEASE / f"{model}.model", db=store)
-    expected = pl.read_csv(RELEASE / f"{model}.csv")
-    # This one reads names, and a learned model has since replaced the list of first names.
-    tolerance = 0.12 if model == "default" else 2e-4
-    if model == "default":
-        assert (found["p_female"] - expected["p_female"]).abs().mean() < 0.03
-        clear = (expected["p_female"] - 0.5).abs().fill_null(1) > tolerance
-        found, expected = found.filter(clear), expected.filter(clear)
-    assert_frame_equal(found.select(expected.columns), expected, abs_tol=tolerance)
+    assert_same_answers(found, pl.read_csv(RELEASE / f"{model}.csv"))
+
+
+def test_a_model_from_names_answers_as_it_did_and_now_counts_the_names_too(store):
+    tables, model = strangers("from-names"), RELEASE / "from-names.model"
+    expected = pl.read_csv(RELEASE / "from-names.csv")
+    nameless = tables | {"users": tables["users"].drop("screen_name")}
+    assert_same_answers(api.predict(nameless, model, db=store), expected)
+    marias = tables | {"users": nameless["users"].with_columns(name=pl.lit("Maria Obi"))}
+    gain = api.predict(marias, model, db=store)["p_female"] - expected["p_female"]
+    assert gain.min() >= 0
+    assert gain.mean() > 0.2
+
+
+def test_the_default_model_answers_as_it_did_but_for_its_better_reading_of_names(store):
+    found = api.predict(strangers("default"), RELEASE / "default.model", db=store)
+    expected = pl.read_csv(RELEASE / "default.csv")
+    assert_frame_equal(found["user", "basis", "evidence"], expected["user", "basis", "evidence"])
+    change = (found["p_female"] - expected["p_female"]).abs()
+    assert change.mean() < 0.03
+    assert change.max() < 0.12

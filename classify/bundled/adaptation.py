@@ -1,0 +1,56 @@
+"""Adapting the bundled model to a corpus, on the users whose profiles leave little doubt.
+
+They teach it the corpus's language and its celebrities, exactly as `labels_from` would.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from ..data.builder import EvidenceBuilder, with_name_odds
+from ..labels import profile_labels
+from ..matrices import text_digests
+from ..model.model import Model
+from ..options import ClassifyOptions, LabelSource, Notices
+
+FEWEST_OF_A_GENDER = 25
+MOST_USERS = 10_000
+MOST_POSTS = 300_000
+_USERS_DESPITE_POSTS = 500
+"""So many are taken even if their timelines are long."""
+_CANDIDATES = 3 * MOST_USERS
+
+
+def adapted(
+    bundled: Model, builder: EvidenceBuilder, options: ClassifyOptions, notices: Notices
+) -> Model | None:
+    """None where too few users can teach it anything."""
+    options = replace(options, labels_from=tuple(LabelSource))
+    rows, labels = _sample(builder, options)
+    if min((labels == gender).sum() for gender in ("female", "male")) < FEWEST_OF_A_GENDER:
+        return None
+    from ..train import Training  # It loads scikit-learn, which a small corpus is spared.
+
+    notices.add(
+        f"Adapting the bundled model on {len(rows):,} users whose names or pronouns leave little "
+        "doubt."
+    )
+    X = builder.evidence(bundled.language, rows)
+    return Training.prepare(X, options, "this corpus", Notices(quiet=True)).model()
+
+
+def _sample(builder: EvidenceBuilder, options: ClassifyOptions) -> tuple[np.ndarray, pl.Series]:
+    """Rows and labels of users with more to go on than a name, whatever the corpus's order."""
+    posts = builder.post_counts()
+    rows = np.flatnonzero(
+        (posts > 0) | (builder.follow_counts > 0) | builder.users["bio"].is_not_null().to_numpy()
+    )
+    # An odd multiplier scatters the checksums of users that are numbered in order.
+    shuffled = text_digests(builder.users["user"].gather(rows)) * np.uint64(0x9E3779B97F4A7C15)
+    rows = rows[np.argsort(shuffled, kind="stable")[:_CANDIDATES]]
+    labels = profile_labels(with_name_odds(builder.users[rows]), options.labels_from)
+    rows, labels = rows[labels.is_not_null().to_numpy()], labels.drop_nulls()
+    within_posts = int(np.searchsorted(np.cumsum(posts[rows]), MOST_POSTS, "right"))
+    size = min(MOST_USERS, max(within_posts, _USERS_DESPITE_POSTS))
+    return rows[:size], labels[:size]

@@ -1,0 +1,112 @@
+"""Trains the bundled model: ``python -m training.bundled DATA`` writes the file that is shipped.
+
+No public data set has every kind of evidence for the same users, so the sets are laid end to end.
+The stacker then weighs the sources that do occur together, and adds up those that never do.
+"""
+
+import sys
+import tempfile
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+import polars as pl
+
+from entourage import api
+from entourage.classify.data.evidence import Evidence
+from entourage.classify.features.base import FeatureGroup, Source
+from entourage.classify.features.bio import Bio
+from entourage.classify.features.celebrities import (
+    CelebrityAge,
+    CelebrityField,
+    CelebrityGender,
+    Knowledge,
+)
+from entourage.classify.features.lexicon import LexiconShares, Style
+from entourage.classify.features.ngrams import Ngrams
+from entourage.classify.labels import class_counts
+from entourage.classify.model.file import BUNDLED_MODEL
+from entourage.classify.model.fitting import Labelled, fit_svms
+from entourage.classify.model.folds import NO_TRAINING_FOLDS
+from entourage.classify.model.model import Model, Provenance
+from entourage.classify.options import BUNDLED, GENDER, Preset
+from entourage.core.attributes import age_bucket
+from entourage.core.platforms import MIN_FOLLOWERS
+
+FEWEST_USERS = 20
+"""A word or piece of one that fewer training users wrote could point to them, and is not kept."""
+SETS = ("pan18/train.zip", "pan17-es", "lastfm", "profiles")
+_YEARS = {"x": 2017, "lastfm": 2009}
+"""When the users followed these celebrities, and so when their ages are taken."""
+
+
+def feature_groups() -> list[FeatureGroup]:
+    return [
+        LexiconShares(clean_up=False),
+        Ngrams(FEWEST_USERS, anonymous=True),
+        Style(),
+        Bio(FEWEST_USERS),
+        CelebrityAge(),
+        CelebrityGender(),
+        CelebrityField(),
+        Knowledge(FEWEST_USERS, by_label=True),
+    ]
+
+
+def read_evidence(data: Path, sets: tuple[str, ...] = SETS) -> Evidence:
+    """Every training user, with their `set` as a column."""
+    corpora = [_qualified(api.read(data / name), name) for name in sets]
+    corpus = api.Corpus(
+        pl.concat([each.users for each in corpora], how="diagonal"),
+        pl.concat([each.posts for each in corpora]),
+        pl.concat([each.follows for each in corpora]),
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        store = Path(folder, "facts.db")
+        api.enrich(corpus, db=store, wikidata_dump=data / "model-labelled" / "wikidata.json.gz")
+        X = api.evidence(corpus, db=store, as_of=date(_YEARS["x"], 1, 1))
+    stored = X.neighbourhood.accounts.stored
+    buckets = [
+        born and age_bucket(_YEARS[platform] - born)
+        for platform, born in stored["platform", "birth_year"].iter_rows()
+    ]
+    stored = stored.with_columns(age_bucket=pl.Series(buckets, dtype=pl.String))
+    accounts = replace(X.neighbourhood.accounts, stored=stored)
+    return replace(X, neighbourhood=replace(X.neighbourhood, accounts=accounts))
+
+
+def _qualified(corpus: api.Corpus, name: str) -> api.Corpus:
+    user = f"{name} " + pl.col("user")
+    part = pl.col("source") if "source" in corpus.users.columns else pl.lit("")
+    return api.Corpus(
+        corpus.users.with_columns(user=user, set=pl.lit(name), part=part),
+        corpus.posts.with_columns(user=user),
+        corpus.follows.with_columns(user=user),
+    )
+
+
+def fit(X: Evidence) -> Model:
+    """A benchmark passes it some of the users, and scores the others."""
+    # Women and men weigh the same within each set, or belonging to a set would be evidence.
+    within = pl.len().over("set", "part") / pl.len().over("set", "part", GENDER) / 2
+    labels = X.users[GENDER].to_numpy()
+    users = Labelled(X, labels, weights=X.users.select(within).to_series().to_numpy())
+    fitted = fit_svms(users, feature_groups(), Preset.DEFAULT, borrowed=[Source.NAMES])
+    stack = fitted.stack()
+    # Only strangers' weights are kept, with nothing by which a training user could be known.
+    svms = [replace(svm, weights=svm.weights[:1], centres=svm.centres[:1]) for svm in stack.svms]
+    provenance = Provenance(
+        "the bundled model's public data sets",
+        GENDER,
+        "those sets' raters and their users' own reports",
+        class_counts(labels),
+        BUNDLED,
+        (*(group.name for group in stack.groups), "names"),
+        "A linear SVM a feature group, weighed and calibrated on held-out users",
+    )
+    stack = replace(stack, svms=svms, training_folds=NO_TRAINING_FOLDS)
+    return Model(stack, X.language, None, MIN_FOLLOWERS, provenance, [])
+
+
+if __name__ == "__main__":
+    api.save_model(fit(read_evidence(Path(sys.argv[1]))), BUNDLED_MODEL)
