@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from ..core.platforms import MIN_FOLLOWERS, is_popular
-from ..corpus.follows import FollowGraph, candidate_accounts, follow_graph, followed
+from ..corpus.follows import FollowGraph, candidate_accounts, follow_graph
 from ..corpus.options import CorpusSource, ReadOptions
 from ..corpus.reading import read_corpus
 from ..corpus.report import Skipped, TableRead
@@ -64,7 +64,8 @@ def inspect(
 ) -> Inspection:
     """What was understood of these files or frames. Nothing is written, and no store is needed."""
     found = read_corpus(corpus, reading, lone_table="both")
-    accounts, edges = candidate_accounts(found), followed(found)
+    accounts, graph = candidate_accounts(found), follow_graph(found)
+    follows = np.diff(graph.starts)[~graph.stand_in]
     popular = accounts.select(is_popular(pl.col("followers"), pl.col("verified"), min_followers))
     posts = found.posts.select(
         posts=pl.len(),
@@ -78,13 +79,13 @@ def inspect(
         platforms=sorted({*found.users["platform"].unique(), *accounts["platform"].unique()}),
         users=found.users.height,
         **posts.collect(engine="streaming").row(0, named=True),
-        follows=found.follows.height,
-        users_with_follows=found.follows["user"].n_unique(),
-        users_with_stand_ins=edges.filter("stand_in")["user"].n_unique(),
+        follows=int(follows.sum()),
+        users_with_follows=int((follows > 0).sum()),
+        users_with_stand_ins=int(graph.stand_in.sum()),
         accounts=accounts.height,
         popular_accounts=int(popular.to_series().sum()),
         accounts_without_a_count=popular.to_series().null_count(),
-        matched_follows=_matches(follow_graph(found), db, min_followers) if edges.height else None,
+        matched_follows=_matches(graph, db, min_followers) if len(graph.targets) else None,
         labels=dict(genders.sort("count", "gender", descending=[True, False]).iter_rows()),
         skipped=found.report.skipped,
         assumed=found.report.assumed,

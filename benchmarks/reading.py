@@ -1,6 +1,6 @@
 """Reading: a capture of X's API against twarc-csv, and memory as tables grow tenfold.
 
-python -m benchmarks.reading [capture] [tables]
+python -m benchmarks.reading [capture] [tables] [follows]
 """
 
 import random
@@ -25,6 +25,12 @@ READ_AND_BATCH = """
 import sys
 from entourage.api import read
 print(sum(batch.posts.collect().height for batch in read(sys.argv[1]).batches()))
+"""
+READ_FOLLOWS = """
+import sys
+from entourage.corpus.follows import follow_graph
+from entourage.corpus.reading import read_corpus
+print(len(follow_graph(read_corpus(sys.argv[1])).starts) - 1)
 """
 WORDS = (
     "the a my café morning so really match tonight love new week can't train 😀 coffee &amp; work"
@@ -105,6 +111,32 @@ def table(posts: int, suffix: str) -> Path:
     return path
 
 
+def follows(users: int, key: str) -> Path:
+    """100 follows a user among 100,000 accounts, of which a few are far the most followed."""
+    path = WORK / f"follows-{users}-{key}.csv"
+    if not path.exists():
+        number = pl.col("number")
+        account = ((number.hash(1) % 10**6 / 10**6) ** 3 * 100_000).cast(pl.Int64)
+        name = pl.format("account{}", account) if key == "handle" else account + 10**9
+        rows = pl.LazyFrame({"number": pl.int_range(users * 100, eager=True)})
+        rows = rows.select(pl.format("user{}", number // 100).alias("user"), name.alias(key))
+        rows.sink_csv(partial := path.with_suffix(".part"))
+        partial.rename(path)
+    return path
+
+
+def growing_follows() -> None:
+    rows = []
+    for key in ("handle", "id"):
+        for users in (50_000, 200_000):
+            cost = measure(sys.executable, "-c", READ_FOLLOWS, follows(users, key))
+            assert int(cost.output) == users
+            rows.append(
+                [key, f"{users:,}", f"{cost.cpu_seconds:.1f}", f"{cost.peak_megabytes:.0f}"]
+            )
+    report("Reading follows into a graph", ["By", "Users", "CPU seconds", "Peak MB"], rows)
+
+
 def against_twarc_csv() -> None:
     rows = []
     for lines in (100_000, 1_000_000):
@@ -138,6 +170,6 @@ def growing_tables() -> None:
 
 
 if __name__ == "__main__":
-    parts = {"capture": against_twarc_csv, "tables": growing_tables}
+    parts = {"capture": against_twarc_csv, "tables": growing_tables, "follows": growing_follows}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -6,6 +6,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, TypeAlias, Union
 
+from ..core.choices import choose
+from ..core.errors import InputError, option
+from ..core.platforms import platform_named
+
 if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
@@ -18,6 +22,11 @@ CorpusSource: TypeAlias = Union[
     TableSource, Sequence[PathSource], Mapping[str, TableSource], "Corpus"
 ]
 """A path ("-" is standard input), several paths, a frame, tables by name, or a read corpus."""
+_COLUMNS = [
+    *("user", "platform", "screen_name", "name", "bio", "pronouns", "followers", "following"),
+    *("is_bot", "gender", "text", "id", "created_at", "is_repost", "handle", "verified"),
+    "wikidata",
+]
 
 
 class Table(StrEnum):
@@ -29,6 +38,8 @@ class Table(StrEnum):
 
 @dataclass(frozen=True)
 class ReadOptions:
+    """They are checked, and given their usual spellings, when the object is made."""
+
     platform: str | None = None
     """For rows that do not tell their own. The default is X."""
     columns: Mapping[str, str] = field(default_factory=dict)
@@ -40,3 +51,30 @@ class ReadOptions:
     """Whether 01/02/2024 is in February. Needed only when no date in the column settles it."""
     gender_codes: Mapping[str, str] = field(default_factory=dict)
     """What the gender column's codes mean, such as ``{"0": "male", "1": "female"}``."""
+
+    def __post_init__(self) -> None:
+        try:
+            "".encode(self.encoding)
+        except (LookupError, ValueError):
+            raise InputError(
+                f"Unknown encoding {self.encoding!r}. Usual ones are utf-8, cp1252 and utf-16."
+            ) from None
+        columns = {}
+        for ours, theirs in self.columns.items():
+            try:
+                columns[choose(ours, _COLUMNS, "column").replace("screen_name", "handle")] = theirs
+            except InputError as error:
+                given = column_option(ours, theirs)
+                raise InputError(f"{given}: our name comes first. {error}") from None
+        set_ = object.__setattr__
+        set_(self, "columns", columns)
+        set_(self, "platform", self.platform and platform_named(self.platform).name)
+        set_(self, "table", self.table and choose(self.table, Table, "table"))
+
+
+def column_option(ours: str, theirs: str = "NAME") -> str:
+    return option("columns", {ours: theirs}, flag="--column")
+
+
+def table_option(table: str) -> str:
+    return option("table", table, flag="--as")

@@ -1,4 +1,4 @@
-"""Users' files in, a corpus out."""
+"""Users' files in, and a corpus or a list of accounts out."""
 
 import logging
 import os
@@ -10,20 +10,21 @@ from typing import Any, Literal
 
 import polars as pl
 
-from ..core.errors import InputError, NotATableError
-from ..core.platforms import DEFAULT_PLATFORM, platform_named
-from .assemble.accounts import ORIGIN
-from .assemble.accounts import checked as possible
+from ..core.choices import choose
+from ..core.errors import InputError, NotATableError, option
+from ..core.platforms import DEFAULT_PLATFORM
+from .assemble.accounts import checked
 from .assemble.assembly import Assembly
 from .assemble.conversion import Conversion
-from .detect.columns import chosen_columns, fold
-from .detect.layout import Setting, layout_of
-from .formats.dispatch import Reading, readings
+from .detect.columns import fold
+from .detect.file_names import Owners
+from .detect.layout import ReadPlan, layout_of
+from .formats.dispatch import PendingFile, pending_files
 from .formats.frames import read_frame, typed_table
 from .io.chunks import LINE, Chunk, Origin, numbered
 from .io.files import find_files
-from .options import CorpusSource, ReadOptions, Table, TableSource
-from .report import NOT_A_TABLE, Notes, Report
+from .options import CorpusSource, ReadOptions, Table, TableSource, column_option
+from .report import NOT_A_TABLE, Notes, ReadReport
 from .tables import ACCOUNTS, Corpus
 
 logger = logging.getLogger(__name__)
@@ -38,36 +39,72 @@ def read_corpus(
     """Read files or frames. ``lone_table`` is what a table that could be either is taken for."""
     if isinstance(source, Corpus):
         return source
-    options, notes = checked(options or ReadOptions()), Notes()
+    options, notes = options or ReadOptions(), Notes()
     with ExitStack() as cleanup:
-        found = find_readings(source, options, notes, cleanup)
-        forced = Table(options.table) if options.table else None
+        found = _pending(source, options, notes, cleanup)
         either = (Table.USERS, Table.ACCOUNTS) if lone_table == "both" else (Table(lone_table),)
-        setting = Setting(options.columns, forced, either, lone=len(found) == 1)
-        assembly = Assembly(options, setting, notes)
+        plan = ReadPlan(options, either, lone=len(found) == 1)
+        assembly = Assembly(plan, notes)
         headers: dict[str, None] = {}
-        for reading in found:
-            headers |= _take(reading, assembly, notes, needed=reading.named or setting.lone)
+        for file in found:
+            headers |= _take(file, assembly, notes, needed=file.named or plan.lone)
     _check_chosen(options.columns, list(headers))
     corpus = assembly.finish()
     if corpus.users.is_empty() and corpus.accounts.is_empty():
         causes = "".join(f" Skipped {skipped}." for skipped in corpus.report.skipped)
         hint = (
-            " If the platform is another, name it with --platform."
+            f" If the platform is another, name it with {option('platform')}."
             if "possible on" in causes
             else ""
         )
         raise InputError(f"Found no users or accounts in {_describe(source)}.{causes}{hint}")
-    log(corpus.report)
+    _log(corpus.report)
     return corpus
 
 
-def _take(reading: Reading, assembly: Assembly, notes: Notes, *, needed: bool) -> dict[str, None]:
+def read_account_list(
+    source: TableSource, options: ReadOptions | None = None
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The table as it stands, and row for row the account that each of its rows names.
+
+    Repeats stay. A row that names no usable account has no handle, id or wikidata.
+    """
+    options, notes = options or ReadOptions(), Notes()
+    plan = ReadPlan(replace(options, table=Table.ACCOUNTS), (Table.ACCOUNTS,), lone=True)
+    platform = options.platform or DEFAULT_PLATFORM
+    originals, accounts = [], []
+    with ExitStack() as cleanup:
+        for file in _pending(source, options, notes, cleanup):
+            for chunk in file.chunks:
+                layout = layout_of(chunk, plan)
+                if layout.table is Table.POSTS:
+                    raise InputError(f"{chunk.origin.name} holds posts, not a list of accounts.")
+                rows = Conversion(chunk, layout, options, notes, 0, Owners().of).accounts()
+                rows = rows.with_columns(pl.col("platform").fill_null(platform))
+                originals.append(chunk.cells)
+                accounts.append(checked(rows, [chunk.origin], notes))
+    if not sum(rows.height for rows in accounts):
+        raise InputError("The list of accounts is empty.")
+    _log(notes.report())
+    rows = pl.concat(accounts)
+    original = typed_table(source)
+    if original is None:
+        original = pl.concat(originals, how="diagonal_relaxed")
+        nameless = (each for each in original if re.fullmatch(r"_\d+", each.name))
+        original = original.drop(each.name for each in nameless if not each.count())
+    else:
+        every_row = numbered(1, original.height).to_frame(LINE)
+        rows = every_row.join(rows, on=LINE, how="left", maintain_order="left")
+        rows = rows.with_columns(pl.col("platform").fill_null(platform))
+    return original, rows.select(ACCOUNTS.names())
+
+
+def _take(file: PendingFile, assembly: Assembly, notes: Notes, *, needed: bool) -> dict[str, None]:
     """Add a file's tables, passing over its other sheets. Returns their columns' names."""
     headers: dict[str, None] = {}
     passed_over: dict[Origin | None, NotATableError] = {}
     try:
-        for chunk in reading.chunks:
+        for chunk in file.chunks:
             try:
                 assembly.add(chunk, named=needed)
                 headers |= dict.fromkeys(chunk.cells.columns)
@@ -82,53 +119,31 @@ def _take(reading: Reading, assembly: Assembly, notes: Notes, *, needed: bool) -
     return headers
 
 
-def checked(options: ReadOptions) -> ReadOptions:
-    """The options under their usual spellings."""
-    try:
-        "".encode(options.encoding)
-    except (LookupError, ValueError):
-        raise InputError(
-            f"Unknown encoding {options.encoding!r}. Usual ones are utf-8, cp1252 and utf-16."
-        ) from None
-    return replace(
-        options,
-        platform=options.platform and platform_named(options.platform).name,
-        columns=chosen_columns(options.columns),
-        table=options.table and _table_called(options.table),
-    )
-
-
-def find_readings(
+def _pending(
     source: Any, options: ReadOptions, notes: Notes, cleanup: ExitStack
-) -> list[Reading]:
+) -> list[PendingFile]:
     if isinstance(source, Mapping):
         return [
-            replace(reading, chunks=_as_table(reading.chunks, _table_called(name)))
+            replace(file, chunks=_as_table(file.chunks, choose(name, Table, "table")))
             for name, each in source.items()
-            for reading in find_readings(each, options, notes, cleanup)
+            for file in _pending(each, options, notes, cleanup)
         ]
     sources = source if isinstance(source, Sequence) and not isinstance(source, str) else [source]
     paths = [each for each in sources if isinstance(each, str | os.PathLike)]
     files = {file.name: file for path in paths for file in find_files(path, cleanup)}
     frames = [each for each in sources if not isinstance(each, str | os.PathLike)]
     return [
-        *readings(list(files.values()), options, notes),
-        *(Reading(read_frame(frame), named=True) for frame in frames),
+        *pending_files(list(files.values()), options, notes),
+        *(PendingFile(read_frame(frame), named=True) for frame in frames),
     ]
 
 
-def log(report: Report) -> None:
+def _log(report: ReadReport) -> None:
     for sentence in report.assumed:
         logger.info(sentence)
     for skipped in report.skipped:
         # What has no place to look at, such as a repeat, is no fault in the files.
         logger.log(logging.WARNING if skipped.first else logging.INFO, "Skipped %s", skipped)
-
-
-def _table_called(name: str) -> Table:
-    if name not in tuple(Table):
-        raise InputError(f"There is no table called {name!r}. Use one of {', '.join(Table)}.")
-    return Table(name)
 
 
 def _as_table(chunks: Iterator[Chunk], table: Table) -> Iterator[Chunk]:
@@ -144,7 +159,7 @@ def _check_chosen(chosen: Mapping[str, str], headers: list[str]) -> None:
     for ours, theirs in chosen.items():
         if theirs and fold(theirs) not in map(fold, headers):
             raise InputError(
-                f"--column {ours}={theirs}: no file has a column called {theirs!r}. "
+                f"{column_option(ours, theirs)}: no file has a column called {theirs!r}. "
                 f"There are {', '.join(map(repr, headers[:40]))}."
             )
 
@@ -155,43 +170,3 @@ def _describe(source: Any) -> str:
     if isinstance(source, Sequence) and source:
         return ", ".join(map(_describe, source))
     return "the given data"
-
-
-def read_account_list(
-    source: TableSource, options: ReadOptions | None = None
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The table as it stands, and row for row the account that each of its rows names.
-
-    Repeats stay. A row that names no usable account has no handle, id or wikidata.
-    """
-    options, notes = checked(options or ReadOptions()), Notes()
-    setting = Setting(options.columns, Table.ACCOUNTS, (Table.ACCOUNTS,), lone=True)
-    platform = options.platform or DEFAULT_PLATFORM
-    originals, accounts = [], []
-    with ExitStack() as cleanup:
-        for reading in find_readings(source, options, notes, cleanup):
-            for chunk in reading.chunks:
-                layout = layout_of(chunk, setting)
-                if layout.table is Table.POSTS:
-                    raise InputError(f"{chunk.origin.name} holds posts, not a list of accounts.")
-                rows = Conversion(chunk, layout, options, notes).accounts()
-                rows = rows.with_columns(
-                    pl.col("platform").fill_null(platform),
-                    pl.lit(0).alias(ORIGIN),
-                )
-                originals.append(chunk.cells)
-                accounts.append(possible(rows, [chunk.origin], notes))
-    if not sum(rows.height for rows in accounts):
-        raise InputError("The list of accounts is empty.")
-    log(notes.report())
-    rows = pl.concat(accounts)
-    original = typed_table(source)
-    if original is None:
-        original = pl.concat(originals, how="diagonal_relaxed")
-        nameless = (each for each in original if re.fullmatch(r"_\d+", each.name))
-        original = original.drop(each.name for each in nameless if not each.count())
-    else:
-        every_row = numbered(1, original.height).to_frame(LINE)
-        rows = every_row.join(rows, on=LINE, how="left", maintain_order="left")
-        rows = rows.with_columns(pl.col("platform").fill_null(platform))
-    return original, rows.select(ACCOUNTS.names())

@@ -35,7 +35,7 @@ class Skipped:
 
 
 @dataclass(frozen=True)
-class Report:
+class ReadReport:
     tables: tuple[TableRead, ...] = ()
     skipped: tuple[Skipped, ...] = ()
     assumed: tuple[str, ...] = ()
@@ -62,7 +62,7 @@ class Notes:
     def assume(self, sentence: str) -> None:
         self._assumed[sentence] = None
 
-    def report(self) -> Report:
-        return Report(
+    def report(self) -> ReadReport:
+        return ReadReport(
             tuple(self._tables.values()), tuple(self._skipped.values()), tuple(self._assumed)
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import PurePath
 
 import polars as pl
 
@@ -9,13 +10,14 @@ from ...core.errors import InputError
 from ..detect.columns import fold, platform_of
 from ..detect.layout import Layout
 from ..formats.mastodon import plain_text
-from ..io.chunks import LINE, Chunk
+from ..io.chunks import LINE, ORIGIN, Chunk
 from ..options import ReadOptions
 from ..report import Notes
 from ..tables import USERS
 from ..values import cells
 from ..values.dates import DateReader
 from ..values.handles import addresses
+from .accounts import COUNT
 
 _X_ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">"}
 _DAMAGED = "has lost digits in a spreadsheet. Export it again, with the column formatted as text."
@@ -29,6 +31,15 @@ class Conversion:
     layout: Layout
     options: ReadOptions
     notes: Notes
+    origin: int
+    """The chunk's position in the list of origins."""
+    owner: Callable[[PurePath], str]
+    """Names the user of rows that name none."""
+
+    def placed(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """With the place of each row, for messages."""
+        origin = pl.lit(self.origin, pl.Int32).alias(ORIGIN)
+        return rows.with_columns(self.chunk.lines.alias(LINE), origin)
 
     def accounts(self) -> pl.DataFrame:
         """Also the followed side of follows."""
@@ -41,7 +52,7 @@ class Conversion:
             else:
                 address = addresses(either)
         ids = ids.fill_null(address["id"])
-        return pl.DataFrame(
+        rows = pl.DataFrame(
             {
                 "platform": self._platform(address, ids),
                 "handle": address["handle"],
@@ -52,9 +63,9 @@ class Conversion:
                 ),
                 "wikidata": self._typed("wikidata", cells.items, pl.String),
                 "row_number": cells.stripped(self._raw("row_number")),
-                LINE: self.chunk.lines,
             }
         )
+        return self.placed(rows).with_columns(pl.lit(1, pl.Int64).alias(COUNT))
 
     def user(self, *sources: str) -> pl.Series:
         """Each row's user, from the first of these columns that gives one."""
@@ -77,6 +88,9 @@ class Conversion:
             place = self.chunk.origin.place(self.chunk.lines[users.is_null().arg_true()[0]])
             column = self.layout.columns[present[0]]
             raise InputError(f"{place}: column {column!r} is empty, so the row has no user.")
+        if users.has_nulls() and not self.layout.undecided:
+            self.notes.assume("Where a file names no user, its name or its folder's stands in.")
+            users = users.fill_null(self.owner(self.chunk.origin.path))
         return users.alias("user")
 
     def profiles(self, users: pl.Series, labels: list[str]) -> pl.DataFrame:
@@ -101,7 +115,7 @@ class Conversion:
         }
         known["bio"] = self._unescaped(known["bio"])
         others = {name: cells.given(self.chunk.cells[name]) for name in labels if name not in USERS}
-        return pl.DataFrame(known | others)
+        return self.placed(pl.DataFrame(known | others))
 
     def posts(self, users: pl.Series, dates: DateReader) -> pl.DataFrame:
         text = pl.col("text")

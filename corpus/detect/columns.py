@@ -1,4 +1,4 @@
-"""Recognising columns by the names that other tools and people give them."""
+"""Finding a table's header, and knowing its columns by the names that people give them."""
 
 import re
 import tomllib
@@ -15,6 +15,10 @@ from ..io.chunks import Chunk, Origin, literal_name
 
 Names = Mapping[str, Sequence[str]]
 """For each of our columns, the folded names that it goes by, the most trusted first."""
+TOP_ROWS = 30
+"""How far down a header is looked for."""
+_FAMOUS_HANDLES = {*PLATFORM_NAMES, "time"}
+Row = Sequence[str | None]
 
 
 @lru_cache(maxsize=4096)
@@ -73,22 +77,6 @@ FOLLOW_EDGES = _SECTIONS["follows"]
 _KNOWN = {
     name for names in (USERS, POSTS, FOLLOW_EDGES) for each in names.values() for name in each
 }
-_OURS = [
-    *("user", "platform", "screen_name", "name", "bio", "pronouns", "followers", "following"),
-    *("is_bot", "gender", "text", "id", "created_at", "is_repost", "handle", "verified"),
-    "wikidata",
-]
-
-
-def chosen_columns(columns: Mapping[str, str]) -> dict[str, str]:
-    """The user's own pairs, checked, with one name for a handle."""
-    for ours in columns:
-        if ours not in _OURS:
-            raise InputError(
-                f"--column {ours}={columns[ours]}: our name comes first, and is one of "
-                f"{', '.join(_OURS)}."
-            )
-    return {"handle" if ours == "screen_name" else ours: name for ours, name in columns.items()}
 
 
 def platform_of(column: str) -> str | None:
@@ -127,12 +115,6 @@ def match(header: Iterable[str], names: Names, chosen: Mapping[str, str]) -> dic
         ):
             found[ours] = free[spelling].pop(0)
     return found
-
-
-TOP_ROWS = 30
-"""How far down a header is looked for."""
-_FAMOUS_HANDLES = {*PLATFORM_NAMES, "time"}
-Row = Sequence[str | None]
 
 
 def filled(row: Row) -> list[str]:
@@ -177,8 +159,8 @@ def column_names(header: Row, origin: Origin) -> list[str]:
 def data_rows(chunk: Chunk) -> Chunk:
     """Without empty rows, ruled lines, a row of totals, or the header again in joined files."""
     first = chunk.cells.to_series().cast(pl.String)
-    suspect = first.str.contains(r"^[\s=`-]*$").fill_null(True) | (first == first.name)
-    if suspect.any():
+    values = first.rle().struct["value"]
+    if (values.str.contains(r"^[\s=`-]*$").fill_null(True) | (values == first.name)).any():
         texts = [column.cast(pl.String).str.strip_chars().fill_null("") for column in chunk.cells]
         empty = pl.all_horizontal(text.str.contains(r"^(?:[=`-]{3,})?$") for text in texts)
         header = pl.all_horizontal(
@@ -190,12 +172,7 @@ def data_rows(chunk: Chunk) -> Chunk:
 
 def _ends_in_totals(cells: pl.DataFrame) -> bool:
     """@Total is a real account, so the row must also add up the rows above it."""
-    if cells.height < 3 or fold(str(cells[-1, 0])[:20]) not in (
-        "total",
-        "totals",
-        "grandtotal",
-        "sum",
-    ):
+    if cells.height < 3 or not re.fullmatch("(grand)?totals?|sum", fold(str(cells[-1, 0])[:20])):
         return False
     digits = cells.select(pl.all().cast(pl.String).str.replace_all(r"[,\s]", ""))
     numbers = digits.cast(pl.Float64, strict=False)

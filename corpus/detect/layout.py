@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from ...core.errors import NO_DISPLAY_NAMES, InputError, NotATableError
+from ...core.errors import NO_DISPLAY_NAMES, InputError, NotATableError, option
 from ..io.chunks import Chunk
-from ..options import Table
+from ..options import ReadOptions, Table, column_option, table_option
 from ..values.cells import given
-from . import columns
-from .columns import ACCOUNT, FOLLOW_EDGES, FOLLOWED, PROFILE, fold, match
+from .columns import ACCOUNT, FOLLOW_EDGES, FOLLOWED, POSTS, PROFILE, USERS, fold, match
 from .file_names import names_an_audience, table_named
 
+_IDS_AND_HANDLES = [*PROFILE["id"], *PROFILE["handle"]]
+_COUNT_OR_FLAG = r"(?i)^\s*([\d.,]+[km]?|true|false|n/?a)?\s*$"
 _PROFILE_URL = r"(?i)(twitter|x|instagram)\.com/|bsky\.app/|last\.fm/|/@"
 
 
@@ -26,52 +27,52 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Setting:
+class ReadPlan:
     """What bears on a table's layout, other than the table."""
 
-    chosen: Mapping[str, str]
-    forced: Table | None
+    options: ReadOptions
     either: tuple[Table, ...]
     """What a table that could be users or accounts is read as."""
     lone: bool
+    """Whether the table is all that was given."""
 
 
-def layout_of(chunk: Chunk, setting: Setting) -> Layout:
+def layout_of(chunk: Chunk, plan: ReadPlan) -> Layout:
     header = chunk.cells.columns
-    chosen = {} if chunk.origin.native else setting.chosen
-    if {"p_female", "basis"} <= set(header) and not setting.lone:
+    chosen = {} if chunk.origin.native else plan.options.columns
+    if {"p_female", "basis"} <= set(header) and not plan.lone:
         raise NotATableError(f"{chunk.origin.name} holds predictions, which are not labels.")
-    told = _table(chunk, setting, chosen)
-    table = told or setting.either[0]
+    told = _table(chunk, plan, chosen)
+    table = told or plan.either[0]
     match table:
         case Table.POSTS:
-            found = match(header, columns.POSTS, chosen)
+            found = match(header, POSTS, chosen)
         case Table.FOLLOWS:
             found = follow_columns(chunk, chosen)
         case Table.USERS:
-            found = match(header, columns.USERS, chosen)
+            found = match(header, USERS, chosen)
         case Table.ACCOUNTS:
-            handles = [*columns.PROFILE["handle"], "user"]
-            names = {**columns.ACCOUNT, "handle": handles, "wikidata": columns.PROFILE["wikidata"]}
+            handles = [*PROFILE["handle"], "user"]
+            names = {**ACCOUNT, "handle": handles, "wikidata": PROFILE["wikidata"]}
             found = match(header, names, chosen)
-    is_a_list = table is Table.ACCOUNTS and setting.lone
+    is_a_list = table is Table.ACCOUNTS and plan.lone
     has_handles = table in (Table.ACCOUNTS, Table.FOLLOWS) and "handle" in found
     has_own_ids = "id" in found.keys() - chosen.keys() and not chunk.origin.native
     if (is_a_list or has_handles) and has_own_ids and _numbers_the_rows(chunk, found):
         found["row_number"] = found.pop("id")
     layout = Layout(table, _without_false_friends(found, chunk.cells, chosen), told is None)
-    _check(layout, chunk, setting)
+    _check(layout, chunk, plan)
     return layout
 
 
-def _table(chunk: Chunk, setting: Setting, chosen: Mapping[str, str]) -> Table | None:
+def _table(chunk: Chunk, plan: ReadPlan, chosen: Mapping[str, str]) -> Table | None:
     origin, header = chunk.origin, chunk.cells.columns
     named = table_named(origin.path)
-    by_its_own_name = not setting.lone and origin.path.stem.lower() in tuple(Table)
+    by_its_own_name = not plan.lone and origin.path.stem.lower() in tuple(Table)
     if origin.table in (Table.POSTS, Table.USERS, Table.ACCOUNTS):
         return origin.table
-    if setting.forced and not by_its_own_name:
-        return setting.forced
+    if plan.options.table and not by_its_own_name:
+        return Table(plan.options.table)
     if _has_posts(chunk, chosen):
         return Table.POSTS
     if has_two_parties(chunk, chosen):
@@ -80,38 +81,36 @@ def _table(chunk: Chunk, setting: Setting, chosen: Mapping[str, str]) -> Table |
         return Table.USERS
     if Table.FOLLOWS in (origin.table, named) or "showboosts" in map(fold, header):
         return Table.FOLLOWS
-    return _users_or_accounts(match(header, columns.USERS, chosen), named, setting)
+    return _users_or_accounts(match(header, USERS, chosen), named, plan)
 
 
 def _has_posts(chunk: Chunk, chosen: Mapping[str, str]) -> bool:
     stem = chunk.origin.path.stem.lower()
     if chunk.origin.native or chunk.origin.table or stem in ("accounts", "follows"):
         return False
-    return stem in ("posts", "tweets") or "text" in match(
-        chunk.cells.columns, columns.POSTS, chosen
-    )
+    return stem in ("posts", "tweets") or "text" in match(chunk.cells.columns, POSTS, chosen)
 
 
 def _users_or_accounts(
-    found: Mapping[str, str], named: Table | None, setting: Setting
+    found: Mapping[str, str], named: Table | None, plan: ReadPlan
 ) -> Table | None:
     if not found.keys() & {"user", "handle", "id"} and "wikidata" in found:
         return Table.ACCOUNTS
-    if not setting.lone:
+    if not plan.lone:
         if named in (Table.USERS, Table.ACCOUNTS):
             return named
         if "wikidata" in found:
             return Table.ACCOUNTS
     # Labelled people are the subjects of a study, and must not reach the store as accounts.
     keyed = "user" in found and len(found.keys() & {"handle", "id", "gender"}) > 0
-    labelled = "gender" in found and (named is Table.USERS or not setting.lone)
+    labelled = "gender" in found and (named is Table.USERS or not plan.lone)
     return Table.USERS if keyed or labelled else None
 
 
 def _numbers_the_rows(chunk: Chunk, found: Mapping[str, str]) -> bool:
     """Taken for a platform's ids, 1, 2, 3 would be other people's accounts."""
     numbers = chunk.cells[found["id"]].cast(pl.String).cast(pl.Int64, strict=False)
-    only_names = "handle" not in found and "name" in match(chunk.cells.columns, columns.PROFILE, {})
+    only_names = "handle" not in found and "name" in match(chunk.cells.columns, PROFILE, {})
     fewest = 1 if only_names else 3 if fold(found["id"]) == "id" else 5
     if len(numbers) < fewest or numbers.has_nulls():
         return False
@@ -143,44 +142,42 @@ def _without_false_friends(
     return found
 
 
-def _check(layout: Layout, chunk: Chunk, setting: Setting) -> None:
+def _check(layout: Layout, chunk: Chunk, plan: ReadPlan) -> None:
     found, origin = layout.columns.keys(), chunk.origin
     listed = f"Its columns are {', '.join(map(repr, chunk.cells.columns[:30]))}."
     if layout.table is Table.POSTS:
         if "text" not in found:
             raise InputError(
-                f"{origin.name} has no column of text. {listed} Use --column text=NAME."
+                f"{origin.name} has no column of text. {listed} Use {column_option('text')}."
             )
         if not (
             found & {"user", "author_id", "handle"}
             or origin.native
-            or setting.forced is Table.POSTS
+            or plan.options.table is Table.POSTS
         ):
             raise InputError(
-                f"{origin.name} has no column for the author. {listed} Use --column user=NAME, "
-                "or --as posts if each file is one user's and is named after them."
+                f"{origin.name} has no column for the author. {listed} "
+                f"Use {column_option('user')}, or {table_option('posts')} if each file is one "
+                "user's and is named after them."
             )
     elif layout.table is Table.FOLLOWS and (other := unnamed_party(chunk, layout.columns)):
-        if "handle" not in setting.chosen:
+        if "handle" not in plan.options.columns:
             raise InputError(
                 f"{origin.name} does not say who follows whom: {layout.columns['handle']!r} and "
-                f"{other!r} both hold handles. Use --column user=NAME --column handle=NAME."
+                f"{other!r} both hold handles. "
+                f"Use {option('columns', {'user': 'NAME', 'handle': 'NAME'}, flag='--column')}."
             )
     elif not found & {"handle", "id", "account", "wikidata"}:
         if layout.table is Table.USERS and "user" in found:
             return
-        profile = match(chunk.cells.columns, columns.PROFILE, {})
+        profile = match(chunk.cells.columns, PROFILE, {})
         ours = "user" if layout.table is Table.USERS else "handle"
         problem = (
-            f"{origin.name} has no column of handles or ids. {listed} Use --column {ours}=NAME."
+            f"{origin.name} has no column of handles or ids. {listed} Use {column_option(ours)}."
         )
         if "name" in profile:
             problem += f" {NO_DISPLAY_NAMES}"
         raise (InputError if "gender" in profile else NotATableError)(problem)
-
-
-_IDS_AND_HANDLES = [*PROFILE["id"], *PROFILE["handle"]]
-_COUNT_OR_FLAG = r"(?i)^\s*([\d.,]+[km]?|true|false|n/?a)?\s*$"
 
 
 def follow_columns(chunk: Chunk, chosen: Mapping[str, str]) -> dict[str, str]:

@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any
 
 from ..options import Table
-from .rows import Listing, Post, Profile, Record, Row, dig, records
+from .rows import RawListing, RawPost, RawProfile, Record, Row, dig, records
 
 MARKERS = {"did", "record", "post", "subject", "value"}
 """A record with none of these keys is not Bluesky's."""
@@ -19,13 +19,14 @@ def rows(record: Record) -> list[Row] | None:
     if dig(record, "subject", "did"):
         if "follows" not in record:
             return [
-                Listing(_profile(each), Table.USERS) for each in records(record.get("followers"))
+                RawListing(_profile(each), Table.USERS) for each in records(record.get("followers"))
             ]
         owner = _profile(record["subject"])
         follows = [
-            Listing(_profile(each), Table.FOLLOWS, owner.id) for each in records(record["follows"])
+            RawListing(_profile(each), Table.FOLLOWS, owner.id)
+            for each in records(record["follows"])
         ]
-        return [Listing(owner, Table.USERS, owner.id), *follows]
+        return [RawListing(owner, Table.USERS, owner.id), *follows]
     if "did" in record and "kind" in record:
         commit = record.get("commit") or {}
         uri = f"at://{record['did']}/{commit.get('collection')}/{commit.get('rkey')}"
@@ -33,7 +34,7 @@ def rows(record: Record) -> list[Row] | None:
     if dig(record, "value", "$type"):
         return _stored(record["uri"], record["value"])
     is_profile = "did" in record and "handle" in record and not record.keys() & {"text", "user"}
-    return [Listing(_profile(record))] if is_profile else None
+    return [RawListing(_profile(record))] if is_profile else None
 
 
 def _field(record: Any, name: str, default: Any = None) -> Any:
@@ -49,13 +50,13 @@ def _camel_case(name: str) -> str:
     return first + second.title()
 
 
-def _post(view: Record, reason: Any) -> Post:
+def _post(view: Record, reason: Any) -> RawPost:
     author, text = _profile(view["author"]), dig(view, "record", "text")
     if by := dig(reason, "by"):
-        return Post(
+        return RawPost(
             _profile(by), text, view.get("uri"), _field(reason, "indexed_at"), True, author.handle
         )
-    return Post(author, text, view.get("uri"), _when(view["record"], _field(view, "indexed_at")))
+    return RawPost(author, text, view.get("uri"), _when(view["record"], _field(view, "indexed_at")))
 
 
 def _when(record: Any, indexed: Any = None) -> Any:
@@ -70,17 +71,17 @@ def _stored(uri: str, value: Any) -> list[Row]:
     did = uri.split("/")[2]
     match dig(value, "$type"):
         case "app.bsky.feed.post":
-            return [Post(Profile(did), value.get("text"), uri, _when(value))]
+            return [RawPost(RawProfile(did), value.get("text"), uri, _when(value))]
         case "app.bsky.feed.repost":
-            return [Post(Profile(did), "", uri, _when(value), is_repost=True)]
+            return [RawPost(RawProfile(did), "", uri, _when(value), is_repost=True)]
         case "app.bsky.graph.follow":
-            return [Listing(Profile(value.get("subject")), Table.FOLLOWS, did)]
+            return [RawListing(RawProfile(value.get("subject")), Table.FOLLOWS, did)]
     return []
 
 
-def _profile(actor: Record) -> Profile:
+def _profile(actor: Record) -> RawProfile:
     handle, badge = actor.get("handle"), _field(actor.get("verification"), "verified_status")
-    return Profile(
+    return RawProfile(
         actor.get("did"),
         None if handle == "handle.invalid" else handle,
         _field(actor, "display_name"),

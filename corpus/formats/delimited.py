@@ -1,35 +1,35 @@
-"""CSV and its relatives. polars reads tidy rows; the csv module reads, or places, untidy ones."""
+"""CSV and its relatives, and plain lists of handles, profile URLs or ids, one a line."""
 
 import csv
 import io
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from typing import Any
 
 import polars as pl
 
 from ...core.errors import NO_DISPLAY_NAMES, InputError, NotATableError
+from ...core.identity import item_id
 from ..detect.columns import (
     POSTS,
     TOP_ROWS,
     column_names,
     count_known,
     data_rows,
-    filled,
     find_header,
     match,
 )
 from ..io import limits
 from ..io.chunks import Chunk, Origin, numbered
 from ..io.files import InputFile, decoded, line_blocks
-from ..options import ReadOptions
+from ..options import ReadOptions, column_option
 from ..values.cells import stripped
 
 Blocks = Iterator[tuple[int, bytes]]
 _SAMPLE_BYTES = 1 << 18
-_UNTIDY_ROWS = 50_000
 
 
 @dataclass(frozen=True)
@@ -38,10 +38,29 @@ class _Dialect:
     quoted: bool
     header: list[str]
     lines_to_data: int
+    width: int
+    """With room for empty cells past the header's last."""
 
-    @property
-    def is_padded(self) -> bool:
-        return any(name.startswith(" ") for name in self.header)
+    def cells(self, block: bytes, width: int) -> pl.DataFrame | None:
+        """None if the rows are malformed. A ``width`` of 0 takes that of the first row."""
+        separator = self.separator.encode()
+        if any(name.startswith(" ") for name in self.header):
+            block = re.sub(rb' *("[^"]*")', rb"\1", block)
+        # polars takes the width from the first row, so one of the right width leads.
+        block = separator.join([b"x"] * width) + b"\n" + block if width else block
+        # Where no cell starts with a quotation mark, any others are text, as in 5" of snow.
+        quoted = self.quoted and b'"' in block
+        quoted = quoted and (block[:1] == b'"' or b'\n"' in block or separator + b'"' in block)
+        try:
+            return pl.read_csv(
+                block,
+                has_header=False,
+                infer_schema=False,
+                separator=self.separator,
+                quote_char='"' if quoted else None,
+            )[bool(width) :]
+        except pl.exceptions.PolarsError:
+            return None
 
 
 def read_delimited(file: InputFile, options: ReadOptions) -> Iterator[Chunk]:
@@ -74,7 +93,8 @@ def _find_dialect(sample: str, chosen: Mapping[str, str]) -> _Dialect | None:
         top = [(row, reader.line_num) for row in islice(reader, TOP_ROWS)]
         position = find_header([row for row, _ in top], chosen)
         if position is not None:
-            found.append(_Dialect(separator, quoted, *top[position]))
+            width = min(max(len(row) for row, _ in top[position:]), limits.COLUMNS) + 1
+            found.append(_Dialect(separator, quoted, *top[position], width))
     return max(
         found, key=lambda each: (count_known(each.header, chosen), len(each.header)), default=None
     )
@@ -102,16 +122,22 @@ def _chunks(blocks: Blocks, dialect: _Dialect, names: list[str], origin: Origin)
     has_posts = len(names) > 1 and "text" in match(names, POSTS, {})
     blocks = _whole_rows(blocks) if dialect.quoted else blocks
     for line, block in blocks:
-        cells = None if dialect.is_padded else _tidy_cells(block, dialect, names)
+        cells = dialect.cells(block, dialect.width)
         if cells is None:
-            yield from _untidy_chunks(chain([(line, block)], blocks), dialect, names, origin)
-            return
+            raise _first_bad_row(block, line, dialect, origin)
         lines = numbered(line, cells.height)
         if cells.height != block.count(b"\n"):
             inside = pl.select(
                 pl.sum_horizontal(each.str.count_matches("\n", literal=True) for each in cells)
             ).to_series()
             lines += inside.cum_sum() - inside
+        for spare in cells[:, len(names) :]:
+            if spare.count() and (used := spare.str.contains(r"\S")).any():
+                row = used.arg_true()[0]
+                count = max(n for n, cell in enumerate(cells.row(row), 1) if cell)
+                raise _too_wide(origin.place(lines[row]), count, dialect)
+        cells = cells[:, : len(names)]
+        cells.columns = names
         chunk = data_rows(Chunk(origin, cells, lines))
         if has_posts:
             _refuse_stray_lines(chunk, block)
@@ -140,7 +166,7 @@ def _whole_rows(blocks: Blocks) -> Blocks:
     first, rest = 0, b""
     for line, block in blocks:
         first, block = first if rest else line, rest + block
-        end, quotes = len(block), block.count(b'"')
+        end, quotes = len(block), block.count(b'"') if b'"' in block else 0
         while quotes % 2 and len(block) - end < _SAMPLE_BYTES:
             start = block.rfind(b"\n", 0, end - 1) + 1
             quotes -= block.count(b'"', start, end)
@@ -153,56 +179,30 @@ def _whole_rows(blocks: Blocks) -> Blocks:
         yield first, rest
 
 
-def _tidy_cells(block: bytes, dialect: _Dialect, names: list[str]) -> pl.DataFrame | None:
-    # polars takes the width from the first row, so one of the right width leads.
-    lead = dialect.separator.join("x" * len(names)).encode() + b"\n"
-    try:
-        cells = pl.read_csv(
-            lead + block,
-            has_header=False,
-            infer_schema=False,
-            separator=dialect.separator,
-            quote_char='"' if dialect.quoted else None,
-        )
-        cells.columns = names
-    except pl.exceptions.PolarsError:
-        return None
-    return cells[1:]
+def _first_bad_row(block: bytes, line: int, dialect: _Dialect, origin: Origin) -> InputError:
+    """polars names no line, so find the shortest start of the block that it cannot read."""
+    decoded(block, origin.name, line)
+    lines = block.splitlines(keepends=True)
+    quotes = accumulate(each.count(b'"') * dialect.quoted for each in lines)
+    ends = [0, *(n for n, count in enumerate(quotes, 1) if count % 2 == 0), len(lines)]
+    bad = bisect_left(
+        ends, True, key=lambda end: dialect.cells(b"".join(lines[:end]), dialect.width) is None
+    )
+    place = origin.place(line + ends[bad - 1])
+    row = dialect.cells(b"".join(lines[ends[bad - 1] : ends[bad]]), 0)
+    if row is not None and row.height == 1 and row.width > dialect.width:
+        return _too_wide(place, row.width, dialect)
+    return InputError(
+        f"{place}: a cell's quotation marks do not pair up. Put quotation marks round a cell "
+        'that holds one, and inside it write " as "".'
+    )
 
 
-def _untidy_chunks(
-    blocks: Blocks, dialect: _Dialect, names: list[str], origin: Origin
-) -> Iterator[Chunk]:
-    rows = _untidy_rows(blocks, dialect, len(names), origin)
-    while some := list(islice(rows, _UNTIDY_ROWS)):
-        lines, cells = zip(*some, strict=True)
-        columns = zip(names, zip(*cells, strict=True), strict=True)
-        frame = pl.DataFrame([pl.Series(name, each, pl.String) for name, each in columns])
-        yield data_rows(Chunk(origin, frame, pl.Series(lines)))
-
-
-def _untidy_rows(
-    blocks: Blocks, dialect: _Dialect, width: int, origin: Origin
-) -> Iterator[tuple[int, list[str]]]:
-    first, start = next(blocks)
-    texts = (decoded(block, origin.name, line) for line, block in chain([(first, start)], blocks))
-    lines = chain.from_iterable(map(io.StringIO, texts))
-    reader = _reader(lines, dialect.separator, dialect.quoted, strict=True, skipinitialspace=True)
-    line = first
-    try:
-        for row in reader:
-            if filled(row[width:]):
-                raise InputError(
-                    f"{origin.place(line)} has {len(row)} cells, but the header has {width}. "
-                    f"Put quotation marks round any cell that holds {dialect.separator!r}."
-                )
-            yield line, row[:width] + [""] * (width - len(row))
-            line = first + reader.line_num
-    except csv.Error as error:
-        raise InputError(
-            f"{origin.place(line)}: a cell's quotation marks do not pair up ({error}). "
-            'Inside a quoted cell, write " as "".'
-        ) from None
+def _too_wide(place: str, cells: int, dialect: _Dialect) -> InputError:
+    return InputError(
+        f"{place} has {cells} cells, but the header has {len(dialect.header)}. "
+        f"Put quotation marks round any cell that holds {dialect.separator!r}."
+    )
 
 
 def read_list(
@@ -231,8 +231,8 @@ def _refuse_prose(origin: Origin, entries: pl.Series, lines: pl.Series) -> None:
     if is_prose.sum() * 2 > len(entries):
         raise NotATableError(
             f"{Chunk(origin, entries.to_frame(), lines).first(is_prose, entries)} is neither a "
-            "handle nor a header with a known column. For a table, name its columns with "
-            f"--column, such as --column handle=NAME. {NO_DISPLAY_NAMES}"
+            "handle nor a header with a known column. For a table, name its columns, "
+            f"as in {column_option('handle')}. {NO_DISPLAY_NAMES}"
         )
 
 
@@ -240,6 +240,7 @@ def _column(values: Sequence[str]) -> str:
     """The column that a list with no header stands for."""
     if all(re.fullmatch(r"(?i)[0-9]+|[0-9.]+e\+[0-9]+", value) for value in values):
         return "id"
-    if all(re.fullmatch(r"(\S*wikidata\.org/\w+/)?Q[0-9]+", value) for value in values):
+    # In lower case, q42 is more likely a handle.
+    if all(item_id(value) and "Q" in value for value in values):
         return "wikidata"
     return "handle"

@@ -26,7 +26,7 @@ _OTHER_FORMATS = {
 
 
 @dataclass(frozen=True)
-class Reading:
+class PendingFile:
     """A file, or files that belong together, not yet read."""
 
     chunks: Iterator[Chunk]
@@ -34,7 +34,9 @@ class Reading:
     """The user asked for this very file, or it has a table's name, so it must hold one."""
 
 
-def readings(files: Sequence[InputFile], options: ReadOptions, notes: Notes) -> list[Reading]:
+def pending_files(
+    files: Sequence[InputFile], options: ReadOptions, notes: Notes
+) -> list[PendingFile]:
     archives: dict[PurePath, list[InputFile]] = defaultdict(list)
     authors: dict[PurePath, list[InputFile]] = defaultdict(list)
     others = []
@@ -53,12 +55,12 @@ def readings(files: Sequence[InputFile], options: ReadOptions, notes: Notes) -> 
     roots = {folder.parent if folder.name == "data" else folder for folder in archives}
     return [
         *(
-            Reading(_read_file(file, options, notes), file.named or _is_expected(file.path))
+            PendingFile(_read_file(file, options, notes), file.named or _is_expected(file.path))
             for file in others
             if file.named or not _is_an_attachment(file.path, roots)
         ),
-        *(Reading(read_archive(group, options), named=True) for group in archives.values()),
-        *(Reading(_read_authors(group, notes), named=True) for group in authors.values()),
+        *(PendingFile(read_archive(group, options), named=True) for group in archives.values()),
+        *(PendingFile(_read_authors(group, notes), named=True) for group in authors.values()),
     ]
 
 

@@ -1,4 +1,4 @@
-"""Tables that come with types: polars and pandas frames, and Parquet files."""
+"""Tables that come with types: polars and pandas frames, Parquet files and Excel workbooks."""
 
 import re
 import zipfile
@@ -16,7 +16,7 @@ from ..detect.file_names import table_named
 from ..io import limits
 from ..io.chunks import Chunk, Origin, literal_name, numbered, text_column
 from ..io.files import UNREADABLE, InputFile
-from ..options import ReadOptions
+from ..options import ReadOptions, column_option
 from .delimited import read_list
 from .json_values import value_columns
 
@@ -103,6 +103,7 @@ def _flattened(column: pl.Series) -> Iterator[pl.Series]:
 
 
 def read_workbook(file: InputFile, options: ReadOptions) -> Iterator[Chunk]:
+    """Each sheet is a table, and its name counts as a file's would."""
     sheets = {name: cells for name, cells in _sheets(file) if cells.height}
     headers = {
         name: find_header(cells.head(TOP_ROWS).rows(), options.columns)
@@ -130,7 +131,7 @@ def _sheet_chunks(
         top = max(map(filled, cells.head(TOP_ROWS).rows()), key=len)
         raise NotATableError(
             f"{origin.name} has no header with a known column: its widest row is {top}. "
-            "Name the columns with --column, such as --column handle=NAME."
+            f"Name the columns, as in {column_option('handle')}."
         )
     yield from read_list(origin, [(used[0], lines)], options)
 

@@ -17,7 +17,7 @@ from ..report import Notes
 from . import bluesky, mastodon, x
 from .delimited import read_list
 from .json_values import BROKEN, record_columns, records_of_table
-from .rows import Batches, Listing, Record, Row
+from .rows import RawListing, RawRows, Record, Row
 
 _READERS = {"bluesky": bluesky.rows, "mastodon": mastodon.rows, "x": x.rows}
 _ENVELOPES = {
@@ -50,7 +50,7 @@ class JsonReader:
         self._origin, self._options, self._notes = origin, options, notes
         # A record that someone has added a label to is read as a table, to keep the label.
         self._own_keys = {"gender", "sex", *options.columns.values()}
-        self._native = Batches(origin)
+        self._native = RawRows(origin)
         self._plain: dict[Table | None, tuple[list[int], list[Any]]] = defaultdict(lambda: ([], []))
         self._entries: list[tuple[int, Any]] = []
         self._names: dict[Table | None, dict[str, None]] = defaultdict(dict)
@@ -183,4 +183,4 @@ def _own_rows(record: Record, table: Table | None) -> list[tuple[Table | None, R
 
 
 def _is_the_owner(row: Row) -> bool:
-    return isinstance(row, Listing) and row.owner is not None and row.owner == row.profile.id
+    return isinstance(row, RawListing) and row.owner is not None and row.owner == row.profile.id

@@ -1,4 +1,4 @@
-"""The values in a file of JSON or JSON Lines, one at a time and in bounded memory."""
+"""The values in JSON or JSON Lines, one at a time in bounded memory, and as columns of text."""
 
 import codecs
 import json

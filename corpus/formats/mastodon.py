@@ -5,7 +5,7 @@ import re
 from typing import Any
 from urllib.parse import urlsplit
 
-from .rows import Listing, Post, Profile, Record, Row, counted, dig, records
+from .rows import RawListing, RawPost, RawProfile, Record, Row, counted, dig, records
 
 MARKERS = {"acct", "account"}
 """A record with none of these keys is not Mastodon's."""
@@ -19,7 +19,7 @@ def rows(record: Record) -> list[Row] | None:
     if dig(record, "account", "acct") and "content" in record:
         return [] if record.get("visibility") == "direct" else _status(record)
     is_profile = "acct" in record and not record.keys() & {"content", "text", "user"}
-    return [Listing(_profile(record))] if is_profile else None
+    return [RawListing(_profile(record))] if is_profile else None
 
 
 def plain_text(markup: Any, mentions: list[Record] | None = None) -> str:
@@ -35,9 +35,9 @@ def plain_text(markup: Any, mentions: list[Record] | None = None) -> str:
 def _status(status: Record) -> list[Row]:
     author, boosted = _profile(status["account"]), status.get("reblog")
     source = boosted or status
-    reposted = _profile(boosted["account"]) if boosted else Profile()
+    reposted = _profile(boosted["account"]) if boosted else RawProfile()
     body = plain_text(source.get("content"), records(source.get("mentions")))
-    post = Post(
+    post = RawPost(
         author,
         f"{source.get('spoiler_text') or ''}\n\n{body}",
         status.get("uri") or status.get("id"),
@@ -54,7 +54,7 @@ def _address(account: Record) -> str:
     return acct if "@" in acct or not server else f"{acct}@{server}"
 
 
-def _profile(account: Record) -> Profile:
+def _profile(account: Record) -> RawProfile:
     pronouns = [
         plain_text(field.get("value"))
         for field in records(account.get("fields"))
@@ -62,7 +62,7 @@ def _profile(account: Record) -> Profile:
     ]
     # A server that hides a count gives -1.
     followers, following = (account.get(key) for key in ("followers_count", "following_count"))
-    return Profile(
+    return RawProfile(
         handle=_address(account),
         name=account.get("display_name"),
         bio=plain_text(account.get("note")),

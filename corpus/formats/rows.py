@@ -14,7 +14,7 @@ Record = dict[str, Any]
 _FORMATS = {"x": "X API", "bluesky": "Bluesky API", "mastodon": "Mastodon API"}
 
 
-class Profile(NamedTuple):
+class RawProfile(NamedTuple):
     id: Any = None
     handle: Any = None
     name: Any = None
@@ -27,8 +27,8 @@ class Profile(NamedTuple):
     is_bot: Any = None
 
 
-class Post(NamedTuple):
-    author: Profile
+class RawPost(NamedTuple):
+    author: RawProfile
     text: Any
     id: Any
     created_at: Any
@@ -38,16 +38,16 @@ class Post(NamedTuple):
     """The ids of all the versions of an edited post."""
 
 
-class Listing(NamedTuple):
+class RawListing(NamedTuple):
     """An account as a member of a table. With no table, the command decides."""
 
-    profile: Profile
+    profile: RawProfile
     table: Table | None = None
     owner: Any = None
     """Who follows it."""
 
 
-Row = Post | Listing
+Row = RawPost | RawListing
 
 
 def dig(value: Any, *keys: str) -> Any:
@@ -64,16 +64,16 @@ def records(value: Any) -> list[Record]:
     return [each for each in values if isinstance(each, dict)]
 
 
-def counted(author: Profile, others: Sequence[Profile]) -> list[Row]:
+def counted(author: RawProfile, others: Sequence[RawProfile]) -> list[Row]:
     """The reposted or mentioned accounts whose follower count a post brings along."""
     return [
-        Listing(other, Table.ACCOUNTS)
+        RawListing(other, Table.ACCOUNTS)
         for other in others
         if other.followers is not None and other.handle != author.handle
     ]
 
 
-class Batches:
+class RawRows:
     """Rows on their way to chunks, kept apart by platform and table."""
 
     def __init__(self, origin: Origin) -> None:
@@ -84,8 +84,8 @@ class Batches:
 
     def add(self, platform: str, line: int, rows: Sequence[Row]) -> None:
         for row in rows:
-            table = Table.POSTS if isinstance(row, Post) else row.table
-            if isinstance(row, Listing) and table is Table.ACCOUNTS:
+            table = Table.POSTS if isinstance(row, RawPost) else row.table
+            if isinstance(row, RawListing) and table is Table.ACCOUNTS:
                 # A much retweeted account comes along with every retweet.
                 if (handle := str(row.profile.handle)) in self._counted:
                     continue
@@ -111,8 +111,8 @@ class Batches:
 def _cells(rows: Sequence[Row]) -> pl.DataFrame:
     """Rows of one type, under column names that need no further mapping."""
     profiles, *rest = zip(*rows, strict=True)
-    is_post = isinstance(rows[0], Post)
-    names = [f"author_{name}" if is_post else name for name in Profile._fields]
+    is_post = isinstance(rows[0], RawPost)
+    names = [f"author_{name}" if is_post else name for name in RawProfile._fields]
     columns = zip(
         [*names, *rows[0]._fields[1:]], [*zip(*profiles, strict=True), *rest], strict=True
     )

@@ -1,4 +1,8 @@
-"""X's API, versions 1.1 and 2, as it replies and as twarc saves it."""
+"""X's API, versions 1.1 and 2, as it replies and as twarc saves it, and X's archive.
+
+Of an archive, only the files in `_NEEDED` are opened, and of account.js only the id and the two
+names are kept.
+"""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,8 +17,9 @@ from ..detect.columns import count_known
 from ..io.chunks import Chunk, Origin
 from ..io.files import InputFile
 from ..options import ReadOptions, Table
+from ..values.dates import parse_time
 from .json_values import document_values
-from .rows import Batches, Listing, Post, Profile, Record, Row, counted, dig, records
+from .rows import RawListing, RawPost, RawProfile, RawRows, Record, Row, counted, dig, records
 
 MARKERS = {
     "id_str",
@@ -40,23 +45,23 @@ def rows(record: Record) -> list[Row] | None:
         if isinstance(record.get("user"), dict):
             return v1_post(record, _v1_profile(record["user"]))
         is_profile = "screen_name" in record and not record.keys() & {"text", "full_text", "user"}
-        return [Listing(_v1_profile(record))] if is_profile else None
+        return [RawListing(_v1_profile(record))] if is_profile else None
     if "data" in record:
         return _v2_page(record)
     if isinstance(ids := record.get("ids"), list):
-        return [Listing(Profile(each), Table.FOLLOWS) for each in ids]
+        return [RawListing(RawProfile(each), Table.FOLLOWS) for each in ids]
     if "users" in record and "next_cursor" in record:
-        return [Listing(_v1_profile(user), Table.FOLLOWS) for user in records(record["users"])]
+        return [RawListing(_v1_profile(user), Table.FOLLOWS) for user in records(record["users"])]
     return _v2_item(record, record, {}, {}) if _is_v2(record) else None
 
 
-def v1_post(tweet: Record, author: Profile) -> list[Row]:
+def v1_post(tweet: Record, author: RawProfile) -> list[Row]:
     source: Any = tweet.get("retweeted_status")
     is_repost = isinstance(source, dict)
-    reposted = _v1_profile(source["user"]) if dig(source, "user", "screen_name") else Profile()
+    reposted = _v1_profile(source["user"]) if dig(source, "user", "screen_name") else RawProfile()
     # A retweet's own text is cut short to make room for "RT @author:".
     text = _v1_text(source if is_repost and reposted.handle else tweet)
-    post = Post(
+    post = RawPost(
         author,
         text,
         tweet.get("id_str") or tweet.get("id"),
@@ -74,8 +79,8 @@ def _v1_text(tweet: Any) -> Any:
     return dig(tweet, "extended_tweet", "full_text") or tweet.get("full_text") or tweet.get("text")
 
 
-def _v1_profile(user: Record) -> Profile:
-    return Profile(
+def _v1_profile(user: Record) -> RawProfile:
+    return RawProfile(
         user.get("id_str") or user.get("id"),
         user.get("screen_name"),
         user.get("name"),
@@ -119,14 +124,19 @@ def _v2_item(
         return _v2_post(item, users, tweets)
     if asked := re.search(r"/users/(\d+)/follow(ing|ers)", str(dig(page, "__twarc", "url"))):
         table = Table.FOLLOWS if asked[2] == "ing" else Table.USERS
-        return [Listing(_v2_profile(item), table, asked[1])]
+        return [RawListing(_v2_profile(item), table, asked[1])]
     # Only a list that comes in pages has a count; a look-up has none.
     is_paged = dig(page, "meta", "result_count") is not None
-    return [Listing(_v2_profile(item), Table.FOLLOWS if is_paged else None)]
+    return [RawListing(_v2_profile(item), Table.FOLLOWS if is_paged else None)]
 
 
 def _v2_post(tweet: Record, users: Mapping[Any, Record], tweets: Mapping[Any, Record]) -> list[Row]:
-    author, reposted, text, is_repost = _v2_author(tweet, users), Profile(), _v2_text(tweet), False
+    author, reposted, text, is_repost = (
+        _v2_author(tweet, users),
+        RawProfile(),
+        _v2_text(tweet),
+        False,
+    )
     for reference in records(tweet.get("referenced_tweets")):
         if reference.get("type") == "retweeted":
             source, is_repost = tweets.get(reference.get("id"), reference), True
@@ -135,7 +145,7 @@ def _v2_post(tweet: Record, users: Mapping[Any, Record], tweets: Mapping[Any, Re
                 text = _v2_text(source)
     mentions = [] if is_repost else records(dig(tweet, "entities", "mentions"))
     mentioned = [_v2_profile(users.get(each.get("username"), each)) for each in mentions]
-    post = Post(
+    post = RawPost(
         author,
         text,
         tweet["id"],
@@ -151,14 +161,14 @@ def _v2_text(tweet: Record) -> Any:
     return dig(tweet, "note_tweet", "text") or tweet["text"]
 
 
-def _v2_author(tweet: Record, users: Mapping[Any, Record]) -> Profile:
+def _v2_author(tweet: Record, users: Mapping[Any, Record]) -> RawProfile:
     id_ = tweet.get("author_id")
     return _v2_profile(tweet.get("author") or users.get(id_) or {"id": id_})
 
 
-def _v2_profile(user: Record) -> Profile:
+def _v2_profile(user: Record) -> RawProfile:
     metrics = user.get("public_metrics") or {}
-    return Profile(
+    return RawProfile(
         user.get("id"),
         user.get("username"),
         user.get("name"),
@@ -202,21 +212,21 @@ class _Archive:
     files: Sequence[InputFile]
     encoding: str
 
-    def owner(self) -> Profile:
+    def owner(self) -> RawProfile:
         account, profile = (next(self._all(part), {}) for part in ("account", "profile"))
-        return Profile(
+        return RawProfile(
             account.get("accountId"),
             account.get("username"),
             account.get("accountDisplayName"),
             dig(profile, "description", "bio"),
         )
 
-    def profile(self, owner: Profile) -> Iterator[Chunk]:
+    def profile(self, owner: RawProfile) -> Iterator[Chunk]:
         batches = _batches((self._files("account") or self._files("profile"))[0])
-        batches.add("x", 1, [Listing(owner, Table.USERS)])
+        batches.add("x", 1, [RawListing(owner, Table.USERS)])
         return batches.flush(_FORMAT)
 
-    def posts(self, owner: Profile, handles: dict[str, Any]) -> Iterator[Chunk]:
+    def posts(self, owner: RawProfile, handles: dict[str, Any]) -> Iterator[Chunk]:
         """Also notes in ``handles`` the handle of every id that a post mentions."""
         long_texts = {
             _moment(note.get("createdAt")): dig(note, "core", "text")
@@ -231,7 +241,7 @@ class _Archive:
                 if long_texts and "…" in str(tweet.get("full_text")):
                     text = long_texts.get(_moment(tweet.get("created_at")))
                     tweet["full_text"] = text or tweet["full_text"]
-                batches.add("x", line, v1_post(tweet, Profile(owner.id)))
+                batches.add("x", line, v1_post(tweet, RawProfile(owner.id)))
             yield from batches.flush(_FORMAT)
 
     def accounts(
@@ -241,7 +251,9 @@ class _Archive:
             batches = _batches(file)
             for line, record in self._records(file):
                 id_ = record.get("accountId")
-                batches.add("x", line, [Listing(Profile(id_, handles.get(str(id_))), table, owner)])
+                batches.add(
+                    "x", line, [RawListing(RawProfile(id_, handles.get(str(id_))), table, owner)]
+                )
             yield from batches.flush(_FORMAT)
 
     def _files(self, part: str) -> list[InputFile]:
@@ -262,15 +274,11 @@ class _Archive:
             yield line, wrapped[0] if wrapped else value
 
 
-def _batches(file: InputFile) -> Batches:
-    return Batches(Origin(file.name, file.path, _FORMAT))
+def _batches(file: InputFile) -> RawRows:
+    return RawRows(Origin(file.name, file.path, _FORMAT))
 
 
 def _moment(text: Any) -> datetime | None:
     """A long post's full text is filed apart, and only the time links the two."""
-    for spelling in ("%Y-%m-%dT%H:%M:%S.%f%z", "%a %b %d %H:%M:%S %z %Y"):
-        try:
-            return datetime.strptime(str(text), spelling).replace(microsecond=0)
-        except ValueError:
-            continue
-    return None
+    time = parse_time(str(text))
+    return time and time.replace(microsecond=0)

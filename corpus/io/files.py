@@ -1,4 +1,4 @@
-"""Finding the files behind a path: in folders, in zips, gzipped, or on a pipe."""
+"""Finding the files behind a path, in folders, zips or a pipe, and reading them in pieces."""
 
 import codecs
 import os
@@ -17,7 +17,7 @@ from typing import IO, Any
 
 from isal import igzip, isal_zlib
 
-from ...core.errors import InputError
+from ...core.errors import InputError, option
 from . import limits
 
 PIECE_BYTES = 8 << 20
@@ -234,8 +234,8 @@ def decoded(block: bytes, name: str, first_line: int) -> str:
 
 def wrong_encoding(place: str, encoding: str) -> InputError:
     return InputError(
-        f"{place}: this is not {encoding.upper()} text. Name the file's encoding with --encoding: "
-        'Excel saves "CSV" as cp1252 and "Unicode Text" as utf-16.'
+        f"{place}: this is not {encoding.upper()} text. Name the file's encoding with "
+        f'{option("encoding")}: Excel saves "CSV" as cp1252 and "Unicode Text" as utf-16.'
     )
 
 

@@ -1,4 +1,4 @@
-"""Frames parked in a temporary file, so that posts need not fit in memory."""
+"""Posts that need not fit in memory: parked in a temporary file, and brought together by user."""
 
 import os
 import tempfile
@@ -12,6 +12,10 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 MEMORY_BYTES = 96 << 20
+PART_BYTES = 32 << 20
+"""How much of a corpus whose posts are scattered is sorted at a time."""
+_BYTES_BESIDE_TEXT = 80
+_CHUNK_ROWS = 100_000
 
 
 class Spool:
@@ -77,20 +81,6 @@ class Spool:
         self._held.clear()
 
 
-PART_BYTES = 32 << 20
-"""How much of a corpus whose posts are scattered is sorted at a time."""
-_BYTES_BESIDE_TEXT = 80
-_CHUNK_ROWS = 100_000
-
-
-def in_user_order(rows: pl.DataFrame, order: pl.Enum) -> tuple[pl.DataFrame, pl.Series]:
-    """The rows of these users, stably sorted, and each row's user as a position among them."""
-    ranked = rows.with_columns(_rank=_rank(order))
-    if ranked["_rank"].has_nulls() or not ranked["_rank"].is_sorted():
-        ranked = ranked.drop_nulls("_rank").sort("_rank", maintain_order=True)
-    return ranked.drop("_rank"), ranked["_rank"]
-
-
 def runs_of_users(
     posts: pl.LazyFrame, users: pl.Series, size: int
 ) -> Iterator[tuple[range, pl.DataFrame]]:
@@ -148,4 +138,4 @@ def _sorted(
         for (part,), rows in chunk.partition_by("_part", as_dict=True, include_key=False).items():
             spool.add(rows, part)
     for part in parts.unique(maintain_order=True):
-        yield in_user_order(spool.collect(part), order)[0]
+        yield spool.collect(part).sort(_rank(order), maintain_order=True)

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from ...core.errors import InputError
+from ...core.errors import InputError, option
+from ...core.identity import ITEM_ID
 from ...core.platforms import platform_named
 from ..io.chunks import Chunk
 
@@ -118,7 +119,7 @@ def exact_ids(texts: pl.Series, least: int | None) -> tuple[pl.Series, pl.Series
 
 def items(cells: pl.Series, chunk: Chunk) -> pl.Series:
     texts = given(cells)
-    ids = texts.str.extract(r"(?i)(?:^|^wd:|wikidata\.org/\w+/)(Q[1-9]\d*)/?$").str.to_uppercase()
+    ids = texts.str.extract(f"^{ITEM_ID}$").str.to_uppercase()
     chunk.refuse(texts.is_not_null() & ids.is_null(), cells, "is not a Wikidata item such as Q42.")
     return ids
 
@@ -141,9 +142,6 @@ def genders(cells: pl.Series, chunk: Chunk, codes: Mapping[str, str]) -> pl.Seri
     coded = texts.str.contains(r"^(-?\d+|true|false|yes|no|h)$")
     if coded.any():
         example = "h=male,m=female" if (texts == "h").any() else "0=male,1=female"
-        chunk.refuse(
-            coded,
-            cells,
-            f"is a code that could mean either gender. Say which, like --gender-codes {example}.",
-        )
+        fix = f"Say which with {option('gender_codes')}, such as {example}."
+        chunk.refuse(coded, cells, f"is a code that could mean either gender. {fix}")
     return texts.replace(_GENDERS)

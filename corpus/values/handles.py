@@ -1,8 +1,11 @@
-"""Handles in whole columns: their keys, their spellings, and their mentions in posts."""
+"""Accounts in whole columns: their keys and spellings, which are the same, and their mentions."""
 
+import numpy as np
 import polars as pl
 
+from ...core.identity import AccountKey, same_accounts
 from ...core.platforms import INVISIBLE, PLATFORMS, Address, parse_address
+from ..io.chunks import distinct_rows
 
 # Every platform's key for such a handle is its lower case, which spares a Python call.
 _PLAIN = r"^[A-Za-z0-9_.-]+$"
@@ -13,30 +16,59 @@ _AT_SIGNS = r"https?://\S+|[0-9A-Za-z_À-ɏ]?@[0-9A-Za-z_.-]+(?:@[0-9A-Za-z.-]+)
 
 def with_handle_key(rows: pl.DataFrame) -> pl.DataFrame:
     """Add ``handle_key``, worked out once a distinct platform and handle."""
-    handle = pl.col("handle")
-    odd = rows.select("platform", "handle").unique().filter(~handle.str.contains(_PLAIN))
-    keys = [PLATFORMS[platform].key(text) for platform, text in odd.iter_rows()]
-    return rows.join(
-        odd.with_columns(handle_key=pl.Series(keys, dtype=pl.String)),
-        on=["platform", "handle"],
-        how="left",
-        maintain_order="left",
-    ).with_columns(pl.coalesce("handle_key", handle.str.to_lowercase()))
+    keys, is_odd = rows["handle"].str.to_lowercase(), ~rows["handle"].str.contains(_PLAIN)
+    if is_odd.any():
+        odd, places = distinct_rows(rows.select("platform", "handle").filter(is_odd))
+        odd_keys = pl.Series([PLATFORMS[platform].key(text) for platform, text in odd.iter_rows()])
+        keys = keys.scatter(is_odd.arg_true(), odd_keys[places])
+    return rows.with_columns(handle_key=keys)
 
 
 def impossible_handles(rows: pl.DataFrame) -> pl.Series:
-    """Whether each row's handle is one that its platform does not allow."""
-    key = pl.col("handle_key")
+    """Whether each row's ``handle_key`` is one that its platform does not allow."""
+    wrong = pl.repeat(False, rows.height, eager=True)
+    for name in rows["platform"].unique():
+        allowed = rows["handle_key"].str.contains(f"^(?:{PLATFORMS[name].handle_pattern.pattern})$")
+        wrong |= (rows["platform"] == name) & ~allowed
+    return wrong.fill_null(False)
+
+
+def account_numbers(rows: pl.DataFrame) -> np.ndarray:
+    """Which account each row names, counting from 0 in the order in which they first come."""
+    nameless = pl.col("handle_key").is_null() & pl.col("id").is_null()
+    keys, places = distinct_rows(
+        rows.select("platform", "handle_key", "id", pl.when(nameless).then("wikidata"))
+    )
+    # Only keys that share a text with another can be one account, and few do.
+    texts = pl.concat([keys["handle_key"], keys["id"]]).drop_nulls()
+    if texts.n_unique() == len(texts):
+        return places
+    shared = pl.col("handle_key", "id").is_in(texts.filter(texts.is_duplicated()).implode())
+    # Reversed, so that of two accounts with one handle, the first that is given has it.
+    tied = keys.with_row_index().filter(pl.any_horizontal(shared)).reverse()
+    same = same_accounts([AccountKey(*key) for key in tied.select(AccountKey._fields).iter_rows()])
+    numbers, index = np.arange(keys.height), tied["index"].to_numpy()
+    numbers[index] = index[same]
+    return distinct_rows(pl.DataFrame({"account": numbers}))[1][places]
+
+
+def merged_accounts(rows: pl.DataFrame, numbers: np.ndarray) -> pl.DataFrame:
+    """Row `n` merges the rows numbered `n`: their highest count and badge, else their first."""
+    if np.array_equal(numbers, np.arange(rows.height)):
+        return rows
+    rows = rows.with_columns(_account=numbers)
+    # An id that was given among handles is not the account's handle.
+    is_the_id = pl.col("handle") == pl.col("id").first(ignore_nulls=True).over("_account")
+    is_a_handle = pl.col("id").is_not_null() | ~is_the_id.fill_null(False)
     return (
-        with_handle_key(rows.select("platform", "handle"))
-        .select(
-            pl.any_horizontal(
-                (pl.col("platform") == name)
-                & ~key.str.contains(f"^(?:{p.handle_pattern.pattern})$")
-                for name, p in PLATFORMS.items()
-            ).fill_null(False)
+        rows.with_columns(pl.when(is_a_handle).then(pl.col("handle", "handle_key")))
+        .group_by("_account")
+        .agg(
+            pl.exclude("followers", "verified").first(ignore_nulls=True),
+            pl.col("followers", "verified").max(),
         )
-        .to_series()
+        .sort("_account")
+        .drop("_account")
     )
 
 

@@ -11,13 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from entourage.core.errors import InputError
-from entourage.corpus.follows import candidate_accounts, followed
+from entourage.corpus.follows import candidate_accounts
 from entourage.corpus.io import limits
 from entourage.corpus.tables import ACCOUNTS, FOLLOWS, POSTS, USERS
 from tests.corpus.test_pan import author
 from tests.corpus.test_platform_formats import archive
 from tests.corpus.test_tables_as_saved import SAVED
-from tests.support.files import lines, read, refusal, zipped
+from tests.support.files import followed, lines, read, refusal, zipped
 
 KEYS = """
 posts time date

@@ -37,7 +37,7 @@ def test_a_lone_table(name, content, for_enrich, for_others):
 
 def test_columns_named_by_the_user():
     table = "Who,Said,text\nada,hello,other\n"
-    assert "--column user=" in refusal(table)
+    assert "columns={'user': 'NAME'" in refusal(table)
     corpus = read(table, columns={"user": "who", "text": "Said"})
     assert rows(corpus.posts, "user", "text") == [("ada", "hello")]
     assert "'Nope'" in refusal("user,text\na,b", columns={"gender": "Nope"})
@@ -76,7 +76,7 @@ def test_repeats_count_once():
     assert rows(corpus.posts, "user") == ["a", "a", "b"]
     assert rows(corpus.follows, "user", "handle", "followers") == [
         ("a", "RiverStone", 5),
-        ("b", "riverstone", None),
+        ("b", "RiverStone", 5),
     ]
     assert skipped(corpus) == {"repeated posts": 1, "repeated follows": 1}
 
@@ -131,7 +131,7 @@ def test_display_names_alone_are_refused(content):
 
 
 def test_a_list_for_another_platform_says_so():
-    assert "--platform" in refusal("ada@example.social\nbo@example.social", lone="accounts")
+    assert "`platform`" in refusal("ada@example.social\nbo@example.social", lone="accounts")
     corpus = read(
         "AC/DC\nSimon & Garfunkel\nEarth, Wind & Fire", "a.txt", "accounts", platform="Last.fm"
     )
@@ -199,7 +199,7 @@ def test_a_column_can_be_turned_off():
 
 
 def test_files_of_one_users_posts_are_named_after_them_only_on_request():
-    assert "--as posts" in refusal("id,text\n1,hi", "ada_tweets.csv")
+    assert "`table='posts'`" in refusal("id,text\n1,hi", "ada_tweets.csv")
     assert rows(read("id,text\n1,hi", "ada_tweets.csv", table="posts").posts, "user") == ["ada"]
 
 

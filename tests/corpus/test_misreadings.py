@@ -99,7 +99,7 @@ def test_headers_and_handles_are_told_apart(content, expected):
 
 def test_a_second_platforms_column_is_pointed_out():
     corpus = read("name,twitter,instagram\nAda,ada,ada.l", lone="accounts")
-    assert any("handle=instagram" in note for note in corpus.report.assumed)
+    assert any("{'handle': 'instagram'}" in note for note in corpus.report.assumed)
 
 
 def test_an_artists_name_is_no_comment():

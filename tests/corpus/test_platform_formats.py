@@ -4,10 +4,20 @@ import json
 
 import pytest
 
-from entourage.corpus.follows import candidate_accounts, followed
+from entourage.corpus.follows import candidate_accounts
 from entourage.corpus.options import ReadOptions
 from entourage.corpus.reading import read_corpus
-from tests.support.files import contents, lines, read, refusal, rows, skipped, write, zipped
+from tests.support.files import (
+    contents,
+    followed,
+    lines,
+    read,
+    refusal,
+    rows,
+    skipped,
+    write,
+    zipped,
+)
 
 ADA = {"id_str": "1294030472427835393", "id": 1.294030472427835e18, "screen_name": "Ada"}
 STAR = {"id_str": "5", "screen_name": "Star", "followers_count": 50_000}

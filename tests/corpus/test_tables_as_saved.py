@@ -149,7 +149,7 @@ def test_another_encoding_is_asked_for(encoding, name):
     text = {"a.csv": CLEAN, "a.jsonl": "\n".join(as_json), "a.json": f"[{','.join(as_json)}]"}[name]
     message = refusal(text.encode(encoding), name)
     assert name in message
-    assert "--encoding" in message
+    assert "`encoding`" in message
     assert contents(read(text.encode(encoding), name, encoding=encoding)) == contents(read(CLEAN))
 
 

@@ -95,7 +95,7 @@ def test_date_spellings():
         *("2024-02-01 03:00:00 +0530", "Wed Jan 31 21:30:00 +0000 2024", "2024/01/31 21:30:00 UTC"),
         *("Wed, 31 Jan 2024 21:30:00 GMT", "January 31st, 2024 at 9:30 pm", "31-Jan-24 21:30"),
         *("9:30 PM · Jan 31, 2024", "1/31/24 9:30 PM", "1706736600", "1706736600000"),
-        "45322.8958333333",
+        *("45322.8958333333", "20240131T213000Z", "2024-01-31 23:30 GMT+2", "2024-01-31 16:30 EST"),
     ]
     expected = [datetime(2024, 1, 31, 21, 30, tzinfo=UTC)]
     assert times(*spellings) == expected * len(spellings)
@@ -107,12 +107,22 @@ def test_day_order_is_settled_by_the_column_or_asked_about():
     assert times("01/02/2024", "13/02/2024")[0].month == 2
     assert times("01/02/2024", "02/13/2024")[0].month == 1
     assert times("01/02/2024", day_first=True)[0].month == 2
-    assert "--day-first" in refusal("user,text,date\nu,hi,01/02/2024\n")
+    assert "`day_first=True`" in refusal("user,text,date\nu,hi,01/02/2024\n")
     assert "line 3" in refusal("user,text,date\nu,a,13/02/2024\nu,b,02/13/2024\n")
 
 
 @pytest.mark.parametrize(
-    "value", ["2024-02-30", "2024-01-31 25:00", "2024", "9:30", "2024-01-31 9:30 IST"]
+    "value",
+    [
+        "2024-02-30",
+        "2024-01-31 25:00",
+        "2024",
+        "9:30",
+        "Jan 2024",
+        "1/2/3",
+        "240131",
+        "2024-01-31 9:30 IST",
+    ],
 )
 def test_what_is_not_a_date(value):
     assert repr(value) in refusal(f"user,text,date\nu,hi,{value}\n")
@@ -135,7 +145,7 @@ def test_labels():
 @pytest.mark.parametrize("codes", [("0", "1"), ("1.0", "2.0"), ("H", "M"), ("true", "false")])
 def test_a_coding_is_asked_about(codes):
     table = column("gender", codes, "user")
-    assert "--gender-codes" in refusal(table)
+    assert "`gender_codes`" in refusal(table)
     meaning = {codes[0].removesuffix(".0"): "M", codes[1].removesuffix(".0"): "female"}
     assert rows(read(table, gender_codes=meaning).users, "gender") == ["male", "female"]
 

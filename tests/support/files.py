@@ -5,9 +5,11 @@ import json
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from entourage.core.errors import InputError
+from entourage.corpus.follows import follow_graph
 from entourage.corpus.options import ReadOptions
 from entourage.corpus.reading import read_corpus
 
@@ -45,6 +47,14 @@ def rows(table, *columns):
     """A list of values for one column, or of tuples for several."""
     frame = table.lazy().select(columns).collect()
     return frame.to_series().to_list() if len(columns) == 1 else frame.rows()
+
+
+def followed(corpus):
+    """The follow graph, with a row a user and account."""
+    graph = follow_graph(corpus)
+    users = corpus.users.select("user", stand_in=graph.stand_in)
+    sources = np.repeat(np.arange(users.height), np.diff(graph.starts))
+    return users[sources].hstack(graph.accounts[graph.targets])
 
 
 def contents(corpus):

@@ -3,11 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from entourage.core.errors import InputError
 from entourage.core.platforms import PLATFORMS, parse_address
-from entourage.corpus.follows import candidate_accounts, followed
+from entourage.corpus.follows import candidate_accounts
+from entourage.corpus.options import ReadOptions
 from entourage.corpus.reading import read_corpus
+from entourage.corpus.tables import Corpus
 from entourage.corpus.values.handles import with_handle_key
-from tests.support.files import rows, write
+from tests.support.files import followed, rows, write
 
 
 def corpus_of(**tables):
@@ -41,6 +44,57 @@ def test_a_follow_list_wins_over_mentions_and_is_completed():
         ("a", "6", "star", None, False),
         ("b", "5", "star", 50000, True),
     ]
+
+
+def test_an_account_by_handle_by_id_and_by_id_among_handles_counts_once():
+    corpus = corpus_of(
+        follows="user,handle,id\na,1294030472427835393,\na,STAR,\na,,1294030472427835393\na,77,",
+        accounts="handle,id\nStar,1294030472427835393",
+    )
+    expected = [("Star", "1294030472427835393"), ("77", None)]
+    assert rows(followed(corpus), "handle", "id") == expected
+    assert rows(candidate_accounts(corpus), "handle", "id") == expected
+    assert corpus.follows.height == 2
+
+
+def test_one_name_on_two_platforms_is_two_people():
+    corpus = corpus_of(
+        users="user,platform,gender\n1,x,f\n1,instagram,m\n2,x,f",
+        posts="user,platform,text\n1,instagram,pic\n1,x,tweet\n2,,other",
+        follows="user,platform,handle\n1,x,a\n1,instagram,b\n2,,a\n2,lastfm,c",
+    )
+    assert rows(corpus.users, "user") == ["x:1", "instagram:1", "2"]
+    assert rows(corpus.users, "gender") == ["female", "male", "female"]
+    assert rows(corpus.posts, "text") == ["tweet", "pic", "other"]
+    assert sorted(rows(corpus.follows, "user", "platform", "handle")) == [
+        *(("2", "lastfm", "c"), ("2", "x", "a")),
+        *(("instagram:1", "instagram", "b"), ("x:1", "x", "a")),
+    ]
+    assert any("x:1 and instagram:1" in note for note in corpus.report.assumed)
+
+
+@pytest.mark.parametrize(("table", "column"), [("posts", "text"), ("follows", "handle")])
+def test_a_row_that_could_be_either_persons_is_refused(table, column):
+    files = [
+        write("users.csv", "user,platform\n1,x\n1,instagram"),
+        write(f"{table}.csv", f"user,{column}\n2,a\n1,b"),
+    ]
+    with pytest.raises(InputError, match=f"{table}.csv, line 3: user '1' is on x and on instagram"):
+        read_corpus(files)
+    corpus = read_corpus(files, ReadOptions(platform="instagram"))
+    assert ("instagram:1", "b") in rows(getattr(corpus, table), "user", column)
+
+
+@given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 20)), min_size=1, max_size=60))
+def test_follows_survive_any_order_repeats_and_cuts(pairs):
+    pairs = [(f"u{user}", f"a{account}") for user, account in pairs]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("entourage.corpus.io.files.PIECE_BYTES", 50)
+        corpus = corpus_of(follows="\n".join(map(",".join, [("user", "handle"), *pairs])))
+    assert sorted(rows(corpus.follows, "user", "handle")) == sorted(set(pairs))
+    fewer = Corpus(corpus.users[1:].reverse(), follows=corpus.follows)
+    theirs = {pair for pair in pairs if pair[0] != pairs[0][0]}
+    assert sorted(rows(followed(fewer), "user", "handle")) == sorted(theirs)
 
 
 def test_candidates():
