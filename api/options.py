@@ -11,5 +11,4 @@ from ..db.read.filters import DIMENSIONS as DIMENSIONS
 from ..db.read.filters import SORTS as SORTS
 from ..db.read.filters import Filters as Filters
 from ..db.read.filters import order_of as order_of
-from ..enrich.settings import SHIPPED_CATEGORIES as SHIPPED_CATEGORIES
-from ..enrich.settings import Pace as Pace
+from ..services.budget import Pace as Pace

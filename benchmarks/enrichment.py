@@ -67,7 +67,7 @@ def _run_workers_and_kill_one(command: Sequence[object], db: str, wikidata: Prox
 
     # The first worker starts alone, so that it is sure to hold a batch when it dies.
     doomed = start()
-    while len(wikidata.requests) < 3:
+    while not any("VALUES" in request.text for request in wikidata.requests):
         time.sleep(0.01)
     others = [start() for _ in range(WORKERS - 1)]
     while len(rows(db, "SELECT id FROM run")) < 2:

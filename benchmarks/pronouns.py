@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import mwparserfromhell
 
 from entourage.core.records import PronounCounts
-from entourage.enrich.rules.pronouns import count_pronouns, pronoun_gender
+from entourage.enrich.rules.articles import count_pronouns, pronoun_gender
 from tests.support.wikitext import count_words, marked_up_articles, oracle_counts
 
 from .harness import DATA, report

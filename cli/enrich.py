@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .. import api
-from ..api.options import SHIPPED_CATEGORIES, Pace, ReadOptions
+from ..api.options import Pace, ReadOptions
 from ..core import defaults
 from ..core.platforms import MIN_FOLLOWERS
 from .options import (
@@ -24,9 +24,18 @@ from .options import (
 from .output import print_json, print_table, print_text, progress_bar
 
 if TYPE_CHECKING:
-    from ..api.enrichment import Summary
+    from ..api.enrichment import RunSummary
 
 app = typer.Typer()
+
+WikidataApi = Annotated[
+    str | None,
+    typer.Option(
+        metavar="URL",
+        help="Wikidata's entity API, for facts that the query service will not give. Default: "
+        f"$ENTOURAGE_WIKIDATA_API, or {defaults.WIKIDATA_API} with the default query service",
+    ),
+]
 
 
 @app.command()
@@ -40,6 +49,7 @@ def enrich(
     db: Db = None,
     contact: Contact = None,
     sparql_endpoint: SparqlEndpoint = None,
+    wikidata_api: WikidataApi = None,
     wikipedia_api: WikipediaApi = None,
     wikidata_dump: Annotated[
         Path | None,
@@ -48,10 +58,11 @@ def enrich(
         ),
     ] = None,
     wikipedia_dump: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="English Wikipedia's XML dump.")
+        Path | None,
+        typer.Option(metavar="PATH", help="English Wikipedia's XML dump: a file or a folder."),
     ] = None,
     no_wikipedia: Annotated[
-        bool, typer.Option("--no-wikipedia", help="Leave the articles owed to a later run.")
+        bool, typer.Option("--no-wikipedia", help="Leave the articles to a later run.")
     ] = False,
     min_followers: MinFollowers = MIN_FOLLOWERS,
     all_wikidata: Annotated[
@@ -74,7 +85,7 @@ def enrich(
         typer.Option(
             metavar="FILE",
             help="Your own famous-for mapping, which the store keeps; "
-            f"'{SHIPPED_CATEGORIES}' restores the shipped one.",
+            f"'{defaults.SHIPPED_CATEGORIES}' restores the shipped one.",
         ),
     ] = None,
     max_unmatch: Annotated[
@@ -92,7 +103,7 @@ def enrich(
 ) -> None:
     """Find out who popular accounts are, and store it.
 
-    Queues the popular accounts in PATH, then works off all that is pending or stale. It is safe to
+    Queues the popular accounts in PATH, then processes all that is pending or stale. It is safe to
     interrupt, to overlap and to schedule.
 
     \b
@@ -110,6 +121,7 @@ def enrich(
             reading=reading,
             contact=contact,
             sparql_endpoint=sparql_endpoint,
+            wikidata_api=wikidata_api,
             wikipedia_api=wikipedia_api,
             wikidata_dump=wikidata_dump,
             wikipedia_dump=wikipedia_dump,
@@ -130,7 +142,7 @@ def enrich(
         print_summary(summary)
 
 
-def print_summary(summary: Summary) -> None:
+def print_summary(summary: RunSummary) -> None:
     counts = summary.counts
     lines = (
         (counts.added, "New accounts: {:,}"),
@@ -210,21 +222,27 @@ def doctor(
     db: Db = None,
     contact: Contact = None,
     sparql_endpoint: SparqlEndpoint = None,
+    wikidata_api: WikidataApi = None,
     wikipedia_api: WikipediaApi = None,
     json: Json = False,
 ) -> None:
-    """Check the store, the contact and both services.
+    """Check the store, the contact and the services, and time the real queries.
 
     \b
     entourage doctor --contact you@example.org
     """
     checks = api.doctor(
-        db=db, contact=contact, sparql_endpoint=sparql_endpoint, wikipedia_api=wikipedia_api
+        db=db,
+        contact=contact,
+        sparql_endpoint=sparql_endpoint,
+        wikidata_api=wikidata_api,
+        wikipedia_api=wikipedia_api,
     )
     if json:
         print_json(checks)
     else:
         for check in checks:
-            print_text(f"{'ok' if check.ok else 'FAILED':6}  {check.name}: {check.detail}")
-    if not all(check.ok for check in checks):
+            verdict = "ok" if check.ok else "FAILED" if check.required else "WARN"
+            print_text(f"{verdict:6}  {check.name}: {check.detail}")
+    if not all(check.ok for check in checks if check.required):
         raise typer.Exit(1)

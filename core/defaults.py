@@ -4,11 +4,13 @@ STORE_URL = "sqlite:///entourage.db"
 STORE_VARIABLE = "ENTOURAGE_DB"
 
 SPARQL_ENDPOINT = "https://query.wikidata.org/sparql"
+WIKIDATA_API = "https://www.wikidata.org/w/api.php"
 WIKIPEDIA_API = "https://en.wikipedia.org/w/api.php"
 REQUESTS_PER_MINUTE = 200
 """Wikimedia's limit for a client that gives a contact, over all its wikis."""
 REFRESH_AFTER = "30d"
 MAX_UNMATCH_PERCENT = 5.0
+SHIPPED_CATEGORIES = "default"
 
 TARGET = "gender"
 FOLDS = 10

@@ -111,7 +111,7 @@ PLATFORMS = {
         Platform(
             "youtube",
             "P11245",
-            None,
+            "P2397",
             _fold_url_encoded,
             re.compile(r"[^\s/@]{1,30}"),
             _url(r"youtube\.com/@(?P<handle>[^\s/?#]+)"),

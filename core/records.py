@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
 from .attributes import FamousFor, Gender, Kind, MatchedBy, Status
+from .identity import AccountKey
 
 
 class GivenAccount(NamedTuple):
@@ -19,6 +20,10 @@ class GivenAccount(NamedTuple):
     followers: int | None = None
     verified: bool | None = None
     provisional: bool = False
+
+    @property
+    def key(self) -> AccountKey:
+        return AccountKey(self.platform, self.handle_key, self.platform_id)
 
 
 class QueuedAccount(NamedTuple):
@@ -41,6 +46,10 @@ class QueuedAccount(NamedTuple):
     kind: str | None
     revision: int | None
 
+    @property
+    def key(self) -> AccountKey:
+        return AccountKey(self.platform, self.handle_key, self.platform_id)
+
 
 class Verdict(NamedTuple):
     """The outcome of checking an account, with the handle and id that Wikidata lists for it."""
@@ -52,6 +61,8 @@ class Verdict(NamedTuple):
     handle: str | None = None
     platform_id: str | None = None
     error: str | None = None
+    conflict: bool = False
+    """Ambiguous because the handle is one candidate's and the id another's."""
 
 
 class Listing(NamedTuple):
@@ -62,6 +73,9 @@ class Listing(NamedTuple):
     platform_id: str | None = None
     ended: bool = False
 
+
+UNMAPPED_GENDER = "unmapped"
+"""Stands among an item's genders for a statement that has ended, or that the rules do not map."""
 
 YEAR_PRECISION = 9
 """The coarsest precision of a date that still tells its year."""
@@ -95,20 +109,11 @@ class Item:
     @classmethod
     def from_json(cls, fields: Mapping[Any, Any]) -> Self:
         """Rebuild an item whose tuples were stored as lists."""
-        return cls(
-            fields["id"],
-            fields["label"],
-            fields["description"],
-            tuple(fields["classes"]),
-            tuple(fields["occupations"]),
-            tuple(fields["genres"]),
-            tuple(fields["sports"]),
-            tuple(fields["genders"]),
-            tuple(map(Year._make, fields["births"])),
-            tuple(map(Year._make, fields["deaths"])),
-            fields["wikipedia_title"],
-            fields["revision"],
-        )
+        ids = ("classes", "occupations", "genres", "sports", "genders")
+        plain = ("id", "label", "description", "wikipedia_title", "revision")
+        values: dict[str, Any] = {name: tuple(fields[name]) for name in ids}
+        values |= {name: tuple(map(Year._make, fields[name])) for name in ("births", "deaths")}
+        return cls(**values, **{name: fields[name] for name in plain})
 
     @property
     def concepts(self) -> tuple[str, ...]:
@@ -133,7 +138,7 @@ class ArticleState(StrEnum):
     READ = "read"
     MISSING = "missing"
     ELSEWHERE = "elsewhere"
-    """The title leads to a page, or a section, about another subject."""
+    """The title leads to a page or a section about another subject, or to a list of namesakes."""
 
 
 class OwedArticle(NamedTuple):

@@ -12,6 +12,7 @@ from sqlalchemy import (
     Double,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
@@ -183,6 +184,8 @@ handle_index = Table(
     Column("platform", Text, nullable=False),
     Column("source", Text, nullable=False),
     Column("loaded_at", UtcTime, nullable=False),
+    # Set while the index has every handle but not yet every id.
+    Column("lacks_ids_since", UtcTime),
     Index("handle_index_by_source", "platform", "source", unique=True),
 )
 
@@ -199,6 +202,17 @@ listing = Table(
     Column("contested", Boolean, nullable=False),
     Index("listing_by_handle", "handle_key", "index_id"),
     Index("listing_by_id", "platform_id", "index_id"),
+)
+
+# Replies that are not yet part of the index or the facts, kept for the run after a kill.
+download = Table(
+    "download",
+    metadata,
+    Column("source", Text, primary_key=True),
+    Column("topic", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("content", LargeBinary, nullable=False),
+    Column("fetched_at", UtcTime, nullable=False),
 )
 
 # What all workers have asked of a service lately, in seconds since 1970.

@@ -1,4 +1,4 @@
-"""A temporary shelf on disk, for what a pass over a dump keeps and memory could not."""
+"""A temporary file, for what a pass over a dump keeps and memory could not."""
 
 import sqlite3
 from collections.abc import Collection, Iterable
@@ -7,21 +7,21 @@ from typing import Any
 import orjson
 
 
-class Shelf:
+class ScratchFile:
     """JSON by key. SQLite deletes the file when it closes, or when the process dies."""
 
     def __init__(self) -> None:
         self._database = sqlite3.connect("")
-        self._database.execute("CREATE TABLE shelf (key TEXT PRIMARY KEY, value BLOB)")
+        self._database.execute("CREATE TABLE entry (key TEXT PRIMARY KEY, value BLOB)")
 
     def put(self, entries: Iterable[tuple[str, object]]) -> None:
         encoded = ((key, orjson.dumps(value, default=list)) for key, value in entries)
         with self._database:
-            self._database.executemany("INSERT OR REPLACE INTO shelf VALUES (?, ?)", encoded)
+            self._database.executemany("INSERT OR REPLACE INTO entry VALUES (?, ?)", encoded)
 
     def get(self, keys: Collection[str]) -> dict[str, Any]:
         rows = self._database.execute(
-            "SELECT key, value FROM shelf WHERE key IN (SELECT value FROM json_each(?))",
+            "SELECT key, value FROM entry WHERE key IN (SELECT value FROM json_each(?))",
             [orjson.dumps(list(keys)).decode()],
         )
         return {key: orjson.loads(value) for key, value in rows}

@@ -43,7 +43,7 @@ _POSTGRES_KEEPALIVE = (
     "SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 6"
 )
 
-LATEST = "0001"
+LATEST = "0002"
 # Not Alembic's default name, which the analyst's own application may use in the same database.
 VERSION_TABLE = "entourage_version"
 

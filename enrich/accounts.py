@@ -1,71 +1,76 @@
-"""Working off the queue of accounts: match a batch, fetch its facts, and store it as a whole."""
+"""Processing the queue of accounts: match a batch, fetch its facts, and store it as a whole."""
 
 from collections.abc import Mapping, Sequence
 
 from ..core.attributes import Status
+from ..core.identity import AccountKey
 from ..core.records import Celebrity, Item, QueuedAccount, Verdict
 from ..db.store import Connection, begin_writing
 from ..db.write import corrections, facts, handle_index, intake, queue
-from ..db.write.facts import save_celebrities, settle
-from .clock import now
 from .derivation import Derivation
-from .indexing import Indexes
-from .items import Asked, fetch_items
-from .job import Job
-from .matching import (
-    Candidates,
-    choose,
-    file_may_decide,
-    new_name,
-    pinned_candidates,
-)
+from .fetching import FactFetcher, ItemRequest
+from .index import HandleIndexes
+from .matching import Candidates, decide, file_may_decide, new_name, pinned_candidates
+from .run import RunContext
 from .sources.protocols import Answers
+
+_NO_IDS_YET = Verdict(
+    Status.FAILED, error="the query service has not listed this platform's ids yet"
+)
 
 BATCH = 2000
 """Large enough to share the class hierarchy's requests, small enough to lose little to a kill."""
 
 
-def check_accounts(job: Job, indexes: Indexes, derivation: Derivation) -> None:
-    total = queue.backlog(job.store).accounts
-    total, done = total if job.limit is None else min(total, job.limit), 0
-    while done != job.limit:
-        size = BATCH if job.limit is None else min(BATCH, job.limit - done)
-        with queue.claim(job.store, size) as (connection, accounts):
-            outcomes = _check(job, connection, accounts, indexes, derivation) if accounts else []
-        job.tally.count_accounts(outcomes)
+def check_accounts(run: RunContext, indexes: HandleIndexes, derivation: Derivation) -> None:
+    limit, fetcher = run.options.limit, FactFetcher(run, derivation.concepts)
+    total = queue.backlog(run.store).accounts
+    total, done = total if limit is None else min(total, limit), 0
+    while done != limit:
+        size = BATCH if limit is None else min(BATCH, limit - done)
+        with queue.claim(run.store, size) as (connection, accounts):
+            outcomes = (
+                _check(run, connection, accounts, indexes, fetcher, derivation) if accounts else []
+            )
+        fetcher.discard_downloads()
+        run.counts.count_accounts(outcomes)
         done += len(accounts)
         if accounts:
-            job.clock.tick("Checking accounts", done, max(done, total))
-        elif queue.is_empty(job.store):
-            return
+            run.clock.tick("Checking accounts", done, max(done, total))
+        elif queue.is_empty(run.store):
+            break
         else:
-            job.clock.pause()  # The rest is with other workers, any of which may die.
+            run.clock.pause()  # The rest is with other workers, any of which may die.
+    fetcher.warn_of_missing_classes()
 
 
 def _check(
-    job: Job,
+    run: RunContext,
     connection: Connection,
     accounts: Sequence[QueuedAccount],
-    indexes: Indexes,
+    indexes: HandleIndexes,
+    fetcher: FactFetcher,
     derivation: Derivation,
 ) -> list[Status]:
     candidates = _candidates(connection, accounts, indexes)
     previous = {account.item for account in accounts if account.item}
     # A corrected item is asked about even when it is no longer listed, in case it was merged.
     corrected = corrections.overridden(connection, previous)
-    asked = _asked(job, candidates, corrected)
-    answers, fresh = fetch_items(job, connection, derivation, asked)
+    asked = _asked(run, candidates, corrected)
+    answers, fresh = fetcher.fetch(connection, asked)
 
     drafts = {id_: derivation.derive(item, None) for id_, item in answers.found.items()}
     verdicts = {
-        account: _verdict(job, account, candidates[account], drafts, answers)
+        account: _verdict(run, account, candidates[account], drafts, answers)
+        if account in candidates
+        else _NO_IDS_YET
         for account in accounts
     }
     begin_writing(connection)
     _follow_renames(
-        connection, [each for each in accounts if not candidates[each].listings], indexes
+        connection, [each for each, own in candidates.items() if not own.listings], indexes
     )
-    queue.record(connection, verdicts, job.wikidata.name, now())
+    queue.record(connection, verdicts, run.wikidata.name, run.clock.now())
     for id_ in corrected & drafts.keys():
         corrections.follow_merge(connection, id_, drafts[id_].wikidata)
 
@@ -74,18 +79,20 @@ def _check(
     rivals = {
         id_
         for account, verdict in verdicts.items()
-        if verdict and not account.provisional
+        if verdict and (verdict.conflict or not account.provisional)
         for id_ in verdict.candidates or ()
     }
     items = {item.id: item for item in answers.found.values()}
-    facts.save_items(connection, [items[id_] for id_ in fresh & (winners | rivals)], now())
+    facts.save_items(
+        connection, [items[id_] for id_ in fresh & (winners | rivals)], run.clock.now()
+    )
     facts.owe_articles(connection, [items[id_] for id_ in fresh & winners])
     celebrities = {each.wikidata: each for each in drafts.values() if each.wikidata in winners}
     for id_, pronouns in facts.load_pronouns(connection, winners).items():
         celebrities[id_] = derivation.derive(items[id_], pronouns)
-    save_celebrities(connection, celebrities.values())
+    facts.save_celebrities(connection, celebrities.values())
     duplicates = intake.merge_duplicates(connection, winners)
-    settle(connection, previous | winners)
+    facts.settle(connection, previous | winners)
     return [
         verdict.status if verdict else Status.MATCHED if account.item else Status.AMBIGUOUS
         for account, verdict in verdicts.items()
@@ -94,8 +101,9 @@ def _check(
 
 
 def _candidates(
-    connection: Connection, accounts: Sequence[QueuedAccount], indexes: Indexes
+    connection: Connection, accounts: Sequence[QueuedAccount], indexes: HandleIndexes
 ) -> dict[QueuedAccount, Candidates]:
+    """Without the accounts that must wait, since a missing id could change what is stored."""
     candidates = {
         each: pinned_candidates(each)
         for each in accounts
@@ -104,23 +112,29 @@ def _candidates(
     unpinned = [each for each in accounts if each not in candidates]
     pins = {id_ for each in candidates.values() for id_ in each.items}
     indexes.prepare({each.platform for each in unpinned}, pins)
-    return candidates | dict(indexes.candidates(connection, unpinned))
+    for account, own in indexes.candidates(connection, unpinned):
+        at_stake = account.item or account.rivals or (account.key.possible_id and not own.listings)
+        if not (at_stake and indexes[account.platform].lacks_ids_since):
+            candidates[account] = own
+    return candidates
 
 
-def _asked(job: Job, candidates: Mapping[QueuedAccount, Candidates], also: set[str]) -> Asked:
+def _asked(
+    run: RunContext, candidates: Mapping[QueuedAccount, Candidates], also: set[str]
+) -> ItemRequest:
     ids, expected, failed_before = set(also), set(), set()
     for account, each in candidates.items():
         ids.update(each.items, account.rivals)
         # A pin may be a typing error, unless it has matched before and the source is complete.
-        if not account.pinned_item or (account.item and not job.wikidata.is_file):
+        if not account.pinned_item or (account.item and not run.wikidata.is_file):
             expected |= each.items
         if account.failed_before:
             failed_before |= each.items
-    return Asked(ids, expected, failed_before)
+    return ItemRequest(ids, expected, failed_before)
 
 
 def _verdict(
-    job: Job,
+    run: RunContext,
     account: QueuedAccount,
     candidates: Candidates,
     celebrities: Mapping[str, Celebrity],
@@ -129,18 +143,18 @@ def _verdict(
     """None where what is stored holds, although this source does not bear it out."""
     if failed := min(candidates.items & answers.failed.keys(), default=None):
         return Verdict(Status.FAILED, error=f"{failed}: {answers.failed[failed]}")
-    verdict = choose(candidates, celebrities)
-    if job.wikidata.is_file and not file_may_decide(account, verdict, answers.found, celebrities):
+    verdict = decide(candidates, celebrities)
+    if run.wikidata.is_file and not file_may_decide(account, verdict, answers.found, celebrities):
         return None
     return verdict
 
 
 def _follow_renames(
-    connection: Connection, unlisted: Sequence[QueuedAccount], indexes: Indexes
+    connection: Connection, unlisted: Sequence[QueuedAccount], indexes: HandleIndexes
 ) -> None:
     for account in unlisted:
         if account.item and account.learnt_id:
-            by_learnt_id = [account._replace(platform_id=account.learnt_id)]
-            (found,) = handle_index.look_up(connection, indexes[account.platform], by_learnt_id)
-            if listing := new_name(account, found.by_id):
+            key = AccountKey(account.platform, None, account.learnt_id)
+            (hits,) = handle_index.look_up(connection, indexes[account.platform].id, [key])
+            if listing := new_name(account, hits.by_id):
                 queue.add_renamed(connection, account, listing)

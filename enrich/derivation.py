@@ -1,36 +1,19 @@
 """Applying the rules to stored facts, which needs no download."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection
 from hashlib import sha256
 from importlib.resources import files
 
 from ..core.records import Concept
 from ..db.store import Connection, Store
 from ..db.write import facts
-from ..db.write.facts import save_celebrities
-from ..db.write.runs import Setting, read_setting, write_setting
-from .clock import Clock
-from .rules.categories import Categories, default_text
-from .rules.derive import MAX_DEPTH, Deriver
+from ..db.write.runs import StoreSetting, read_setting, write_setting
+from ..services.clock import Clock
+from .rules.categories import default_text, parse_categories
+from .rules.derive import Deriver
+from .rules.terms import generations
 
 _PAGE = 5000
-
-
-def generations(
-    start: Iterable[str], parents: Callable[[str], Iterable[str]]
-) -> Iterator[set[str]]:
-    """Concepts, then their parents, and so on. The graph has cycles and absurd ancestors.
-
-    A generation's parents are asked for only after it has been yielded.
-    """
-    seen: set[str] = set()
-    generation = set(start)
-    for _ in range(MAX_DEPTH + 1):
-        if not generation:
-            return
-        yield generation
-        seen |= generation
-        generation = {parent for id_ in generation for parent in parents(id_)} - seen
 
 
 class Derivation:
@@ -38,40 +21,39 @@ class Derivation:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._mapping = read_setting(store, Setting.CATEGORIES) or default_text()
-        self._categories = Categories.parse(self._mapping, "The store's category mapping")
+        self._mapping = read_setting(store, StoreSetting.CATEGORIES) or default_text()
+        categories = parse_categories(self._mapping, "The store's category mapping")
         self.concepts: dict[str, Concept] = {}
-        self.derive = Deriver(self._categories, self.concepts)
-
-    def parents(self, id_: str) -> tuple[str, ...]:
-        return self.concepts[id_].parents if id_ in self.concepts else ()
+        self.derive = Deriver(categories, self.concepts)
 
     def refresh(self, connection: Connection, ids: Collection[str]) -> None:
         """Derive these celebrities again, within a write transaction."""
         items = [stored.facts for stored in facts.load_items(connection, ids).values()]
         pointed_to = {id_ for item in items for id_ in item.concepts}
-        for generation in generations(pointed_to, self.parents):
+        for generation in generations(pointed_to, self.concepts):
             if unknown := generation - self.concepts.keys():
                 self.concepts.update({id_: Concept(id_) for id_ in unknown})
                 stored = facts.load_concepts(connection, unknown)
                 self.concepts.update({id_: each.facts for id_, each in stored.items()})
         pronouns = facts.load_pronouns(connection, ids)
-        save_celebrities(connection, [self.derive(item, pronouns.get(item.id)) for item in items])
+        facts.save_celebrities(
+            connection, [self.derive(item, pronouns.get(item.id)) for item in items]
+        )
 
     def catch_up(self, clock: Clock) -> int:
         """If the rules or the mapping have changed, derive everyone again. Returns how many."""
         digest, done = self._digest(), 0
         with self._store.exclusive("rules", clock.pause):
-            if read_setting(self._store, Setting.RULES) != digest:
+            if read_setting(self._store, StoreSetting.RULES) != digest:
                 # Were this run killed and the old mapping put back, the digest would lie.
-                write_setting(self._store, Setting.RULES, "")
+                write_setting(self._store, StoreSetting.RULES, "")
                 total = facts.count_items(self._store)
                 for ids in facts.item_pages(self._store, _PAGE):
                     with self._store.write() as connection:
                         self.refresh(connection, ids)
                     done += len(ids)
                     clock.tick("Applying the rules", done, total)
-                write_setting(self._store, Setting.RULES, digest)
+                write_setting(self._store, StoreSetting.RULES, digest)
         return done
 
     def _digest(self) -> str:

@@ -4,28 +4,35 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from ..core.attributes import Kind, MatchedBy, Status
+from ..core.identity import AccountKey
 from ..core.records import Celebrity, Item, Listing, QueuedAccount, Verdict
-from ..db.write.handle_index import Found
+from ..db.write.handle_index import IndexHits
 
 
 class Candidates(NamedTuple):
     matched_by: MatchedBy
     listings: Sequence[Listing]
+    handle_owners: Sequence[Listing] = ()
+    """For a match by id, the listings that give the account's handle to somebody else."""
 
     @property
     def items(self) -> set[str]:
-        return {each.item for each in self.listings}
+        return {each.item for each in (*self.listings, *self.handle_owners)}
 
 
-def candidates_in_index(platform_id: str | None, found: Found) -> Candidates:
-    """By the platform's id, else by a current handle that is not listed under another id."""
-    if found.by_id:
-        return Candidates(MatchedBy.ID, found.by_id)
-    current = [each for each in found.by_handle if not each.ended]
-    # One statement that names another id shows that the handle had another owner.
-    if platform_id and any(each.platform_id for each in current):
+def candidates_in_index(key: AccountKey, hits: IndexHits) -> Candidates:
+    """The rule of `core.identity`, where several items may list one handle or id."""
+    current = [each for each in hits.by_handle if not each.ended]
+    if key.id and hits.by_id:
+        # If the id's item lists the handle too, even as a former one, the row is consistent.
+        is_own = {each.item for each in hits.by_id} & {each.item for each in hits.by_handle}
+        return Candidates(MatchedBy.ID, hits.by_id, () if is_own else current)
+    if key.id:
+        # One statement that names another id shows that the handle had another owner.
         taken = {each.item for each in current if each.platform_id}
         current = [each for each in current if each.item not in taken]
+    if hits.by_id and not current:
+        return Candidates(MatchedBy.ID, hits.by_id)
     return Candidates(MatchedBy.HANDLE, current)
 
 
@@ -46,6 +53,8 @@ def file_may_decide(
         return all(id_ in items for id_ in account.rivals)
     if account.item in (None, verdict.item):
         return True
+    if verdict.conflict and account.item in items:
+        return (items[account.item].revision or 0) >= (account.revision or 0)
     if verdict.item is None or verdict.item not in items:
         return False
     if account.kind == Kind.PERSON and celebrities[verdict.item].kind is not Kind.PERSON:
@@ -61,13 +70,19 @@ def pinned_candidates(account: QueuedAccount) -> Candidates:
     )
 
 
-def choose(candidates: Candidates, celebrities: Mapping[str, Celebrity]) -> Verdict:
+def decide(candidates: Candidates, celebrities: Mapping[str, Celebrity]) -> Verdict:
     """Of several items, the only person wins. `celebrities` follows merges."""
-    known = [celebrities[id_] for id_ in candidates.items if id_ in celebrities]
-    items = {each.wikidata for each in known}
+    known, others = (
+        [celebrities[each.item] for each in listings if each.item in celebrities]
+        for listings in (candidates.listings, candidates.handle_owners)
+    )
+    items, handle_owners = ({each.wikidata for each in some} for some in (known, others))
     persons = {each.wikidata for each in known if each.kind is Kind.PERSON}
     if not items:
         return Verdict(Status.NOT_FOUND)
+    if handle_owners and items.isdisjoint(handle_owners):
+        rivals = tuple(sorted(items | handle_owners))
+        return Verdict(Status.AMBIGUOUS, candidates=rivals, conflict=True)
     if len(items) > 1 and len(persons) != 1:
         return Verdict(Status.AMBIGUOUS, candidates=tuple(sorted(items)))
     (winner,) = persons or items

@@ -1,128 +1,153 @@
-"""One run, from the queue to its record."""
+"""What the stages of one run share: its sources, its budget, its safeguard and its counts."""
 
-import logging
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass
-from functools import cache
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
 
-from ..core.errors import TimeIsUp
-from ..core.records import GivenAccount
-from ..db.write import intake, queue, runs
-from ..db.write.facts import count_owed
-from ..db.write.runs import Outcome, Setting, read_setting, write_setting
-from .accounts import check_accounts
-from .articles import read_articles
-from .derivation import Derivation
-from .indexing import Indexes
-from .job import Job
-from .selection import Selection
-from .tally import Tally
+from ..core.attributes import Status
+from ..core.errors import EnrichError, option
+from ..core.records import Article, ArticleState
+from ..db.store import Store
+from ..db.write.runs import Downloads, load_budget, save_budget
+from ..services.budget import Budget, Pace
+from ..services.clock import Clock
+from ..services.http import endpoint_name
+from .options import EnrichOptions, SourceOptions
+from .sources.dump_file import RDF_PARSERS, DumpFile
+from .sources.protocols import WikidataSource, WikipediaSource
 
-logger = logging.getLogger(__name__)
+INDEX_LIFETIME = timedelta(weeks=1)
+
+_ORDINARY = 2
+"""So few losses are no sign of anything, even in a small store, unless they are all that it has."""
+
+
+@dataclass
+class RunCounts:
+    added: int = 0
+    """Accounts that were new to the store."""
+    not_popular: int = 0
+    unlisted: int = 0
+    """Followed or mentioned accounts with no count that Wikidata does not list: never stored."""
+    matched: int = 0
+    not_found: int = 0
+    ambiguous: int = 0
+    failed: int = 0
+    articles_read: int = 0
+    articles_unchanged: int = 0
+    articles_missing: int = 0
+    rederived: int = 0
+    """Celebrities derived again from stored facts, after a change of rules or mapping."""
+    requests: int = 0
+
+    @property
+    def checked(self) -> int:
+        return self.matched + self.not_found + self.ambiguous + self.failed
+
+    @property
+    def articles(self) -> int:
+        return self.articles_read + self.articles_unchanged + self.articles_missing
+
+    def count_accounts(self, statuses: Iterable[Status]) -> None:
+        for status, number in Counter(statuses).items():
+            setattr(self, status, getattr(self, status) + number)
+
+    def count_articles(self, articles: Iterable[Article]) -> None:
+        for article in articles:
+            if article.state is not ArticleState.READ:
+                self.articles_missing += 1
+            elif article.pronouns:
+                self.articles_read += 1
+            else:
+                self.articles_unchanged += 1
 
 
 @dataclass(frozen=True)
-class Orders:
-    selection: Selection
-    whole_platforms: Collection[str]
-    mapping: str | None
-    """Replaces the store's category mapping. Empty text restores the shipped one."""
-    names_work: bool
-    """Whether an input or a source was named. If not, a new mapping is all that is asked for."""
+class Safeguard:
+    """Tells ordinary edits from a wrong or half-loaded endpoint."""
+
+    source: str
+    max_percent: float
+
+    def allows(self, lost: int, of: int) -> bool:
+        return lost * 100 <= self.max_percent * of or not (lost > _ORDINARY or lost == of > 1)
+
+    def check(self, lost: int, of: int, what: str) -> None:
+        if not self.allows(lost, of):
+            raise EnrichError(
+                f"{self.source} lacks {lost:,} of {of:,} {what}, so it may be the wrong endpoint "
+                "or only half loaded. None of them was changed. Check "
+                f"{option('sparql_endpoint')}; if the loss is real, allow it with "
+                f"{option('max_unmatch', 100)}."
+            )
 
 
-@dataclass(frozen=True)
-class Summary:
-    store: str
-    outcome: Outcome
-    counts: Tally
-    queued: int
-    """Accounts left for a later run."""
-    articles_owed: int
+class StoredBudget(Budget):
+    """The budget of all workers and runs on one store, which send one request at a time."""
+
+    def __init__(self, pace: Pace, clock: Clock, store: Store) -> None:
+        super().__init__(pace, clock)
+        self._store = store
+
+    @contextmanager
+    def turn(self, service: str, wait: Callable[[float], None]) -> Iterator[None]:
+        with self._store.exclusive("request", self.clock.pause):
+            self.recent, self.not_before = load_budget(self._store)
+            with super().turn(service, wait):
+                try:
+                    yield
+                finally:
+                    # The server may have counted the request at any moment up to its end.
+                    self.recent[-1] = self.clock.time()
+                    save_budget(self._store, service, self.recent, self.not_before.get(service, 0))
 
 
-def run(job: Job, orders: Orders) -> Summary:
-    """Queue what was asked for, then work off all that is due."""
+class RunContext(ExitStack):
+    """Closes its sources at the end of a `with` block. Each source's libraries load on use."""
 
-    @cache
-    def announce_wait() -> None:
-        logger.info("Waiting for another run on this store to end")
+    def __init__(self, store: Store, options: EnrichOptions, clock: Clock) -> None:
+        super().__init__()
+        self.store, self.options, self.clock = store, options, clock
+        self.counts = RunCounts()
+        self.budget = StoredBudget(options.pace, clock, store)
+        self.index_fresh_since = clock.started - min(INDEX_LIFETIME, options.refresh_after)
+        source = options.sources.wikidata
+        name = endpoint_name(source, "") if isinstance(source, str) else str(source)
+        self.downloads = Downloads(store, name, self.index_fresh_since)
+        self.wikipedia = self._open_wikipedia(options.sources)
+        if self.wikipedia:
+            self.callback(self.wikipedia.close)
+        self.wikidata = self.enter_context(closing(self._open_wikidata(options.sources)))
+        self.safeguard = Safeguard(self.wikidata.name, options.max_unmatch)
 
-    def wait_for_slot() -> None:
-        announce_wait()
-        job.clock.pause()
+    def _open_wikidata(self, sources: SourceOptions) -> WikidataSource:
+        if isinstance(sources.wikidata, str):
+            from .sources.live import EntityApi, LiveWikidata
+            from .sources.query_service import QueryService
 
-    try:
-        with job.store.worker_slot(wait_for_slot), _recorded(job):
-            _work(job, orders)
-        outcome = _outcome(job)
-    except TimeIsUp:
-        outcome = Outcome.STOPPED
-    left = queue.backlog(job.store).accounts
-    return Summary(job.store.location, outcome, job.tally, left, count_owed(job.store))
+            api = sources.wikidata_api
+            return LiveWikidata(
+                QueryService(sources.wikidata, sources.contact, self.budget),
+                EntityApi(api, sources.contact, self.budget) if api else None,
+                self.downloads,
+                self.clock,
+            )
+        dump = DumpFile(sources.wikidata, self.clock)
+        if dump.format in RDF_PARSERS:
+            from .sources.rdf_file import RdfFile
 
+            return RdfFile(dump)
+        from .sources.json_dump import JsonDump
 
-def _work(job: Job, orders: Orders) -> None:
-    store, tally = job.store, job.tally
-    is_new_mapping = orders.mapping not in (None, read_setting(store, Setting.CATEGORIES))
-    if is_new_mapping:
-        write_setting(store, Setting.CATEGORIES, orders.mapping or "")
-    tally.rederived = Derivation(store).catch_up(job.clock)
-    if is_new_mapping and not orders.names_work:
-        return
+        return JsonDump(dump)
 
-    selection, whole_platforms = orders.selection, orders.whole_platforms
-    with store.exclusive("intake", job.clock.pause):
-        tally.added += intake.enqueue(store, selection.wanted)
-        intake.enqueue(store, selection.not_popular, only_update=True)
-        tally.not_popular = len(selection.not_popular)
-        queue.queue_due(store, job.wikidata.name, job.refresh_after, job.clock.started)
+    def _open_wikipedia(self, sources: SourceOptions) -> WikipediaSource | None:
+        if isinstance(sources.wikipedia, str):
+            from .sources.wikipedia_api import WikipediaApi
 
-    backlog, indexes = queue.backlog(store), Indexes(job)
-    platforms = {
-        *backlog.platforms,
-        *whole_platforms,
-        *(each.platform for each in selection.provisional),
-    }
-    indexes.prepare(platforms, queue.queued_items(store), backlog.platforms_rechecked)
-    with store.exclusive("intake", job.clock.pause):
-        listed = _listed(job, indexes, selection.provisional)
-        tally.unlisted = len(selection.provisional) - len(listed)
-        tally.added += intake.enqueue(store, listed)
-        for platform in whole_platforms:
-            tally.added += intake.enqueue_listed(store, indexes[platform], platform)
+            return WikipediaApi(sources.wikipedia, sources.contact, self.budget)
+        from .sources.wikipedia_dump import WikipediaDump
 
-    # A new one: the first holds the stored concepts, which a recheck must be free to renew.
-    derivation = Derivation(store)
-    check_accounts(job, indexes, derivation)
-    if job.wikipedia:
-        read_articles(job, job.wikipedia, derivation)
-
-
-def _listed(job: Job, indexes: Indexes, accounts: Sequence[GivenAccount]) -> list[GivenAccount]:
-    with job.store.connect() as connection:
-        found = indexes.candidates(connection, accounts, contested=False)
-        return [account for account, candidates in found if candidates.listings]
-
-
-def _outcome(job: Job) -> Outcome:
-    at_limit = job.limit in (job.tally.checked, job.tally.articles)
-    return Outcome.STOPPED if at_limit else Outcome.DONE
-
-
-@contextmanager
-def _recorded(job: Job) -> Iterator[None]:
-    run_id = runs.start_run(job.store, job.wikidata.name, job.clock.started)
-    outcome, cause = Outcome.INTERRUPTED, None
-    try:
-        yield
-        outcome = _outcome(job)
-    except TimeIsUp:
-        outcome = Outcome.STOPPED
-        raise
-    except Exception as error:
-        outcome, cause = Outcome.FAILED, str(error)
-        raise
-    finally:
-        runs.finish_run(job.store, run_id, outcome, asdict(job.tally), cause)
+        return sources.wikipedia and WikipediaDump(sources.wikipedia, self.clock)

@@ -13,7 +13,7 @@ import polars as pl
 from ...classify.evaluation.evaluation import Evaluation
 from ...core.errors import InputError
 from ...corpus.reading import read_corpus
-from ...enrich.run import Summary
+from ...enrich.worker import RunSummary
 from ..classify import predict
 from ..enrichment import enrich
 from ..query import celebrities
@@ -37,7 +37,7 @@ _SEED = 2014
 class Demo:
     """The users are synthetic, so no figure here says anything about real ones."""
 
-    enrichment: Summary
+    enrichment: RunSummary
     celebrities: pl.DataFrame
     evaluation: Evaluation
     predictions: pl.DataFrame

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from sqlalchemy import ColumnElement, Connection, Table, and_, false, or_, select
 
 from ...core.identity import AccountIndex, AccountKey
-from ..schema import account, celebrity, correction, forgotten, handle_index, listing
+from ..schema import account, celebrity, correction, download, forgotten, handle_index, listing
 from ..statements import could_be
 from ..store import Store, begin_writing
 from .facts import settle
@@ -59,6 +59,7 @@ def _forget(store: Store, named: Sequence[AccountKey], item: str | None, subject
         digests = (digest for key in known for digest in account_digests(key))
         Forgotten(connection).add([subject, *digests], subject)
         connection.execute(listing.delete().where(listed))
+        connection.execute(download.delete())  # Any unfinished download may name them.
         items = {item, *(id_ for row in erased for id_ in row.candidates or [row.item])}
         _drop_if_orphaned(connection, {id_ for id_ in items if id_})
         connection.commit()

@@ -6,46 +6,52 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Table, and_, exists, false, func, or_, select
+from sqlalchemy import ColumnElement, Connection, and_, exists, false, func, or_, select
 
+from ...core.identity import AccountKey
 from ...core.platforms import Platform
-from ...core.records import GivenAccount, Listing, QueuedAccount
+from ...core.records import Listing
 from ..schema import account, handle_index, listing
 from ..statements import chunks, is_among
 from ..store import Store, begin_writing
 from .forgotten import Forgotten
 
 
-class Found(NamedTuple):
+class IndexHits(NamedTuple):
     """The listings that share an account's id, and those that share its handle."""
 
     by_id: Sequence[Listing]
     by_handle: Sequence[Listing]
 
 
-class Losses(NamedTuple):
-    lost: int
-    matched: int
+class StoredIndex(NamedTuple):
+    id: int
+    loaded_at: datetime
+    lacks_ids_since: datetime | None
 
 
-def find_index(store: Store, platform: str, source: str, loaded_since: datetime) -> int | None:
+def stored_indexes(store: Store, source: str) -> dict[str, StoredIndex]:
+    """By platform."""
+    query = select(handle_index.c.platform, *handle_index.c[StoredIndex._fields])
     with store.connect() as connection:
-        return connection.scalar(
-            select(handle_index.c.id).where(
-                handle_index.c.platform == platform,
-                handle_index.c.source == source,
-                handle_index.c.loaded_at >= loaded_since,
-            )
-        )
+        rows = connection.execute(query.where(handle_index.c.source == source))
+        return {platform: StoredIndex(*fields) for platform, *fields in rows}
 
 
 @contextmanager
 def replace_index(
-    store: Store, platform: Platform, source: str, listings: Iterable[Listing], now: datetime
+    store: Store,
+    platform: Platform,
+    source: str,
+    listings: Iterable[Listing],
+    now: datetime,
+    lacks_ids_since: datetime | None,
 ) -> Iterator[tuple[Connection, int]]:
     """Yields the new index, not yet committed. An exception keeps the old one."""
     with store.write() as connection:
-        index_id = _emptied_index(connection, platform.name, source, now)
+        index_id = _emptied_index(
+            connection, platform.name, source, loaded_at=now, lacks_ids_since=lacks_ids_since
+        )
         forgotten = Forgotten(connection)
         for chunk in chunks(forgotten.screen(platform, listings), 20_000):
             rows = [
@@ -60,11 +66,13 @@ def replace_index(
         yield connection, index_id
 
 
-def _emptied_index(connection: Connection, platform: str, source: str, now: datetime) -> int:
+def _emptied_index(
+    connection: Connection, platform: str, source: str, **times: datetime | None
+) -> int:
     # The id is kept, because other workers hold it.
     this = and_(handle_index.c.platform == platform, handle_index.c.source == source)
-    renew = handle_index.update().where(this).values(loaded_at=now)
-    add = handle_index.insert().values(platform=platform, source=source, loaded_at=now)
+    renew = handle_index.update().where(this).values(times)
+    add = handle_index.insert().values(platform=platform, source=source, **times)
     index_id = connection.scalar(renew.returning(handle_index.c.id))
     if index_id is None:
         return connection.execute(add.returning(handle_index.c.id)).scalar_one()
@@ -83,8 +91,8 @@ def drop_other_indexes(store: Store, source: str, loaded_before: datetime) -> No
             connection.commit()
 
 
-def losses(connection: Connection, platform: str, index_id: int) -> Losses:
-    """How many matched accounts the index does not list; none unless one of them is queued."""
+def losses(connection: Connection, platform: str, index_id: int) -> tuple[int, int]:
+    """How many matched accounts the index lacks (0 unless one of them is queued), of how many."""
 
     def listed(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
         return exists().where(listing.c.index_id == index_id, *conditions)
@@ -97,20 +105,19 @@ def losses(connection: Connection, platform: str, index_id: int) -> Losses:
         account.c.platform == platform, account.c.item.is_not(None), account.c.pinned_item.is_(None)
     )
     lost, lost_and_queued = connection.execute(matched.where(~kept)).one()
-    return Losses(lost if lost_and_queued else 0, connection.execute(matched).one()[0])
+    return lost if lost_and_queued else 0, connection.execute(matched).one()[0]
 
 
 def look_up(
     connection: Connection,
     index_id: int,
-    accounts: Sequence[GivenAccount | QueuedAccount],
+    keys: Sequence[AccountKey],
     *,
     contested: bool = True,
-) -> list[Found]:
-    def listings_by(name: str) -> dict[str | None, list[Listing]]:
-        values = {getattr(each, name) for each in accounts} - {None}
+) -> list[IndexHits]:
+    def listings_by(name: str, values: set[str | None]) -> dict[str | None, list[Listing]]:
         query = select(listing.c[name].label("value"), *listing.c[Listing._fields]).where(
-            listing.c.index_id == index_id, is_among(connection, listing.c[name], values)
+            listing.c.index_id == index_id, is_among(connection, listing.c[name], values - {None})
         )
         found = defaultdict(list)
         for value, *fields in connection.execute(
@@ -119,24 +126,17 @@ def look_up(
             found[value].append(Listing(*fields))
         return found
 
-    by_id, by_handle = listings_by("platform_id"), listings_by("handle_key")
+    by_id = listings_by("platform_id", {key.possible_id for key in keys})
+    by_handle = listings_by("handle_key", {key.handle_key for key in keys})
     return [
-        Found(by_id.get(each.platform_id, ()), by_handle.get(each.handle_key, ()))
-        for each in accounts
+        IndexHits(by_id.get(key.possible_id, ()), by_handle.get(key.handle_key, ())) for key in keys
     ]
 
 
-def mark_contested(connection: Connection, queued: QueuedAccount) -> None:
-    connection.execute(listing.update().where(listings_of(queued)).values(contested=True))
-
-
-def listings_of(each: GivenAccount | QueuedAccount) -> ColumnElement[bool]:
+def mark_contested(connection: Connection, key: AccountKey) -> None:
     """In every source's index."""
-    index = handle_index.alias()
-    indexes = select(index.c.id).where(index.c.platform == each.platform)
-    return and_(listing.c.index_id.in_(indexes), shares_a_name(listing, each))
-
-
-def shares_a_name(table: Table, each: GivenAccount | QueuedAccount) -> ColumnElement[bool]:
-    names = {"platform_id": each.platform_id, "handle_key": each.handle_key}
-    return or_(false(), *(table.c[name] == value for name, value in names.items() if value))
+    indexes = select(handle_index.c.id).where(handle_index.c.platform == key.platform)
+    names = {"platform_id": key.possible_id, "handle_key": key.handle_key}
+    named = or_(false(), *(listing.c[name] == value for name, value in names.items() if value))
+    contested = listing.update().where(listing.c.index_id.in_(indexes), named)
+    connection.execute(contested.values(contested=True))

@@ -71,6 +71,16 @@ def queue_due(store: Store, source: str, period: timedelta, now: datetime) -> No
         connection.commit()
 
 
+def queue_again(connection: Connection, platform: str, checked_since: datetime) -> None:
+    """Queue the accounts that were matched, or left waiting, while the index lacked ids."""
+    affected = or_(account.c.checked_at >= checked_since, account.c.error.is_not(None))
+    connection.execute(
+        account.update()
+        .where(account.c.platform == platform, account.c.pinned_item.is_(None), affected)
+        .values(priority=func.coalesce(account.c.priority, Priority.RECHECK), error=None)
+    )
+
+
 def _is_stale(period: timedelta, now: datetime) -> ColumnElement[bool]:
     """Each account has its own moment in every period, so a big import is not rechecked at once.
 
@@ -162,8 +172,8 @@ def record(
             upheld.append(row)
         elif forgotten.covers(queued, verdict.item) or _is_private(queued, verdict):
             dropped.append(queued.id)
-            if verdict.status is Status.AMBIGUOUS:
-                mark_contested(connection, queued)
+            if verdict.status is Status.AMBIGUOUS and not verdict.conflict:
+                mark_contested(connection, queued.key)
         elif verdict.status is Status.FAILED:
             status = Status.MATCHED if queued.item else Status.FAILED
             failed.append(row | {"status": status, "error": verdict.error})
@@ -201,7 +211,8 @@ def add_renamed(connection: Connection, queued: QueuedAccount, listing: Listing)
 
 
 def _is_private(queued: QueuedAccount, verdict: Verdict) -> bool:
-    return queued.provisional and verdict.status in (Status.NOT_FOUND, Status.AMBIGUOUS)
+    unmatched = verdict.status in (Status.NOT_FOUND, Status.AMBIGUOUS)
+    return queued.provisional and unmatched and not verdict.conflict
 
 
 def _columns(queued: QueuedAccount, verdict: Verdict) -> dict[str, object]:

@@ -1,19 +1,21 @@
-"""What runs leave for later ones: their record, their settings and their request budget."""
+"""What runs leave for later ones: their record, settings, request budget and downloads."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import zlib
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
+from typing import Any
 
-from sqlalchemy import select
+import orjson
+from sqlalchemy import ColumnElement, select
 
-from ..schema import request_budget, run, setting
+from ..schema import download, request_budget, run, setting
 from ..statements import upsert
 from ..store import Store
 
 
-class Outcome(StrEnum):
+class RunOutcome(StrEnum):
     DONE = "done"
     STOPPED = "stopped"
     """At a bound that the user set."""
@@ -28,7 +30,7 @@ class Run:
     started_at: datetime
     finished_at: datetime | None
     source: str
-    outcome: Outcome
+    outcome: RunOutcome
     error: str | None
     counts: dict[str, int]
 
@@ -42,7 +44,7 @@ def start_run(store: Store, source: str, now: datetime) -> int:
 
 
 def finish_run(
-    store: Store, run_id: int, outcome: Outcome, counts: Mapping[str, int], error: str | None
+    store: Store, run_id: int, outcome: RunOutcome, counts: Mapping[str, int], error: str | None
 ) -> None:
     values = {"outcome": outcome, "counts": counts, "error": error}
     with store.connect() as connection:
@@ -59,7 +61,7 @@ def last_runs(store: Store, count: int) -> list[Run]:
                 row.started_at,
                 row.finished_at,
                 row.source,
-                Outcome(row.outcome or Outcome.UNFINISHED),
+                RunOutcome(row.outcome or RunOutcome.UNFINISHED),
                 row.error,
                 row.counts or {},
             )
@@ -67,55 +69,77 @@ def last_runs(store: Store, count: int) -> list[Run]:
         ]
 
 
-class Setting(StrEnum):
+class StoreSetting(StrEnum):
     CATEGORIES = "categories"
     """The text of the user's own category mapping; empty for the shipped one."""
     RULES = "rules"
     """A digest of the rules and mapping by which every celebrity was derived."""
 
 
-def read_setting(store: Store, name: Setting) -> str:
+def read_setting(store: Store, name: StoreSetting) -> str:
     with store.connect() as connection:
         return connection.scalar(select(setting.c.value).where(setting.c.name == name)) or ""
 
 
-def write_setting(store: Store, name: Setting, value: str) -> None:
+def write_setting(store: Store, name: StoreSetting, value: str) -> None:
     with store.write() as connection:
         upsert(connection, setting, [{"name": name, "value": value}])
 
 
-_MINUTE = 60.0
-
-
-@dataclass
-class Budget:
-    """Times are in seconds since 1970."""
-
-    recent: list[float]
-    """When the last minute's requests to any service ended, oldest first."""
-    not_before: float
-    """Until when this service has asked to be left alone."""
-
-    def next_request(self, per_minute: int) -> float:
-        spent = len(self.recent) >= per_minute
-        return max(self.not_before, self.recent[-per_minute] + _MINUTE if spent else 0)
-
-    def spend(self, now: float) -> None:
-        self.recent = [*(moment for moment in self.recent if moment > now - _MINUTE), now]
-
-
-@contextmanager
-def budget_for(store: Store, service: str) -> Iterator[Budget]:
-    """Load the budget, and save it however the block ends. Hold the workers' turn around it."""
+def load_budget(store: Store) -> tuple[list[float], dict[str, float]]:
+    """The times of the latest requests to any service, and until when each is to be left alone."""
     with store.connect() as connection:
         rows = connection.execute(select(request_budget)).all()
-    budget = Budget(
-        max((row.recent for row in rows), key=lambda recent: recent[-1:], default=[]),
-        next((row.not_before for row in rows if row.service == service), 0.0),
-    )
-    try:
-        yield budget
-    finally:
-        with store.connect() as connection:
-            upsert(connection, request_budget, [{"service": service} | vars(budget)])
+    recent = max((row.recent for row in rows), key=lambda recent: recent[-1:], default=[])
+    return recent, {row.service: row.not_before for row in rows}
+
+
+def save_budget(store: Store, service: str, recent: list[float], not_before: float) -> None:
+    row = {"service": service, "recent": recent, "not_before": not_before}
+    with store.connect() as connection:
+        upsert(connection, request_budget, [row])
+        connection.commit()
+
+
+@dataclass(frozen=True)
+class Downloads:
+    """A source's replies, as packed JSON, from their arrival until they have been used."""
+
+    store: Store
+    source: str
+    fresh_since: datetime
+
+    def save(self, topic: str, name: str, content: object) -> None:
+        packed = zlib.compress(orjson.dumps(content, default=list), 1)
+        row = {"source": self.source, "topic": topic, "name": name, "content": packed}
+        with self.store.connect() as connection:
+            upsert(connection, download, [row | {"fetched_at": datetime.now(UTC)}])
             connection.commit()
+
+    def load(self, topic: str, prefix: str = "") -> dict[str, Any]:
+        """Those that are fresh and whose names have the prefix, in the order of their names."""
+        query = select(download.c.name, download.c.content).where(
+            self._about(topic),
+            download.c.name.startswith(prefix),
+            download.c.fetched_at >= self.fresh_since,
+        )
+        with self.store.connect() as connection:
+            rows = sorted(map(tuple, connection.execute(query)))
+        return {name: orjson.loads(zlib.decompress(content)) for name, content in rows}
+
+    def discard(self, topic: str, names: Collection[str] | None = None) -> None:
+        named = () if names is None else (download.c.name.in_(names),)
+        _delete_downloads(self.store, self._about(topic), *named)
+
+    def _about(self, topic: str) -> ColumnElement[bool]:
+        return (download.c.source == self.source) & (download.c.topic == topic)
+
+
+def expire_downloads(store: Store, before: datetime) -> None:
+    _delete_downloads(store, download.c.fetched_at < before)
+
+
+def _delete_downloads(store: Store, *conditions: ColumnElement[bool]) -> None:
+    with store.connect() as connection:
+        connection.execute(download.delete().where(*conditions))
+        connection.commit()

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from ...core.attributes import FamousFor, Kind
 from ...core.records import Concept, Item
-from .categories import Categories
-from .terms import FULL_WEIGHT, phrases
+from .terms import FULL_WEIGHT, TermTable, phrases
 
 FIRST_ROLE = 2.0
 """The weight of a description's first role. Editors put the best-known one first."""
@@ -34,14 +33,14 @@ class Ballot(NamedTuple):
     reasons: dict[FamousFor, str]
 
 
-class Verdict(NamedTuple):
+class Winner(NamedTuple):
     category: FamousFor | None
     reason: str | None
 
 
 class FamousForRule:
-    def __init__(self, categories: Categories, concepts: Mapping[str, Concept]) -> None:
-        self._terms = categories.terms
+    def __init__(self, terms: TermTable[FamousFor], concepts: Mapping[str, Concept]) -> None:
+        self._terms = terms
         self._concepts = concepts
         self._votes_of = cache(self._concept_votes)
         # Descriptions and lists of values repeat a lot, but their number has no bound.
@@ -49,7 +48,7 @@ class FamousForRule:
         self._described = lru_cache(_REMEMBERED)(self._description_ballot)
         self._stated = lru_cache(_REMEMBERED)(self._property_ballot)
 
-    def __call__(self, item: Item, kind: Kind) -> Verdict:
+    def __call__(self, item: Item, kind: Kind) -> Winner:
         ballots = [self._described(item.description)] if item.description else []
         for source, values in (
             ("type", () if kind is Kind.PERSON else item.classes),
@@ -59,7 +58,7 @@ class FamousForRule:
         ):
             if values:
                 ballots.append(self._stated(source, values))
-        return _count(ballots) if ballots else Verdict(None, None)
+        return _count(ballots) if ballots else Winner(None, None)
 
     def _description_ballot(self, description: str) -> Ballot:
         votes = []
@@ -101,14 +100,14 @@ def _ballot(source: str, votes: list[Vote], share: float) -> Ballot:
     return Ballot(weights, {c: f"{source}: {', '.join(names)}" for c, names in evidence.items()})
 
 
-def _count(ballots: list[Ballot]) -> Verdict:
+def _count(ballots: list[Ballot]) -> Winner:
     totals: dict[FamousFor, float] = {}
     for ballot in ballots:
         for category, weight in ballot.weights.items():
             totals[category] = totals.get(category, 0) + weight
     if not totals:
-        return Verdict(FamousFor.MISCELLANEOUS, "no description or statement is in the mapping")
+        return Winner(FamousFor.MISCELLANEOUS, "no description or statement is in the mapping")
     # A tie goes to the first category voted for: by the description, else by the first id.
     winner = max(totals, key=totals.__getitem__)
     reasons = [ballot.reasons[winner] for ballot in ballots if winner in ballot.reasons]
-    return Verdict(winner, "; ".join(reasons))
+    return Winner(winner, "; ".join(reasons))

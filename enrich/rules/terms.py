@@ -41,7 +41,7 @@ class Nearest(NamedTuple, Generic[Meaning]):
     steps: int
 
 
-class Terms(Generic[Meaning]):
+class TermTable(Generic[Meaning]):
     def __init__(self, terms: Mapping[str, Term[Meaning]]) -> None:
         self._by_text = terms
         self._endings: list[Term[Meaning]] = []
@@ -67,7 +67,8 @@ class Terms(Generic[Meaning]):
 
     def nearest(self, start: str, concepts: Mapping[str, Concept]) -> Nearest[Meaning]:
         """The terms for a concept itself, else for the closest of its ancestors that have any."""
-        for steps, generation in enumerate(_ancestry(start, concepts)):
+        for steps, ids in enumerate(generations([start], concepts)):
+            generation = [concepts.get(id_) or Concept(id_) for id_ in sorted(ids)]
             # A hint in an ancestor's label misleads: every town is a "political entity".
             least_weight = FULL_WEIGHT if steps else 0
             if terms := [t for c in generation if (t := self._of_concept(c, least_weight))]:
@@ -94,14 +95,17 @@ def _weightiest(terms: Iterable[Term[Meaning]]) -> Term[Meaning] | None:
     return max(terms, key=lambda term: term.weight, default=None)
 
 
-def _ancestry(start: str, concepts: Mapping[str, Concept]) -> Iterator[list[Concept]]:
-    """A concept, then its parents, then theirs: each once, at its least distance."""
-    seen = {start}
-    level = [start]
+def generations(start: Iterable[str], concepts: Mapping[str, Concept]) -> Iterator[set[str]]:
+    """Concepts, then their parents, and so on: each once, since the graph has cycles.
+
+    A generation's parents are looked up only after it has been yielded.
+    """
+    seen: set[str] = set()
+    generation = set(start)
     for _ in range(MAX_DEPTH + 1):
-        generation = [concepts.get(id_) or Concept(id_) for id_ in level]
-        yield generation
-        level = sorted({parent for concept in generation for parent in concept.parents} - seen)
-        if not level:
+        if not generation:
             return
-        seen.update(level)
+        yield generation
+        seen |= generation
+        known = (concepts[id_] for id_ in generation if id_ in concepts)
+        generation = {parent for concept in known for parent in concept.parents} - seen

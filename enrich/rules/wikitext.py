@@ -48,7 +48,7 @@ _END_MATTER = re.compile(
 
 def prose(wikitext: str) -> str:
     """The words of an article's body. Stray punctuation from the markup may remain."""
-    text = _HIDDEN.sub(" ", "\n" + wikitext)
+    text = without_hidden("\n" + wikitext)
     # Most templates and links hold no others, and a pattern removes those faster than a loop.
     text = _FLAT_TEMPLATE.sub(" ", text)
     text = "".join(_FLAT_LINK.split(text))
@@ -56,6 +56,11 @@ def prose(wikitext: str) -> str:
     for markup in (_END_MATTER, _LINK_TARGET, _TAG, _ADDRESS):
         text = markup.sub(" ", text)
     return text
+
+
+def without_hidden(wikitext: str) -> str:
+    """Without comments, references and the other tags whose content is no part of the body."""
+    return _HIDDEN.sub(" ", wikitext)
 
 
 def _without_blocks(text: str) -> str:

@@ -1,1 +1,1 @@
-"""Where facts come from. Every source yields the records of `db.records`."""
+"""Where facts come from. Every source yields the records of `core.records`."""

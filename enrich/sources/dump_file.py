@@ -12,7 +12,7 @@ from isal import igzip, isal_zlib
 from stringzilla import Str
 
 from ...core.errors import InputError
-from ..clock import Clock
+from ...services.clock import Clock
 
 RDF_PARSERS = {"nt": "ox-nt", "ttl": "ox-turtle", "rdf": "ox-xml"}
 """By extension. Any other Wikidata dump is JSON."""
@@ -25,10 +25,8 @@ _DAMAGE: tuple[Any, ...] = (OSError, EOFError, ValueError, RuntimeError, isal_zl
 
 
 class DumpFile:
-    def __init__(self, path: str | os.PathLike[str], clock: Clock) -> None:
-        self.path = Path(path).expanduser()
-        if not self.path.is_file():
-            raise InputError(f"{self.path}: no such file.")
+    def __init__(self, path: Path, clock: Clock) -> None:
+        self.path = path
         stat = self.path.stat()
         self._size, self._clock = stat.st_size, clock
         self.name = f"{self.path.resolve()} ({stat.st_size} bytes, {stat.st_mtime_ns})"

@@ -1,4 +1,4 @@
-"""Reading one entity of Wikidata's JSON.
+"""The Wikidata properties that are read, and reading them from one entity of Wikidata's JSON.
 
 An empty map may be written as `[]`, hence the `or {}` throughout.
 """
@@ -8,17 +8,19 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ...core.platforms import Platform
-from ...core.records import Concept, Item, Listing, Year
-from .properties import (
-    DATE_FIELDS,
-    END_TIME,
-    FOLLOWERS,
-    ITEM_FIELDS,
-    LABEL_LANGUAGES,
-    SUBCLASS_OF,
-)
+from ...core.records import UNMAPPED_GENDER, Concept, Item, Listing, Year
 
 Json = dict[str, Any]
+
+ITEM_FIELDS = {"P31": "classes", "P106": "occupations", "P136": "genres", "P641": "sports"}
+DATE_FIELDS = {"P569": "births", "P570": "deaths"}
+GENDER, INSTANCE_OF, SUBCLASS_OF, END_TIME = "P21", "P31", "P279", "P582"
+FOLLOWERS = "P8687"
+"""Its statements carry the platform's id too, often where the handle's statement does not."""
+ID_STATEMENTS = {"P2397"}
+"""The platforms' ids that are statements of their own, and not only qualifiers."""
+LABEL_LANGUAGES = ("en", "mul")
+"""In order of preference."""
 
 _YEAR = re.compile(r"[+-]?\d+(?=-\d\d-)")
 
@@ -35,22 +37,29 @@ def preferred_label(by_language: Mapping[str, str]) -> str | None:
 
 def listings_of(entity: Json, platform: Platform) -> Iterator[Listing]:
     for statement in _statements(entity, platform.handle_property):
-        qualifiers = statement.get("qualifiers") or {}
         handle = _value(statement["mainsnak"])
-        ended = any(snak["snaktype"] != "novalue" for snak in qualifiers.get(END_TIME, ()))
         for platform_id in _platform_ids(statement, platform) or [None]:
             if handle or platform_id:
-                yield Listing(entity["id"], handle, platform_id, ended)
+                yield Listing(entity["id"], handle, platform_id, _has_ended(statement))
     for statement in _statements(entity, FOLLOWERS):
         for platform_id in _platform_ids(statement, platform):
             yield Listing(entity["id"], None, platform_id)
+    if platform.id_property in ID_STATEMENTS:
+        for statement in _statements(entity, platform.id_property):
+            if platform_id := _value(statement["mainsnak"]):
+                yield Listing(entity["id"], None, platform_id)
 
 
 def item_of(entity: Json) -> Item:
     fields: Json = {field: _item_ids(entity, name) for name, field in ITEM_FIELDS.items()}
     fields |= {field: _years(entity, name) for name, field in DATE_FIELDS.items()}
+    genders = {
+        UNMAPPED_GENDER if _has_ended(statement) else _item_id(value)
+        for statement, value in _best(entity, GENDER)
+    }
     return Item(
         entity["id"],
+        genders=tuple(sorted(genders)),
         label=_term(entity.get("labels")),
         description=_term(entity.get("descriptions")),
         wikipedia_title=(entity.get("sitelinks") or {}).get("enwiki", {}).get("title"),
@@ -75,10 +84,11 @@ def _statements(entity: Json, name: str) -> list[Json]:
     return [each for each in statements if each.get("rank") != "deprecated"]
 
 
-def _best_values(entity: Json, name: str) -> list[Json]:
+def _best(entity: Json, name: str) -> list[tuple[Json, Json]]:
+    """The best-ranked statements that have a value, with it."""
     statements = _statements(entity, name)
     best = [each for each in statements if each.get("rank") == "preferred"] or statements
-    return [value for each in best if (value := _value(each["mainsnak"]))]
+    return [(each, value) for each in best if (value := _value(each["mainsnak"]))]
 
 
 def _value(snak: Json) -> Any:
@@ -86,21 +96,31 @@ def _value(snak: Json) -> Any:
     return snak["datavalue"]["value"] if "datavalue" in snak else None
 
 
+def _qualifiers(statement: Json, name: str | None) -> list[Json]:
+    return (statement.get("qualifiers") or {}).get(name, [])
+
+
+def _has_ended(statement: Json) -> bool:
+    return any(snak["snaktype"] != "novalue" for snak in _qualifiers(statement, END_TIME))
+
+
 def _platform_ids(statement: Json, platform: Platform) -> list[str]:
-    snaks = (statement.get("qualifiers") or {}).get(platform.id_property, ())
-    return [value for snak in snaks if (value := _value(snak))]
+    return list(filter(None, map(_value, _qualifiers(statement, platform.id_property))))
+
+
+def _item_id(value: Json) -> str:
+    # Entities last edited before 2016 have only the number.
+    return value.get("id") or f"Q{value['numeric-id']}"
 
 
 def _item_ids(entity: Json, name: str) -> tuple[str, ...]:
-    # Entities last edited before 2016 have only the number.
-    ids = {value.get("id") or f"Q{value['numeric-id']}" for value in _best_values(entity, name)}
-    return tuple(sorted(ids))
+    return tuple(sorted({_item_id(value) for _, value in _best(entity, name)}))
 
 
 def _years(entity: Json, name: str) -> tuple[Year, ...]:
     years = {
         Year(year, value["precision"])
-        for value in _best_values(entity, name)
+        for _, value in _best(entity, name)
         if (year := year_of(value["time"])) is not None
     }
     return tuple(sorted(years))

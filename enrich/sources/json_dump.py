@@ -1,19 +1,48 @@
 """Wikidata's JSON dump, in one pass that parses only the few entities that can matter."""
 
+import json
+import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterator
 from functools import cached_property
+from typing import Any
 
+import orjson
 from stringzilla import Str
 
 from ...core.errors import InputError
 from ...core.platforms import Platform
 from ...core.records import Concept, Item, Listing
-from ...db.scratch import Shelf
+from ...db.scratch import ScratchFile
 from .dump_file import DumpFile
-from .entity import Json, concept_of, item_of, listings_of
-from .protocols import Answers
-from .skimming import Skimmer, parse_whole
+from .entity import (
+    INSTANCE_OF,
+    LABEL_LANGUAGES,
+    SUBCLASS_OF,
+    Json,
+    concept_of,
+    item_of,
+    listings_of,
+)
+from .protocols import Answers, HandleList
+
+_ID = re.compile(rb'"id": ?"(\w+)"')
+_HEAD = 300
+# Profession, occupation, music genre and type of sport. Their instances are concepts even with no
+# parent class, and may come before anybody who points to them.
+_KINDS_OF_CONCEPT = {b"28640", b"12737077", b"188451", b"31629"}
+_NUMBER = re.compile(rb'"numeric-id": ?(\d+)')
+# A property's statements, or a language's label, with bare values in place of Wikidata's objects.
+_SIMPLIFIED = re.compile(rb'"P\d+": ?\[(?:["\d-]|\{"value":)|"labels": ?\{"[\w-]+": ?"')
+_DECODER = json.JSONDecoder()
+
+
+def _key(name: str) -> bytes:
+    return f'"{name}":'.encode()
+
+
+_LABELS, _DESCRIPTIONS, _ALIASES = map(_key, ("labels", "descriptions", "aliases"))
+_CLAIMS, _INSTANCE_OF, _SUBCLASS_OF = map(_key, ("claims", INSTANCE_OF, SUBCLASS_OF))
 
 
 class JsonDump:
@@ -25,36 +54,36 @@ class JsonDump:
         self._platforms: Collection[Platform] = ()
         self._pinned: Collection[str] = ()
         self._pointed_to: set[str] = set()
-        self._shelf = Shelf()
+        self._scratch = ScratchFile()
 
     def expect(self, platforms: Collection[Platform], items: Collection[str]) -> None:
         if not (set(platforms) <= set(self._platforms) and set(items) <= set(self._pinned)):
             self._platforms, self._pinned = {*self._platforms, *platforms}, {*self._pinned, *items}
             vars(self).pop("_listings", None)
 
-    def listings(self, platform: Platform) -> list[Listing]:
-        return list(self._listings.pop(platform.name, ()))
+    def listings(self, platform: Platform) -> HandleList:
+        return HandleList(list(self._listings.pop(platform.name, ())))
 
-    def items(self, ids: Collection[str]) -> Answers[Item]:
-        return Answers({id_: Item.from_json(found) for id_, found in self._shelved("item", ids)})
+    def items(self, ids: Collection[str]) -> Iterator[Answers[Item]]:
+        yield Answers({id_: Item.from_json(found) for id_, found in self._kept("item", ids)})
 
-    def concepts(self, ids: Collection[str]) -> Answers[Concept]:
-        shelved = self._shelved("concept", ids)
-        return Answers({id_: Concept(id_, label, tuple(up)) for id_, (_, label, up) in shelved})
+    def concepts(self, ids: Collection[str]) -> Iterator[Answers[Concept]]:
+        kept = self._kept("concept", ids)
+        yield Answers({id_: Concept(id_, label, tuple(up)) for id_, (_, label, up) in kept})
 
     def close(self) -> None:
-        self._shelf.close()
+        self._scratch.close()
 
-    def _shelved(self, kind: str, ids: Collection[str]) -> Iterator[tuple[str, Json]]:
+    def _kept(self, kind: str, ids: Collection[str]) -> Iterator[tuple[str, Json]]:
         _ = self._listings
-        for key, value in self._shelf.get([f"{kind} {id_}" for id_ in ids]).items():
+        for key, value in self._scratch.get([f"{kind} {id_}" for id_ in ids]).items():
             yield key.removeprefix(f"{kind} "), value
 
     @cached_property
     def _listings(self) -> dict[str, dict[Listing, None]]:
         """Makes the pass."""
         listings: dict[str, dict[Listing, None]] = defaultdict(dict)
-        self._shelf.put(self._records(listings))
+        self._scratch.put(self._records(listings))
         return listings
 
     def _records(self, listings: dict[str, dict[Listing, None]]) -> Iterator[tuple[str, object]]:
@@ -62,9 +91,15 @@ class JsonDump:
         for number, line, is_unended in _entity_lines(self._file):
             try:
                 # A line that was cut off can end in a brace by chance.
-                if entity := parse_whole(line) if is_unended else skimmer.read(line):
+                if entity := _parse_whole(line) if is_unended else skimmer.read(line):
                     yield from self._read(entity, listings)
             except (ValueError, KeyError, TypeError, AttributeError) as error:
+                if _SIMPLIFIED.search(bytes(line)):
+                    raise InputError(
+                        f"{self._file.path}, line {number:,}: this looks like the output of "
+                        "wikibase-dump-filter --simplify, which drops ranks, end dates and the "
+                        "precision of dates. Filter the dump again without --simplify."
+                    ) from None
                 raise self._file.damaged(f"not an entity ({error})", number) from None
 
     def _read(
@@ -109,3 +144,64 @@ def _entity_lines(file: DumpFile) -> Iterator[tuple[int, Str, bool]]:
         )
     if open_array:
         raise file.damaged("the closing ] is missing", number)
+
+
+class Skimmer:
+    """Parses no more of a line than can matter, which for most lines is nothing.
+
+    Searching bytes is some fifty times faster than parsing them. A key cannot be mistaken for text,
+    because a quotation mark inside a JSON string is escaped.
+    """
+
+    def __init__(
+        self, platforms: Collection[Platform], pinned: Container[str], concepts: Container[str]
+    ) -> None:
+        """`concepts` are the ids known so far to be pointed to; it grows during the pass."""
+        names = [name for each in platforms for name in (each.handle_property, each.id_property)]
+        self._account_keys = [_key(name) for name in names if name]
+        self._pinned, self._concepts = pinned, concepts
+
+    def read(self, line: Str) -> Json | None:
+        """All of an entity that may own an account; a class's labels and parents; else nothing."""
+        start = line.find(_CLAIMS)
+        named = _ID.search(bytes(line[:_HEAD]), 0, start)
+        if not named:
+            return _parse_whole(line)  # Its keys are in an unusual order.
+        id_, claims = named[1].decode(), line[start:]
+        if id_ in self._pinned or any(map(claims.contains, self._account_keys)):
+            return _parse_whole(line)
+
+        if claims.contains(_SUBCLASS_OF):
+            statements = _value_of(_SUBCLASS_OF, claims)
+            if not all("mainsnak" in each for each in statements):
+                return _parse_whole(line)  # That was a qualifier or a reference.
+        elif id_ in self._concepts or _may_be_concept(claims):
+            statements = []
+        else:
+            return None
+        return {"id": id_, "labels": _labels(line), "claims": {SUBCLASS_OF: statements}}
+
+
+def _parse_whole(line: Str) -> Json:
+    return orjson.loads(bytes(line))
+
+
+def _may_be_concept(claims: Str) -> bool:
+    at = claims.find(_INSTANCE_OF)
+    if at < 0:
+        return True
+    first_class = _NUMBER.search(bytes(claims[at : at + _HEAD]))
+    return first_class is not None and first_class[1] in _KINDS_OF_CONCEPT
+
+
+def _labels(line: Str) -> Json | None:
+    """Only the wanted languages, of what may be hundreds."""
+    labels, is_followed, _ = line.partition(_LABELS)[2].partition(_DESCRIPTIONS)
+    if not is_followed or labels.contains(_ALIASES):
+        return _value_of(_LABELS, line)
+    return {code: term for code in LABEL_LANGUAGES if (term := _value_of(_key(code), labels))}
+
+
+def _value_of(key: bytes, text: Str) -> Any:
+    _, found, rest = text.partition(key)
+    return _DECODER.raw_decode(bytes(rest).decode().lstrip())[0] if found else None

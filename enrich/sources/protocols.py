@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from ...core.platforms import Platform
 from ...core.records import Article, Concept, Item, Listing, OwedArticle
@@ -18,6 +18,16 @@ class Answers(Generic[T]):
     failed: dict[str, str] = field(default_factory=dict)
     """With the cause."""
 
+    def update(self, more: "Answers[T]") -> None:
+        self.found |= more.found
+        self.failed |= more.failed
+
+
+class HandleList(NamedTuple):
+    listings: list[Listing]
+    lacks_ids: bool = False
+    """Every handle is there, but some of the platform's own ids could not be had."""
+
 
 class WikidataSource(Protocol):
     name: str
@@ -29,15 +39,15 @@ class WikidataSource(Protocol):
         """Announce all that a run will ask for beyond listed items, so that one pass can serve."""
         ...
 
-    def listings(self, platform: Platform) -> list[Listing]:
+    def listings(self, platform: Platform) -> HandleList:
         """Every handle and id of the platform that is not deprecated."""
         ...
 
-    def items(self, ids: Collection[str]) -> Answers[Item]:
-        """An item that was merged into another gives its successor."""
+    def items(self, ids: Collection[str]) -> Iterator[Answers[Item]]:
+        """In instalments, to be kept as they come. An item that was merged gives its successor."""
         ...
 
-    def concepts(self, ids: Collection[str]) -> Answers[Concept]:
+    def concepts(self, ids: Collection[str]) -> Iterator[Answers[Concept]]:
         """May include ancestors that were not asked for."""
         ...
 

@@ -1,17 +1,19 @@
-"""Plain SPARQL 1.1, which runs alike on Blazegraph, QLever and Oxigraph.
+"""Plain SPARQL 1.1, which runs alike on Blazegraph, QLever, Oxigraph and Virtuoso.
 
-Every branch of a union repeats its VALUES: not every engine pushes them down, and one that does not
-scans the whole graph. Only property and item ids are ever written into a query.
+The shapes matter on a graph of billions of triples. Ids are bound by a bare VALUES in every branch
+of a union: given them in a subquery, Blazegraph scans each pattern of the whole graph first. The
+index is asked for in patterns of one or two triples, because a join to rank and qualifiers would
+not fit the service's minute. Only property and item ids are ever written into a query.
 """
 
 import re
 from collections.abc import Sequence
 
-from ...core.platforms import PLATFORMS, Platform
-from .properties import (
+from ...core.platforms import PLATFORMS
+from .entity import (
     DATE_FIELDS,
     END_TIME,
-    FOLLOWERS,
+    GENDER,
     INSTANCE_OF,
     ITEM_FIELDS,
     LABEL_LANGUAGES,
@@ -19,11 +21,10 @@ from .properties import (
 )
 
 ENTITY = "http://www.wikidata.org/entity/"
-ENGLISH_WIKIPEDIA = "https://en.wikipedia.org/"
 LEVELS = 3
 """How many generations of classes one query describes."""
-PARTS = range(0, 256, 4)
-"""The index splits by the first byte of a hash of the item's id, which leaves no handle out."""
+BUCKETS = range(0, 256, 4)
+"""A part of the index splits by the first byte of a hash of the statement, which misses none."""
 
 _PREFIXES = f"""\
 PREFIX wd: <{ENTITY}>
@@ -37,37 +38,46 @@ PREFIX schema: <http://schema.org/>
 PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#>
 PREFIX owl: <http://www.w3.org/2002/07/owl#>
 """
-_NOT_DEPRECATED = "?statement wikibase:rank ?rank . FILTER(?rank != wikibase:DeprecatedRank)"
 
 ANY_INSTANCE = f"{_PREFIXES}SELECT ?item WHERE {{ ?item wdt:{INSTANCE_OF} ?class }} LIMIT 1"
 ANY_STATEMENT = f"{_PREFIXES}SELECT ?rank WHERE {{ ?statement wikibase:rank ?rank }} LIMIT 1"
 
+ARTICLE_BY_SITE = "?value schema:about ?item ; schema:isPartOf <https://en.wikipedia.org/> ."
+ARTICLE_BY_ADDRESS = (
+    '?value schema:about ?item . FILTER(CONTAINS(STR(?value), "://en.wikipedia.org/wiki/"))'
+)
+"""For extracts, since WDumper does not say which site an article is part of."""
 
-def handles(platform: Platform, parts: Sequence[int]) -> str:
-    handle = platform.handle_property
-    own_id = platform.id_property and f"OPTIONAL {{ ?statement pq:{platform.id_property} ?id }}"
-    return f"""{_PREFIXES}SELECT ?item ?handle {"?id" if own_id else ""} ?end WHERE {{
-  ?item p:{handle} ?statement . ?statement ps:{handle} ?handle . {_NOT_DEPRECATED}
-  {own_id or ""} OPTIONAL {{ ?statement pq:{END_TIME} ?end }} {_within(parts)}
+
+def values(name: str) -> str:
+    """A part of the index. Like the next three, it pairs each ?statement with a ?value."""
+    return f"?statement ps:{name} ?value ."
+
+
+def qualifiers(name: str, qualifier: str) -> str:
+    return f"?statement ps:{name} ?main . ?statement pq:{qualifier} ?value ."
+
+
+def deprecated(name: str) -> str:
+    return f"?statement wikibase:rank wikibase:DeprecatedRank . {values(name)}"
+
+
+def owners(name: str) -> str:
+    return f"?value p:{name} ?statement ."
+
+
+def index_part(pattern: str, buckets: Sequence[int] = BUCKETS) -> str:
+    """With a row that counts the others. A second query would count a graph edited since."""
+    if len(buckets) < len(BUCKETS):
+        byte, last = "SUBSTR(MD5(STR(?statement)), 1, 2)", buckets[-1] + BUCKETS.step - 1
+        pattern += f' FILTER({byte} >= "{buckets[0]:02x}" && {byte} <= "{last:02x}")'
+    return f"""{_PREFIXES}SELECT ?statement ?value ?count WHERE {{
+  {{ {pattern} }}
+  UNION {{ SELECT (COUNT(*) AS ?count) WHERE {{ {pattern} }} }}
 }}"""
 
 
-def follower_ids(platform: Platform, parts: Sequence[int]) -> str:
-    """Oxigraph joins in the order written, and the qualifier alone is on every handle too."""
-    return f"""{_PREFIXES}SELECT DISTINCT ?item ?id WHERE {{
-  ?item p:{FOLLOWERS} ?statement . ?statement pq:{platform.id_property} ?id . {_NOT_DEPRECATED}
-  {_within(parts)}
-}}"""
-
-
-def _within(parts: Sequence[int]) -> str:
-    if len(parts) == len(PARTS):
-        return ""
-    prefix = "SUBSTR(MD5(STR(?item)), 1, 2)"
-    return f'FILTER({prefix} >= "{parts[0]:02x}" && {prefix} <= "{parts[-1] + PARTS.step - 1:02x}")'
-
-
-def facts(ids: Sequence[str]) -> str:
+def facts(ids: Sequence[str], article: str = ARTICLE_BY_SITE) -> str:
     """A row a value, so that an item's values never multiply one another."""
     items = _values("item", ids)
     plain = [*(f"wdt:{name}" for name in ITEM_FIELDS), "schema:version", "owl:sameAs"]
@@ -84,11 +94,12 @@ def facts(ids: Sequence[str]) -> str:
         f"?item {any_handle} ?value . BIND(wikibase:Statement AS ?property)",
         f"{_term('?item', 'rdfs:label')} BIND(rdfs:label AS ?property)",
         f"{_term('?item', 'schema:description')} BIND(schema:description AS ?property)",
-        f"?value schema:about ?item ; schema:isPartOf <{ENGLISH_WIKIPEDIA}> . "
-        "BIND(schema:about AS ?property)",
+        f"{article} BIND(schema:about AS ?property)",
         # The dumps put the revision on a node of its own; the service moves it to the item.
         "?data schema:about ?item ; schema:version ?value . BIND(schema:version AS ?property)",
         *dates,
+        f"?item p:{GENDER} ?statement . ?statement a wikibase:BestRank ; ps:{GENDER} ?value . "
+        f"OPTIONAL {{ ?statement pq:{END_TIME} ?detail }} BIND(p:{GENDER} AS ?property)",
     ]
     union = "\n  UNION ".join(f"{{ {items} {branch} }}" for branch in branches)
     return f"{_PREFIXES}SELECT ?item ?property ?value ?detail WHERE {{\n  {union}\n}}"
@@ -119,5 +130,4 @@ def _values(variable: str, ids: Sequence[str]) -> str:
     terms = " ".join(f"wd:{id_}" for id_ in ids)
     if not re.fullmatch(r"(wd:Q\d+ ?)+", terms):
         raise ValueError(f"Not item ids: {terms}")
-    # Blazegraph orders joins as if a bare VALUES bound nothing, but runs a limited subquery first.
-    return f"{{ SELECT ?{variable} WHERE {{ VALUES ?{variable} {{ {terms} }} }} LIMIT {len(ids)} }}"
+    return f"VALUES ?{variable} {{ {terms} }}"

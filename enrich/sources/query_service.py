@@ -4,7 +4,9 @@ import gzip
 import json
 import time
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
 from http.client import HTTPException, IncompleteRead
 from typing import Any
 from urllib.error import HTTPError
@@ -12,57 +14,106 @@ from urllib.error import HTTPError
 from SPARQLWrapper import JSON, POST, SPARQLWrapper
 from SPARQLWrapper.SPARQLExceptions import SPARQLWrapperException
 
-from ...core.errors import EnrichError
-from ...core.platforms import Platform
-from ...core.records import Listing
-from . import queries
-from .faults import Fault, Gone, Reply, TooMuch, raise_for_status, read_by, unreadable
-from .graph import GraphSource, Row, T
-from .operator import endpoint_name, user_agent
-from .service import Service
-from .traffic import Traffic
-
-_ADVICE = (
-    "The next run carries on from here. If the query service has moved, as Wikidata's does during "
-    "2027, give its new address with --sparql-endpoint or ENTOURAGE_SPARQL_ENDPOINT."
+from ...core.errors import ServiceError, option
+from ...services.budget import Budget
+from ...services.http import (
+    Fault,
+    Gone,
+    Reply,
+    TooLarge,
+    endpoint_name,
+    raise_for_status,
+    read_by,
+    unreadable,
 )
+from ...services.service import BatchSize, Service
+from . import queries
+from .graph import IDS_A_QUERY, GraphSource, Pairs, Query, Solution, pairs_of
+from .wikimedia import advice, user_agent
+
+_WHEN_DOWN = (
+    "The next run carries on from here. The service may also have moved, as Wikidata's does "
+    "during 2027."
+)
+_THROTTLED_GAP_SECONDS = 61
+"""When it is under load, the service allows a client one query a minute."""
+_ROUND_NUMBER = 50
+"""A cap on a reply's rows is taken to be a multiple of this."""
 
 
 class QueryService(GraphSource):
-    is_file = False
-
-    def __init__(self, url: str, contact: str | None, traffic: Traffic) -> None:
-        self.name = endpoint_name(url, "--sparql-endpoint")
+    def __init__(self, url: str, contact: str | None, budget: Budget) -> None:
+        self.name = endpoint_name(url, "The query service's address")
+        self.give_way_at = 0
+        """Set while another source can take over. See `Service.in_batches`."""
         self._url, self._contact = url, contact
-        self._service = Service(self.name, _ADVICE, traffic)
+        self._service = Service(
+            self.name,
+            budget,
+            advice("sparql_endpoint", _WHEN_DOWN),
+            longest_gap=_THROTTLED_GAP_SECONDS,
+        )
+        self._sizes: dict[Query, BatchSize] = defaultdict(lambda: BatchSize(IDS_A_QUERY))
 
     def select(
-        self, query: Callable[[Sequence[T]], str], over: Sequence[T], size: int
-    ) -> Iterator[tuple[Sequence[T], list[Row] | str]]:
-        return self._service.in_batches(
-            lambda batch, timeout: self._rows(query(batch), timeout), over, size, self._probe
+        self, query: Query, ids: Sequence[str]
+    ) -> Iterator[tuple[Sequence[str], list[Solution] | str]]:
+        size = self._sizes[query]
+        for batch, rows in self._service.in_batches(
+            lambda batch, timeout: self._rows(query(batch), timeout),
+            ids,
+            size,
+            self._probe,
+            give_way_at=self.give_way_at,
+        ):
+            if isinstance(rows, str) or not self._was_capped(query(batch), rows):
+                yield batch, rows
+            elif len(batch) == 1:
+                yield batch, f"the service caps a reply at {len(rows):,} rows"
+            else:
+                size.items = min(size.items, len(batch) // 2)
+                yield from self.select(query, batch)
+
+    def index_part(
+        self, pattern: str, buckets: Sequence[int], size: int
+    ) -> Iterator[tuple[Sequence[int], Pairs]]:
+        """The part's pairs in these buckets, in pieces that are each known to be whole."""
+
+        def request(some: Sequence[int], timeout: float) -> Pairs:
+            rows = self._rows(queries.index_part(pattern, some), timeout)
+            pairs = pairs_of(rows)
+            if [row["count"] for row in rows if "count" in row] != [str(len(pairs))]:
+                raise TooLarge(f"its {len(pairs):,} rows do not match the service's own count")
+            return pairs
+
+        for some, pairs in self._service.in_batches(request, buckets, BatchSize(size), self._probe):
+            if isinstance(pairs, str):
+                raise ServiceError(
+                    f"{self.name} could not give a whole list of handles, even in "
+                    f"{len(queries.BUCKETS)} pieces: {pairs}. Lift its limit, or name another "
+                    f"service with {option('sparql_endpoint')}."
+                )
+            yield some, pairs
+
+    def any_item(self) -> str:
+        """The id of some item, which shows that the service holds Wikidata."""
+        if rows := self._service.call(self._probe):
+            return rows[0]["item"].removeprefix(queries.ENTITY)
+        raise ServiceError(
+            f"{self.name} answers, but holds none of Wikidata. "
+            f"Check {option('sparql_endpoint')} or ENTOURAGE_SPARQL_ENDPOINT."
         )
 
-    def listings(self, platform: Platform) -> list[Listing]:
-        listings = super().listings(platform)
-        if not listings:
-            self.check()
-        return listings
+    def _was_capped(self, query: str, rows: Sequence[Solution]) -> bool:
+        """A count would double every query's cost, so only a round number of rows is doubted."""
+        if not rows or len(rows) % _ROUND_NUMBER:
+            return False
+        return bool(self._service.call(partial(self._rows, f"{query} LIMIT 1 OFFSET {len(rows)}")))
 
-    def check(self) -> None:
-        if not self._service.call(self._probe):
-            raise EnrichError(
-                f"{self.name} answers, but holds none of Wikidata. "
-                "Check --sparql-endpoint or ENTOURAGE_SPARQL_ENDPOINT."
-            )
-
-    def close(self) -> None:
-        """SPARQLWrapper keeps no connection open."""
-
-    def _probe(self, timeout: float) -> list[Row]:
+    def _probe(self, timeout: float) -> list[Solution]:
         return self._rows(queries.ANY_INSTANCE, timeout)
 
-    def _rows(self, query: str, timeout: float) -> list[Row]:
+    def _rows(self, query: str, timeout: float) -> list[Solution]:
         reply = self._post(query, timeout)
         raise_for_status(reply)
         try:
@@ -70,6 +121,12 @@ class QueryService(GraphSource):
             rows = json.loads(reply.body, object_hook=_text_of_term)["results"]["bindings"]
         except (ValueError, KeyError, TypeError):
             raise unreadable(reply) from None
+        # Virtuoso answers 200 with what it has, at its row cap or its time limit.
+        cap = reply.headers.get("x-sparql-maxrows", "")
+        if cap.isdecimal() and len(rows) >= int(cap):
+            raise TooLarge(f"the service caps a reply at {int(cap):,} rows")
+        if reply.headers.get("x-sql-state") == "S1TAT":
+            raise TooLarge("timed out, with part of the result")
         return rows
 
     def _post(self, query: str, timeout: float) -> Reply:
@@ -85,7 +142,7 @@ class QueryService(GraphSource):
         try:
             return self._exchange(client, time.monotonic() + timeout)
         except (TimeoutError, IncompleteRead, EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise TooMuch(f"the reply broke off: {error}") from None
+            raise TooLarge(f"the reply broke off: {error}") from None
         except (OSError, HTTPException) as error:
             raise Fault(str(getattr(error, "reason", error))) from None
 

@@ -2,34 +2,50 @@
 
 import logging
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property, partial
 from typing import Any
 
-from rdflib import BNode, Graph
+import pyoxigraph
+from oxrdflib import OxigraphStore
+from rdflib import BNode, Graph, URIRef
 
 from ...core.errors import InputError
+from ...core.platforms import Platform
 from ...db.statements import chunks
 from . import queries
 from .dump_file import RDF_PARSERS, DumpFile
-from .graph import GraphSource, Row, T
+from .graph import IDS_A_QUERY, GraphSource, Query, Solution, join_index, pairs_of
+from .protocols import HandleList
 
+logger = logging.getLogger(__name__)
 # rdflib logs a traceback for each date that Python cannot hold. Only the text is read here.
 logging.getLogger("rdflib.term").setLevel(logging.ERROR)
+
+_GRAPH = "urn:entourage:dump"
 
 
 class RdfFile(GraphSource):
     is_file = True
+    facts_query = staticmethod(partial(queries.facts, article=queries.ARTICLE_BY_ADDRESS))
 
     def __init__(self, file: DumpFile) -> None:
         self.name = file.name
         self._file = file
         self._folder = tempfile.TemporaryDirectory(prefix="entourage-", ignore_cleanup_errors=True)
 
+    def expect(self, platforms: Collection[Platform], items: Collection[str]) -> None:
+        """A graph answers anything at any time."""
+
+    def listings(self, platform: Platform) -> HandleList:
+        return join_index(
+            platform, lambda part: pairs_of(_rows(self._graph, queries.index_part(part)))
+        )
+
     def select(
-        self, query: Callable[[Sequence[T]], str], over: Sequence[T], size: int
-    ) -> Iterator[tuple[Sequence[T], list[Row]]]:
-        for batch in chunks(over, size):
+        self, query: Query, ids: Sequence[str]
+    ) -> Iterator[tuple[Sequence[str], list[Solution]]]:
+        for batch in chunks(ids, IDS_A_QUERY):
             yield batch, _rows(self._graph, query(batch))
 
     def close(self) -> None:
@@ -38,13 +54,15 @@ class RdfFile(GraphSource):
 
     @cached_property
     def _graph(self) -> Graph:
-        graph = Graph(store="Oxigraph")
-        graph.open(f"{self._folder.name}/graph", create=True)
-        with self._file.open() as stream:
-            try:
+        store = pyoxigraph.Store(f"{self._folder.name}/graph")
+        graph = Graph(OxigraphStore(store=store), URIRef(_GRAPH))
+        try:
+            with self._file.open() as stream:
                 graph.parse(stream, format=RDF_PARSERS[self._file.format], transactional=False)
-            except SyntaxError as error:
-                raise self._file.damaged(error.msg, error.lineno) from None
+        except SyntaxError:
+            # Wikidata's own RDF has held invalid IRIs. Only this slower reading gets past them.
+            store.clear()
+            store.bulk_extend(self._valid_triples())
         if not _rows(graph, queries.ANY_STATEMENT):
             raise InputError(
                 f"{self._file.path} has none of Wikidata's full statements. The truthy dump will "
@@ -53,8 +71,30 @@ class RdfFile(GraphSource):
             )
         return graph
 
+    def _valid_triples(self) -> Iterator[pyoxigraph.Quad]:
+        rdf_format = pyoxigraph.RdfFormat.from_extension(self._file.format)
+        graph, skipped = pyoxigraph.NamedNode(_GRAPH), 0
+        with self._file.open() as stream:
+            try:
+                for quad in pyoxigraph.parse(stream, rdf_format, lenient=True):
+                    if all(map(_is_valid, quad.triple)):
+                        yield pyoxigraph.Quad(quad.subject, quad.predicate, quad.object, graph)
+                    else:
+                        skipped += 1
+            except SyntaxError as error:
+                raise self._file.damaged(error.msg, error.lineno) from None
+        if skipped:
+            logger.warning("%s: triples skipped for an invalid IRI: %d", self._file.path, skipped)
 
-def _rows(graph: Graph, query: str) -> list[Row]:
+
+def _is_valid(term: object) -> bool:
+    try:
+        return not isinstance(term, pyoxigraph.NamedNode) or bool(pyoxigraph.NamedNode(term.value))
+    except ValueError:
+        return False
+
+
+def _rows(graph: Graph, query: str) -> list[Solution]:
     """A blank node is an unknown value, and reads as empty text."""
     result: Any = graph.query(query)
     return [

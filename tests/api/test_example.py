@@ -10,9 +10,9 @@ from entourage.api.example.accounts import concepts, public_accounts
 from entourage.api.example.demo import write_example
 from entourage.core.attributes import FamousFor, Gender, Kind
 from entourage.core.records import Item
-from entourage.enrich.rules.categories import Categories, default_text
+from entourage.enrich.rules.articles import count_pronouns
+from entourage.enrich.rules.categories import default_text, parse_categories
 from entourage.enrich.rules.derive import Deriver
-from entourage.enrich.rules.pronouns import count_pronouns
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,7 @@ def test_the_dumps_describe_every_real_account(example):
 
 def test_the_accounts_show_every_category_kind_and_gender():
     known = {concept.id: concept for concept in concepts().values()}
-    derive = Deriver(Categories.parse(default_text(), "shipped"), known)
+    derive = Deriver(parse_categories(default_text(), "shipped"), known)
     celebrities = [
         derive(
             Item(

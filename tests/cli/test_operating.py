@@ -8,7 +8,7 @@ import pytest
 
 from entourage.core.attributes import FamousFor
 from tests.support.enrichment import CONTACT
-from tests.support.proxy import instead
+from tests.support.proxy import entity_api, instead
 from tests.support.wikidata import FEMALE, claim, person
 
 
@@ -59,19 +59,22 @@ def test_bad_usage_makes_no_request_and_no_store(entourage, endpoint, options, c
     assert not Path("entourage.db").exists()
 
 
-def test_doctor_makes_one_request_of_each_service(entourage, endpoint, wikipedia):
+def test_doctor_times_the_real_queries(entourage, endpoint, wikipedia, entities):
+    entities.fault = entity_api([])
     options = ["doctor", "--sparql-endpoint", endpoint.url, "--wikipedia-api", wikipedia.url]
+    options += ["--wikidata-api", entities.url]
     without_contact = entourage(*options)
     assert (without_contact.status, endpoint.requests, wikipedia.requests) == (1, [], [])
 
     result = entourage(*options, "--contact", CONTACT)
-    assert (result.status, len(endpoint.requests), len(wikipedia.requests)) == (0, 1, 1)
+    assert (result.status, len(wikipedia.requests), len(entities.requests)) == (0, 1, 1)
+    assert re.search(r"facts of Q1 in [\d.]+ s, and its classes in [\d.]+ s", result.out)
     assert not Path("entourage.db").exists()
 
-    endpoint.fault = lambda request: instead(503)
-    checks = json.loads(entourage(*options, "--contact", CONTACT, "--json").out)
-    assert [check["name"] for check in checks if not check["ok"]] == ["Query service"]
-    assert len(endpoint.requests) == 2
+    for query in ("?property", "?parent"):
+        endpoint.fault = lambda request, query=query: query in request.text and instead(504)
+        checks = json.loads(entourage(*options, "--contact", CONTACT, "--json").out)
+        assert [check["name"] for check in checks if not check["ok"]] == ["Query service"]
 
 
 def test_the_demo_shows_the_flow_and_leaves_nothing(entourage, monkeypatch):

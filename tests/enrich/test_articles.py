@@ -26,6 +26,10 @@ PAGES = {
     "Ada Maiden": "#REDIRECT [[Ada Lark (singer)]]",
     'Dé "Q" & Co: Live': prose("he", 11),
     "Ed Lark": "#REDIRECT [[Ada Lark (singer)]]",
+    "Jo Reed": prose("he") + "{{Hndis|Reed, Jo}}",
+    "Reed": prose("he") + "{{ human name disambiguation }}",
+    "Jo Reed (boxer)": "{{Other uses|Reed (disambiguation)}}{{Disambiguation needed}}<!--{{dab}}-->"
+    + prose("he"),
     "Circle One": "#REDIRECT [[Circle Two]]",
     "Circle Two": "#REDIRECT [[Circle One]]",
 }
@@ -37,6 +41,9 @@ COUNTS = {
     "Bo Drummer": (None, None),
     "Cy Bassist": (None, None),
     "Ed Lark": (None, None),
+    "Jo Reed": (None, None),
+    "Reed": (None, None),
+    "Jo Reed (boxer)": (12, 0),
     "Circle One": (None, None),
     "No such page": (None, None),
     "Bad [title]": (None, None),
@@ -71,7 +78,9 @@ def write_multistream():
     return path
 
 
-@pytest.mark.parametrize("source", ["api", "xml", "multistream", "multistream without its index"])
+@pytest.mark.parametrize(
+    "source", ["api", "xml", "folder", "multistream", "multistream without its index"]
+)
 def test_only_the_subjects_own_article_is_counted(dump, wikipedia, loaded, source):
     dump.holds(*people(COUNTS))
     if source == "api":
@@ -79,6 +88,14 @@ def test_only_the_subjects_own_article_is_counted(dump, wikipedia, loaded, sourc
     elif source == "xml":
         Path("pages.xml").write_text(as_xml(PAGES))
         options = {"wikipedia_dump": "pages.xml"}
+    elif source == "folder":
+        Path("parts").mkdir()
+        Path("parts/SHA256SUMS").write_text("not a part")
+        for number, page in enumerate(PAGES.items()):
+            Path(f"parts/enwiki-p{number}.xml.bz2").write_bytes(
+                bz2.compress(as_xml(dict([page])).encode())
+            )
+        options = {"wikipedia_dump": "parts"}
     else:
         options = {"wikipedia_dump": write_multistream()}
         if "without" in source:
@@ -105,6 +122,24 @@ def test_the_pages_own_item_settles_a_redirect(dump, wikipedia, loaded):
     wikipedia.fault = lambda request: rewriting(add_items)
     dump.enrich(all_wikidata=True, wikipedia_api=wikipedia.url)
     assert counts(dump.db) == {"Cy Bassist": (20, 0), "Ada Maiden": (None, None)}
+
+
+def test_the_wikis_own_mark_of_a_disambiguation_page_is_believed(dump, wikipedia, loaded):
+    def mark(document):
+        document["query"]["pages"][0]["pageprops"] = {"disambiguation": ""}
+
+    dump.holds(*people(["The Larks"]))
+    wikipedia.fault = lambda request: rewriting(mark)
+    dump.enrich(all_wikidata=True, wikipedia_api=wikipedia.url)
+    assert counts(dump.db) == {"The Larks": (None, None)}
+
+
+def test_a_slow_reply_is_followed_by_five_seconds_of_quiet(dump, wikipedia, fast_time):
+    dump.holds(*people(f"Absent {n}" for n in range(60)))
+    asked = []
+    wikipedia.fault = lambda request: asked.append(fast_time.time()) or fast_time.sleep(2)
+    dump.enrich(all_wikidata=True, wikipedia_api=wikipedia.url, pace=api.Pace())
+    assert asked[1] - asked[0] >= 7
 
 
 def test_pages_past_the_size_limit_of_a_reply_are_still_read(dump, wiki, wikipedia):

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -12,13 +13,13 @@ from stringzilla import Str
 
 from entourage import api
 from entourage.core.platforms import PLATFORMS
-from entourage.enrich.clock import Clock
 from entourage.enrich.sources import dump_file, json_dump
 from entourage.enrich.sources.dump_file import DumpFile
 from entourage.enrich.sources.entity import concept_of, listings_of
-from entourage.enrich.sources.skimming import Skimmer
+from entourage.enrich.sources.json_dump import Skimmer
+from entourage.services.clock import Clock
 from tests.support.views import celebrities, matches, snapshot
-from tests.support.wikidata import BAND, as_json, as_rdf, claim, entity, person
+from tests.support.wikidata import BAND, SINGER, as_json, as_rdf, claim, entity, person
 
 PEOPLE = [person(f"Q{n}0", f"Star {n}", f"star{n}") for n in range(1, 40)]
 JSON, RDF = as_json(PEOPLE).encode(), as_rdf(PEOPLE).encode()
@@ -38,6 +39,7 @@ WHOLE = {
     "filtered.ndjson": "".join(json.dumps(each) + "\n" for each in PEOPLE).encode(),
     "sorted.jsonl": "\n".join(json.dumps(each, sort_keys=True) for each in PEOPLE).encode(),
     "all.nt.gz": gzip.compress(RDF),
+    "own-statement-names.nt": re.sub(rb"statement/[Qq]\d+-", b"statement/s", RDF),
     "all.ttl.bz2": bz2.compress(RDF),
 }
 DAMAGED = {
@@ -58,6 +60,11 @@ DAMAGED = {
     "indented.json": (json.dumps(PEOPLE, indent=1).encode(), "one entity"),
     "page.json": (b"<html>Not found</html>", "one entity"),
     "other.json": (b'{"handle": "star1"}', "line 1: not an entity"),
+    "simplified.ndjson": (
+        b'{"id":"Q1","labels":{"en":"A"},"claims":{"P2002":["a"]}}\n',
+        "--simplify",
+    ),
+    "qualified.ndjson": (b'{"id":"Q1","claims":{"P2002":[{"value":"a"}]}}\n', "--simplify"),
     "cut.nt": (RDF[:-30], "line"),
     "cut.nt.gz": (gzip.compress(RDF)[:-40], "cut off"),
     "truthy.nt": (b"".join(x for x in RDF.splitlines(True) if b"/statement/" not in x), "truthy"),
@@ -84,7 +91,7 @@ def test_a_damaged_dump_is_an_error_that_marks_nobody(dump, name):
 @given(st.integers(0, len(JSON) - 2))
 def test_no_cut_of_a_dump_passes_for_the_whole(end):
     Path("cut.json").write_bytes(JSON[:end])
-    source = json_dump.JsonDump(DumpFile("cut.json", Clock()))
+    source = json_dump.JsonDump(DumpFile(Path("cut.json"), Clock()))
     source.expect([PLATFORMS["x"]], ())
     with pytest.raises(api.InputError):
         source.listings(PLATFORMS["x"])
@@ -116,7 +123,7 @@ def test_a_qualifier_is_not_taken_for_a_parent_class():
 def test_pieces_do_not_depend_on_where_blocks_end(monkeypatch, content, block):
     monkeypatch.setattr(dump_file, "_BLOCK", block)
     Path("pages.xml").write_bytes(content)
-    pieces = DumpFile("pages.xml", Clock()).pieces(b"</p>")
+    pieces = DumpFile(Path("pages.xml"), Clock()).pieces(b"</p>")
     assert [bytes(piece) for piece, _ in pieces] == content.split(b"</p>")
 
 
@@ -187,3 +194,29 @@ def test_a_miss_in_one_source_is_asked_of_another(dump, live):
     dump.enrich(ACCOUNTS)
     assert live.enrich().counts.checked == 2
     assert matches(live.db) == RIGHT
+
+
+def test_an_extract_that_names_no_sites_gets_its_articles(dump):
+    lines = as_rdf([person("Q1", "Star", "star", title="Stär (singer)")]).splitlines(True)
+    german = next(each for each in lines if "schema.org/about" in each).replace("//en.", "//de.")
+    kept = [each for each in lines if "isPartOf" not in each]
+    Path("wdumper.nt").write_text("".join(kept) + german.replace("singer", "Pop"))
+    dump.enrich("handle\nstar\n", wikidata_dump="wdumper.nt")
+    assert celebrities(dump.db)["Q1"]["wikipedia_title"] == "Stär (singer)"
+
+
+@pytest.mark.parametrize("name", ["odd.nt", "odd.ttl"])
+def test_an_invalid_iri_is_skipped_and_counted(dump, name, caplog):
+    odd = b"<http://www.wikidata.org/entity/Q10> <http://example.org/site> <http://a.org/%s> .\n"
+    Path(name).write_bytes(odd % b"%zz" + RDF + odd % b"{a b}")
+    dump.enrich(ACCOUNTS, wikidata_dump=name)
+    assert matches(dump.db) == RIGHT
+    assert "skipped for an invalid IRI: 2" in caplog.text
+
+
+@pytest.mark.parametrize("world", ["json", "nt"], indirect=True)
+@pytest.mark.parametrize("classes", [[], [entity(SINGER, "singer")]])
+def test_a_dump_with_no_classes_says_what_that_costs(world, classes, caplog):
+    world.holds(*classes, person("Q1", "Voice", "voice", claim("P106", SINGER)))
+    world.enrich("handle\nvoice\n")
+    assert ("occupations have no names" in caplog.text) == (not classes)

@@ -1,5 +1,6 @@
 """Every way in which the live services fail, through a proxy that injects it."""
 
+import json
 import re
 import time
 from dataclasses import replace
@@ -9,17 +10,23 @@ from itertools import pairwise
 import pytest
 
 from entourage import api
-from entourage.db.write import runs
-from entourage.enrich.sources.faults import TooMuch, read_by
+from entourage.services import budget
 from tests.support import servers
 from tests.support.enrichment import BRISK, CONTACT
-from tests.support.proxy import API_ERRORS, OUTAGES, TIMEOUTS, instead
-from tests.support.views import celebrities, matches, snapshot
+from tests.support.proxy import API_ERRORS, OUTAGES, TIMEOUTS, entity_api, instead, is_index_query
+from tests.support.views import celebrities, matches, rows, snapshot
 from tests.support.wikidata import SINGER, as_xml, claim, entity, person, prose
 
 PEOPLE = range(1, 13)
 ACCOUNTS = "handle\nnobody\n" + "".join(f"star{n}\n" for n in PEOPLE)
 RIGHT = {"nobody": "not_found"} | {f"star{n}": f"Q{n}00" for n in PEOPLE}
+WIKIDATA = [
+    entity(SINGER, "singer"),
+    *(
+        person(f"Q{n}00", f"Star {n}", f"star{n}", claim("P106", SINGER), title=f"Faulty {n}")
+        for n in PEOPLE
+    ),
+]
 ALL_FAULTS = TIMEOUTS | OUTAGES
 
 
@@ -30,13 +37,7 @@ def articles(wiki):
 
 @pytest.fixture
 def world(live):
-    live.holds(
-        entity(SINGER, "singer"),
-        *(
-            person(f"Q{n}00", f"Star {n}", f"star{n}", claim("P106", SINGER), title=f"Faulty {n}")
-            for n in PEOPLE
-        ),
-    )
+    live.holds(*WIKIDATA)
     return live
 
 
@@ -71,7 +72,7 @@ def test_a_reply_that_never_comes_is_a_timeout(world):
 def test_an_index_that_times_out_is_fetched_in_parts(world):
     def is_large(request):
         bounds = [int(each, 16) for each in re.findall(r'[<>]= "(\w\w)"', request.text)] or [0, 255]
-        return "?handle" in request.text and bounds[1] - bounds[0] > 40
+        return is_index_query(request) and bounds[1] - bounds[0] > 40
 
     world.proxy.fault = lambda request: is_large(request) and TIMEOUTS["qlever timeout"]
     world.enrich(ACCOUNTS)
@@ -95,11 +96,6 @@ def test_several_known_bad_items_are_no_outage(world):
     assert [world.enrich(ACCOUNTS).counts.failed for _ in range(2)] == [6, 6]
 
 
-def test_a_trickling_reply_is_given_up():
-    with pytest.raises(TooMuch, match="too slowly"):
-        read_by(time.monotonic() + 0.01, lambda size: time.sleep(0.005) or b" ")
-
-
 def test_a_class_that_cannot_be_had_gives_no_half_derived_row(world):
     world.proxy.fault = lambda request: f"wd:{SINGER}" in request.text and instead(500, b"no")
     world.enrich("handle\nstar1\n")
@@ -107,12 +103,12 @@ def test_a_class_that_cannot_be_had_gives_no_half_derived_row(world):
 
 
 @pytest.mark.parametrize("fault", ALL_FAULTS.values(), ids=ALL_FAULTS)
-@pytest.mark.parametrize("good_requests", [0, 2])
+@pytest.mark.parametrize("good_requests", [0, 2, 5])
 def test_a_service_that_stays_down_ends_the_run_and_loses_nothing(world, fault, good_requests):
     world.proxy.fault = lambda request: request.number > good_requests and fault
-    with pytest.raises(api.EnrichError, match="--sparql-endpoint"):
+    with pytest.raises(api.EnrichError, match="`sparql_endpoint`"):
         world.enrich(ACCOUNTS)
-    assert len(world.proxy.requests) < 25
+    assert len(world.proxy.requests) < 30
     assert set(matches(world.db).values()) == {"pending"}
     assert api.status(db=world.db).runs[0].outcome == "failed"
     world.proxy.fault = lambda request: None
@@ -172,14 +168,128 @@ def test_a_closed_port_names_the_setting(world):
         world.enrich(ACCOUNTS, sparql_endpoint=f"http://127.0.0.1:{servers.free_port()}/sparql")
 
 
-def test_a_403_stops_the_run_at_once_with_the_cause(world, entourage, tmp_path):
-    world.proxy.fault = lambda request: instead(403, b"You have been banned")
+@pytest.mark.parametrize(
+    ("said", "advice"),
+    [
+        ("You have been banned", "for 24 hours"),
+        ("Please set a user-agent", "check that --contact is your own"),
+        ("Forbidden", "does not admit this client"),
+    ],
+)
+def test_a_403_stops_the_run_at_once_and_is_worded_by_what_it_says(
+    world, entourage, tmp_path, said, advice
+):
+    world.proxy.fault = lambda request: instead(403, f"<html><p>{said}</p></html>".encode())
     (tmp_path / "list.csv").write_text(ACCOUNTS)
     result = entourage(
         "enrich", "list.csv", "--contact", CONTACT, "--sparql-endpoint", world.proxy.url
     )
     assert (result.status, len(world.proxy.requests)) == (1, 1)
-    assert "HTTP 403: You have been banned" in result.err
+    assert f"HTTP 403: {said}" in result.err
+    assert advice in result.err
+    assert ("24 hours" in result.err) == ("banned" in said)
+
+
+def test_a_run_that_reached_no_service_before_max_time_has_failed(world, fast_time):
+    closed = f"http://127.0.0.1:{servers.free_port()}/sparql"
+    with pytest.raises(api.EnrichError, match="is not answering"):
+        world.enrich(ACCOUNTS, sparql_endpoint=closed, max_time="25s", pace=api.Pace())
+    assert api.status(db=world.db).runs[0].outcome == "failed"
+
+
+def capped_at(most):
+    """Cuts the rows short, and does not say so."""
+
+    def fault(real):
+        document = json.loads(real().body)
+        del document["results"]["bindings"][most:]
+        return replace(real(), body=json.dumps(document).encode())
+
+    return lambda request: fault
+
+
+@pytest.mark.parametrize("most", [7, 50])
+def test_a_silent_row_cap_is_noticed(world, most):
+    cap = capped_at(most)
+    world.proxy.fault = lambda request: (most == 50 or is_index_query(request)) and cap(request)
+    world.enrich(ACCOUNTS)
+    assert matches(world.db) == RIGHT
+    found = celebrities(world.db).values()
+    assert all(row["wikipedia_title"] for row in found)
+    assert {(row["name"][:4], row["kind"], row["famous_for"]) for row in found} == {
+        ("Star", "person", "Music")
+    }
+
+
+def test_a_cap_that_no_piece_fits_under_is_an_error_that_marks_nobody(world):
+    world.proxy.fault = capped_at(1)
+    with pytest.raises(api.EnrichError, match="whole list of handles"):
+        world.enrich(ACCOUNTS)
+    assert set(matches(world.db).values()) == {"pending"}
+
+
+def test_the_pieces_of_a_part_outlast_an_outage(world):
+    def fault(request):
+        if is_index_query(request) and "MD5" not in request.text:
+            return TIMEOUTS["gateway timeout"]
+        return request.number > 2 and OUTAGES["bad gateway"]
+
+    world.proxy.fault = fault
+    with pytest.raises(api.EnrichError):
+        world.enrich(ACCOUNTS)
+    whole, first_half, *_ = [request.text for request in world.proxy.requests]
+    world.proxy.requests.clear()
+    world.proxy.fault = lambda request: None
+    world.enrich()
+    assert matches(world.db) == RIGHT
+    assert not {whole, first_half} & {request.text for request in world.proxy.requests}
+    assert rows(world.db, "SELECT name FROM download") == []
+
+
+def test_ids_may_arrive_in_a_later_run(live_on_each_database):
+    world = live_on_each_database
+    world.holds(
+        *(person(f"Q{n}", "P", None, claim("P2002", f"p{n}", P6552=f"{n}0")) for n in (1, 2, 3))
+    )
+    world.proxy.fault = lambda request: "P6552" in request.text and TIMEOUTS["gateway timeout"]
+    world.enrich("handle,id\np1,\nrenamed,20\np3,99\nnobody,\n")
+    assert matches(world.db) == {"p1": "Q1", "renamed": "failed", "p3": "Q3", "nobody": "not_found"}
+
+    world.proxy.requests.clear()
+    world.proxy.fault = lambda request: None
+    world.enrich()
+    assert matches(world.db) == {
+        "p1": "Q1",
+        "renamed": "Q2",
+        "p3": "not_found",
+        "nobody": "not_found",
+    }
+    assert rows(world.db, "SELECT platform_id FROM accounts WHERE handle = 'p1'") == [
+        {"platform_id": "10"}
+    ]
+    assert all("P6552" in each.text for each in world.proxy.requests if is_index_query(each))
+    assert world.enrich().counts.requests == 0
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        None,
+        instead(403),
+        instead(429, retry_after=1000),
+        TIMEOUTS["blazegraph timeout"],
+        OUTAGES["web page"],
+    ],
+)
+def test_the_entity_api_is_asked_only_for_what_the_query_service_will_not_give(
+    world, entities, fault
+):
+    entities.fault = entity_api(WIKIDATA)
+    world.proxy.fault = lambda request: not is_index_query(request) and fault
+    world.enrich(ACCOUNTS, wikidata_api=entities.url)
+    assert matches(world.db) == RIGHT
+    assert {row["famous_for"] for row in celebrities(world.db).values()} == {"Music"}
+    assert len(entities.requests) == (2 if fault else 0)
 
 
 @pytest.mark.parametrize("as_date", [False, True])
@@ -188,9 +298,9 @@ def test_retry_after_is_obeyed(world, as_date):
         wait = formatdate(time.time() + 2, usegmt=True) if as_date else 1
         return instead(429, retry_after=wait)(real)
 
-    world.proxy.fault = lambda request: request.number == 1 and fault
+    world.proxy.fault = lambda request: request.number == 7 and fault
     world.enrich(ACCOUNTS)
-    first, second, *_ = world.proxy.requests
+    first, second = world.proxy.requests[6:]
     assert second.started - first.ended >= 0.99
 
 
@@ -209,7 +319,7 @@ def test_a_wait_past_max_time_stops_the_run_without_failure(world):
 
 
 def test_both_services_share_one_budget_across_runs(world, wikipedia, articles, monkeypatch):
-    monkeypatch.setattr(runs, "_MINUTE", 0.4)
+    monkeypatch.setattr(budget, "MINUTE", 0.4)
     for _ in range(2):
         pace = replace(BRISK, requests_per_minute=2)
         world.enrich(ACCOUNTS, wikipedia_api=wikipedia.url, pace=pace, refresh_after="0")
@@ -230,6 +340,13 @@ def test_requests_are_as_wikimedia_asks(world, wikipedia, articles):
         prefixes = re.findall(r"PREFIX (\w+):", request.text)
         assert len(prefixes) == len(set(prefixes))
         assert not re.search(r"SERVICE|hint:|P279[*+]", request.text)
+        if "VALUES" in request.text:
+            assert request.text.count("SELECT") == 1, "Blazegraph scans the graph for a subquery"
+            assert request.text.count("{ VALUES") == request.text.count("UNION") + 1
+        else:
+            assert all(
+                1 <= each.count(" .") <= 2 for each in re.findall(r"\{([^{}]*)\}", request.text)
+            )
 
 
 WIKI_FAULTS = ALL_FAULTS | API_ERRORS

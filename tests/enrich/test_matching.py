@@ -1,23 +1,30 @@
 """Matching and reading facts, through each source that can carry the case."""
 
 import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from entourage import api
+from entourage.core.identity import AccountKey
 from entourage.core.records import Listing
-from entourage.db.write.handle_index import Found
+from entourage.db.write.handle_index import IndexHits
 from entourage.enrich.matching import candidates_in_index
 from tests.support.views import celebrities, matches, rows
 from tests.support.wikidata import (
     BAND,
     BUSINESS,
+    FEMALE,
+    MALE,
     UNKNOWN,
+    as_xml,
     claim,
     date,
     entity,
     person,
+    prose,
 )
 
 ENDED = date("+2020-01-01T00:00:00Z")
@@ -55,7 +62,6 @@ def test_ended_statements_match_only_by_id_and_deprecated_ones_never(world):
 def test_the_id_wins_over_the_handle(world):
     world.holds(
         person("Q1", "Renamed", None, claim("P2002", "before", P6552="1294030472427835393")),
-        person("Q2", "Squatter", "after"),
         person("Q3", "First owner", None, claim("P2002", "resold", P6552="33")),
         person("Q4", "Counted", None, claim("P8687", "5000", P6552="44")),
         person("Q5000", "Id unknown", None, claim("P2002", "vague", P6552=UNKNOWN)),
@@ -68,6 +74,59 @@ def test_the_id_wins_over_the_handle(world):
         "counted": "Q4",
         "vague": "Q5000",
     }
+
+
+def test_an_id_in_a_handle_column_matches_unless_it_is_a_handle(world):
+    world.holds(
+        person("Q1", "A", None, claim("P2002", "first", P6552="11")),
+        person("Q2", "B", None, claim("P2002", "second", P6552="22")),
+        person("Q3", "Named in digits", "22"),
+    )
+    world.enrich("handle\n11\n22\n33\nother\n")
+    assert matches(world.db) == {"11": "Q1", "22": "Q3", "33": "not_found", "other": "not_found"}
+
+
+def test_a_handle_of_one_celebrity_with_the_id_of_another_is_put_up_for_review(world):
+    world.holds(
+        person("Q1", "Has the id", None, claim("P2002", "mine", P6552="11")),
+        person("Q2", "Has the handle", "hers"),
+        person("Q3", "Moved on", None, claim("P2002", "handed_on", P6552="33", P582=ENDED)),
+        person("Q4", "Took it over", "handed_on"),
+    )
+    world.enrich("handle,id\nhers,11\nhanded_on,33\n")
+    assert matches(world.db) == {"hers": "ambiguous", "handed_on": "Q3"}
+    (row,) = api.celebrities(db=world.db, needs_review=True).to_dicts()
+    assert re.findall(r"Q\d+", row["candidates"]) == ["Q1", "Q2"]
+
+
+def test_a_youtube_channel_matches_by_its_id(world):
+    own, qualifier, deprecated = (f"UC{letter * 22}" for letter in "aBc")
+    world.holds(
+        person("Q1", "A", None, claim("P2397", own), claim("P2397", deprecated, "deprecated")),
+        person("Q2", "B", None, claim("P11245", "bee", P2397=qualifier)),
+    )
+    world.enrich(f"platform,id\nyoutube,{own}\nyoutube,{qualifier}\nyoutube,{deprecated}\n")
+    found = rows(world.db, "SELECT platform_id, wikidata FROM accounts")
+    assert dict(map(dict.values, found)) == {own: "Q1", qualifier: "Q2", deprecated: None}
+
+
+def test_pronouns_decide_only_where_no_gender_was_ever_stated(world):
+    former = claim("P21", MALE, P582=ENDED)
+    cases = [
+        ([], "male"),
+        ([claim("P21", "Q1097630")], None),
+        ([claim("P21", MALE), claim("P21", FEMALE)], None),
+        ([former], None),
+        ([former, claim("P21", "Q1052281")], "female"),
+        ([claim("P21", FEMALE, P582=ENDED), former, claim("P21", FEMALE)], "female"),
+    ]
+    world.holds(
+        *(person(f"Q1{n}", "P", f"p{n}", *case, title="P") for n, (case, _) in enumerate(cases))
+    )
+    Path("pages.xml").write_text(as_xml({"P": prose("he")}))
+    world.enrich(all_wikidata=True, wikipedia_dump="pages.xml")
+    found = [row["gender"] for _, row in sorted(celebrities(world.db).items())]
+    assert found == [gender for _, gender in cases]
 
 
 def test_of_several_items_the_only_person_wins(world):
@@ -165,6 +224,13 @@ def test_a_pin_on_a_merged_item_gives_the_successor(world):
     assert celebrities(world.db)["Q3"]["name"] == "Successor"
 
 
+@pytest.mark.parametrize("world", ["entity API"], indirect=True)
+def test_the_entity_api_follows_a_merge_and_survives_an_impossible_id(world):
+    world.holds(person("Q3", "Successor", None), merges=[("Q1", "Q3")])
+    world.enrich("handle,wikidata\nstar,Q1\ntypo,Q99999999999\n")
+    assert matches(world.db) == {"star": "Q3", "typo": "not_found"}
+
+
 def test_the_category_comes_through_a_hierarchy_with_cycles_in_any_order(world):
     def subclass(id_, *parents):
         return entity(id_, None, claim("P31", "Q9"), *(claim("P279", each) for each in parents))
@@ -191,7 +257,7 @@ listings = st.builds(
 
 @given(st.lists(listings), st.sampled_from([None, "8"]))
 def test_no_handle_match_is_ended_or_under_another_id(by_handle, own_id):
-    chosen = candidates_in_index(own_id, Found((), by_handle)).listings
+    chosen = candidates_in_index(AccountKey("x", "a", own_id), IndexHits((), by_handle)).listings
     assert not any(each.ended or (own_id and each.platform_id) for each in chosen)
     if not any(each.ended or each.platform_id for each in by_handle):
         assert chosen == by_handle

@@ -1,19 +1,18 @@
 """Staying current, and stopping when the change looks like a fault."""
 
-from datetime import timedelta
+import shutil
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from entourage import api
 from entourage.db.schema import account, handle_index
 from entourage.db.store import Store
 from entourage.db.write import queue
-from entourage.enrich.clock import now
 from entourage.enrich.rules.categories import default_text
-from entourage.enrich.settings import duration
 from tests.support.views import celebrities, matches, snapshot
 from tests.support.wikidata import ACTOR, SINGER, claim, date, entity, person
 
@@ -28,7 +27,9 @@ def world(live_on_each_database):
 
 def age(db, column, days):
     with Store(db) as store, store.write() as connection:
-        connection.execute(column.table.update().values({column: now() - timedelta(days=days)}))
+        connection.execute(
+            column.table.update().values({column: datetime.now(UTC) - timedelta(days=days)})
+        )
 
 
 def test_a_second_run_makes_no_request(world):
@@ -39,16 +40,16 @@ def test_a_second_run_makes_no_request(world):
 
 def test_the_index_is_kept_for_a_week(world):
     def index_queries():
-        return sum("?handle" in request.text for request in world.proxy.requests)
+        return sum("SELECT ?statement" in request.text for request in world.proxy.requests)
 
     world.holds(*CROWD)
     world.enrich("handle\nextra1\n")
     age(world.db, handle_index.c.loaded_at, 6)
     assert world.enrich("handle\nextra2\n").counts.requests == 1
-    assert index_queries() == 1
+    once = index_queries()
     age(world.db, handle_index.c.loaded_at, 8)
     world.enrich("handle\nextra3\n")
-    assert index_queries() == 2
+    assert index_queries() == 2 * once > 0
 
 
 def test_renames_merges_and_removals_are_followed(world):
@@ -133,7 +134,7 @@ def test_a_refresh_that_would_unmatch_many_stops_and_changes_nothing(world):
     world.enrich(all_wikidata=True)
     before = snapshot(world.db)
     world.holds(*CROWD[:90])
-    with pytest.raises(api.EnrichError, match=r"lacks 10 of 100 .* --max-unmatch"):
+    with pytest.raises(api.EnrichError, match=r"lacks 10 of 100 .* `max_unmatch=100`"):
         world.enrich(refresh_after="0")
     assert snapshot(world.db) == before
     assert world.enrich(refresh_after="0", max_unmatch=100).counts.not_found == 10
@@ -162,7 +163,7 @@ def test_items_that_lost_all_their_facts_do_not_overwrite_the_stored_ones(world)
 def test_rechecks_are_spread_over_the_period_and_cover_everyone(world):
     world.holds(*CROWD)
     world.enrich("handle\n" + "".join(f"unlisted{n}\n" for n in range(600)))
-    start, due = now(), []
+    start, due = datetime.now(UTC), []
     with Store(world.db) as store:
         for day in range(31):
             queue.queue_due(store, world.proxy.url, timedelta(days=30), start + timedelta(days=day))
@@ -195,7 +196,18 @@ def test_a_replaced_mapping_is_applied_with_no_download_and_kept(world):
     assert category() == "Music"
 
 
-@given(st.integers(0, 9999), st.sampled_from(["seconds", "minutes", "hours", "days"]))
-def test_a_duration_may_be_abbreviated(number, unit):
-    spellings = (f"{number}{unit[0]}", f"{number} {unit[:-1].upper()}", f" {number} ")
-    assert {duration(each, "--x", unit) for each in spellings} == {timedelta(**{unit: number})}
+def test_an_upgraded_store_drops_a_gender_that_was_only_guessed(dump):
+    shutil.copy(Path(__file__).parents[1] / "released/0.1.0/store.sqlite", dump.db)
+    # As 0.1.0 stored somebody whose stated gender it could not map.
+    with closing(sqlite3.connect(dump.db)) as released, released:
+        released.execute("UPDATE account SET checked_at = datetime('now')")
+        query = "SELECT item FROM account WHERE handle_key = 'adele'"
+        (id_,) = released.execute(query).fetchone()
+        released.execute("UPDATE item SET genders = '[]' WHERE id = ?", [id_])
+        released.execute("UPDATE celebrity SET stated_gender = NULL WHERE item = ?", [id_])
+    before = celebrities(dump.db)
+    dump.holds(person(id_, "Adele", "adele", claim("P21", "Q1097630"), revision=10**12))
+    assert dump.enrich(refresh_after="20000d").counts.rederived >= len(before)
+    after = celebrities(dump.db)
+    assert (before.pop(id_)["gender"], after.pop(id_)["gender"]) == ("female", None)
+    assert after == before

@@ -89,8 +89,8 @@ class Gate:
     ("service", "number", "how"),
     [
         ("wikidata", 1, signal.SIGKILL),
-        ("wikidata", 6, signal.SIGKILL),
-        ("wikidata", 6, signal.SIGINT),
+        ("wikidata", 9, signal.SIGKILL),
+        ("wikidata", 9, signal.SIGINT),
         ("wikipedia", 2, signal.SIGKILL),
     ],
 )
@@ -119,7 +119,7 @@ def test_overlapping_runs_neither_collide_nor_fetch_twice(world, wikipedia, star
     asked = Counter(
         name
         for request in world.proxy.requests + wikipedia.requests
-        for name in set(re.findall(r"wd:Q\d+|Worker \d+|ps:P2002", request.text))
+        for name in set(re.findall(r"wd:Q\d+|Worker \d+|pq:P582 \?value", request.text))
     )
     assert set(asked.values()) == {1}
     requests = sorted(world.proxy.requests + wikipedia.requests, key=lambda each: each.started)
@@ -128,7 +128,7 @@ def test_overlapping_runs_neither_collide_nor_fetch_twice(world, wikipedia, star
 
 @pytest.mark.parametrize("db", ["postgres"], indirect=True)
 def test_a_running_worker_takes_over_a_dead_ones_batch(world, start):
-    gate = Gate(world.proxy, 5)
+    gate = Gate(world.proxy, 8)
     doomed = start()
     assert gate.reached.wait(120)
     survivor = start()

@@ -6,16 +6,22 @@ import pytest
 import requests
 
 from entourage import api
-from entourage.enrich.settings import Pace
 from entourage.services import clock
+from entourage.services.budget import Pace
 from tests.support import servers
 from tests.support.availability import unavailable
 from tests.support.clock import FastTime
-from tests.support.proxy import proxy_to
+from tests.support.proxy import entity_api, instead, proxy_to
 from tests.support.wikidata import as_json, as_rdf
 
 CONTACT = "operator@example.org"
-BRISK = Pace(requests_per_minute=10_000, timeout=20, after_error=0.002, after_throttling=0.005)
+BRISK = Pace(
+    requests_per_minute=10_000,
+    timeout=20,
+    after_error=0.002,
+    after_throttling=0.005,
+    after_slow_reply=0,
+)
 
 
 @pytest.fixture
@@ -48,18 +54,22 @@ def wikipedia(wiki):
 class World:
     """Wikidata behind one kind of source, and the store that is enriched from it."""
 
-    def __init__(self, kind, db, proxy=None):
-        self.kind, self.db, self.proxy = kind, db, proxy
+    def __init__(self, kind, db, proxy=None, entities=None):
+        self.kind, self.db, self.proxy, self.entities = kind, db, proxy, entities
         self.source = {}
 
     def holds(self, *entities, merges=()):
-        if self.kind == "live":
+        if self.kind in ("live", "entity API"):
             requests.put(
                 self.proxy.upstream.replace("/query", "/store?default"),
                 as_rdf(entities, merges).encode(),
                 headers={"Content-Type": "application/n-triples"},
             ).raise_for_status()
             self.source = {"sparql_endpoint": self.proxy.url}
+            if self.kind == "entity API":
+                self.proxy.fault = lambda request: "VALUES" in request.text and instead(504)
+                self.entities.fault = entity_api(entities, merges)
+                self.source["wikidata_api"] = self.entities.url
         else:
             path = Path(f"wikidata.{self.kind}")
             path.write_text(as_json(entities) if self.kind == "json" else as_rdf(entities, merges))
@@ -91,9 +101,16 @@ def dump(tmp_path):
     return World("json", tmp_path / "store.db")
 
 
-@pytest.fixture(params=["live", "json", "nt"])
-def world(request, query_service, tmp_path):
-    return World(request.param, tmp_path / "store.db", query_service)
+@pytest.fixture
+def entities():
+    """A stand-in for the entity API, once its `fault` is set to an `entity_api`."""
+    with proxy_to(None) as proxy:
+        yield proxy
+
+
+@pytest.fixture(params=["live", "entity API", "json", "nt"])
+def world(request, query_service, entities, tmp_path):
+    return World(request.param, tmp_path / "store.db", query_service, entities)
 
 
 @pytest.fixture

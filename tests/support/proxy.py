@@ -77,6 +77,31 @@ API_ERRORS = {
 }
 
 
+_PASSED_ON = ("retry-after", "x-sparql-maxrows")
+
+
+def entity_api(entities, merges=()):
+    """Makes a proxy's `fault` answer as Wikibase's `wbgetentities` does, with no upstream."""
+    by_id, successors = {each["id"]: each for each in entities}, dict(merges)
+
+    def found(id_):
+        if successor := by_id.get(successors.get(id_)):
+            return successor | {"redirects": {"from": id_, "to": successor["id"]}}
+        return by_id.get(id_, {"id": id_, "missing": ""})
+
+    def answer(request):
+        ids = request.form["ids"].split("|")
+        if len(ids) > 50 or any(int(id_[1:]) >= 2**31 for id_ in ids):
+            return instead(200, _error("toomanyvalues" if len(ids) > 50 else "no-such-entity"))
+        return instead(200, json.dumps({"entities": {id_: found(id_) for id_ in ids}}).encode())
+
+    return answer
+
+
+def is_index_query(request):
+    return "SELECT ?statement" in request.text
+
+
 class Proxy:
     def __init__(self, upstream):
         self.upstream = upstream
@@ -96,7 +121,7 @@ class Proxy:
         def real():
             if not fetched:
                 response = requests.post(self.upstream, form, headers={"Accept": headers["Accept"]})
-                kept = {k: v for k, v in response.headers.items() if k.title() == "Retry-After"}
+                kept = {k: v for k, v in response.headers.items() if k.lower() in _PASSED_ON}
                 fetched.append(Reply(response.status_code, response.content, kept))
             return fetched[0]
 

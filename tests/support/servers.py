@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 MEDIAWIKI = Path(__file__).parents[2] / ".servers/mediawiki/usr/share/mediawiki"
+VIRTUOSO = Path(__file__).parents[2] / ".servers/virtuoso"
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
@@ -54,6 +55,36 @@ def oxigraph(rdf_file=None):
             command = [program, "serve-read-only", "--location", folder]
         with serving([*command, "--bind", f"127.0.0.1:{port}"], port):
             yield f"http://127.0.0.1:{port}/query"
+
+
+@contextmanager
+def virtuoso(rdf_file):
+    """Yields a function that serves the file under a row cap. The data is loaded only once."""
+    libraries = os.pathsep.join(map(str, VIRTUOSO.glob("lib/*")))
+    environment = {**os.environ, "LD_LIBRARY_PATH": libraries}
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copy(rdf_file, folder)
+        load = f"ld_dir('.', '{rdf_file.name}', 'urn:wikidata'); rdf_loader_run(); checkpoint;"
+
+        @contextmanager
+        def serve(row_cap):
+            nonlocal load
+            sql, http = free_port(), free_port()
+            Path(folder, "virtuoso.ini").write_text(
+                "[Database]\nDatabaseFile = virtuoso.db\n"
+                f"[Parameters]\nServerPort = 127.0.0.1:{sql}\nDirsAllowed = .\n"
+                "DisableUnixSocket = 1\nNumberOfBuffers = 20000\n"
+                f"[HTTPServer]\nServerPort = 127.0.0.1:{http}\nServerThreads = 4\n"
+                f"[SPARQL]\nResultSetMaxRows = {row_cap}\n"
+            )
+            server = [VIRTUOSO / "usr/bin/virtuoso-t", "-f", "-c", "virtuoso.ini"]
+            client = [VIRTUOSO / "usr/bin/isql-vt", f"127.0.0.1:{sql}", "dba", "dba"]
+            with serving(server, sql, cwd=folder, env=environment):
+                subprocess.run([*client, f"exec={load}"], env=environment, check=True, **QUIET)
+                load = "checkpoint;"
+                yield f"http://127.0.0.1:{http}/sparql"
+
+        yield serve
 
 
 def has_mediawiki():

@@ -94,7 +94,10 @@ def _triples(each, nodes):
 
 
 def _statement(item, name, statement, is_best, nodes):
-    node, value = f"<{_WD}statement/s{next(nodes)}>", _term(statement["mainsnak"], nodes)
+    # A statement is named after its item, in either letter case.
+    number, owner = next(nodes), item.removeprefix(f"<{_WD}").removesuffix(">")
+    node = f"<{_WD}statement/{owner.lower() if number % 2 else owner}-{number}>"
+    value = _term(statement["mainsnak"], nodes)
     yield item, f"<{_PROP}{name}>", node
     yield node, f"<{_PROP}statement/{name}>", value
     yield node, f"<{_WB}rank>", f"<{_WB}{statement['rank'].capitalize()}Rank>"

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from entourage.core.attributes import FamousFor
 from entourage.core.errors import InputError
 from entourage.core.records import Item
-from entourage.enrich.rules.categories import Categories, default_text
+from entourage.enrich.rules.categories import default_text, parse_categories
 from entourage.enrich.rules.derive import Deriver
 
 HEADER = "category,term,weight,note\n"
@@ -16,7 +16,7 @@ CLEAN = HEADER + "Art,Q7,,potter\nScience & Technology,Sound Engineer,,\nMusic,s
 
 
 def outcomes(text):
-    derive = Deriver(Categories.parse(text, "map.csv"), {})
+    derive = Deriver(parse_categories(text, "map.csv"), {})
     items = [Item("Q1", occupations=("Q7",))]
     items += [Item("Q1", description=d) for d in ("sound engineer", "sound", "actor")]
     return [derive(item, None).famous_for for item in items]
@@ -45,15 +45,15 @@ def test_a_file_replaces_the_mapping_however_it_was_saved(text):
 
 
 def test_an_accent_matches_however_it_is_encoded():
-    terms = Categories.parse(HEADER + "Acting,seiyu\u0304", "map.csv").terms
+    terms = parse_categories(HEADER + "Acting,seiyu\u0304", "map.csv")
     assert terms.in_phrase("Japanese seiy\u016b").meaning is FamousFor.ACTING
 
 
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        ("Cookery,chef,,", "'Cookery' is not a category. Use one of Acting, Art"),
-        (",chef,,", "'' is not a category"),
+        ("Cookery,chef,,", "Unknown category 'Cookery'. Use one of Acting, Art"),
+        (",chef,,", "Unknown category ''"),
         ("Art", "the term '' is neither"),
         ("Art,33999,,", "the term '33999' is neither"),
         ("Art,patron of the arts,,", "cut after 'patron'"),
@@ -68,7 +68,7 @@ def test_an_accent_matches_however_it_is_encoded():
 )
 def test_a_bad_row_is_named_with_its_cause(row, cause):
     with pytest.raises(InputError) as error:
-        Categories.parse(CLEAN + row, "map.csv")
+        parse_categories(CLEAN + row, "map.csv")
     assert str(error.value).startswith("map.csv, line 5: ")
     assert cause in str(error.value)
 
@@ -78,7 +78,7 @@ def test_a_bad_row_is_named_with_its_cause(row, cause):
 )
 def test_a_file_without_a_mapping_is_refused(text, cause):
     with pytest.raises(InputError, match=f"map.csv has {cause}"):
-        Categories.parse(text, "map.csv")
+        parse_categories(text, "map.csv")
 
 
 @given(st.text('Art,;"\n\r\0 *Q1._'))
@@ -93,7 +93,7 @@ def test_any_rows_are_read_or_refused_by_name(rows):
 
 
 def test_every_shipped_word_finds_its_own_category():
-    terms = Categories.parse(default_text(), "shipped").terms
+    terms = parse_categories(default_text(), "shipped")
     rows = [row for row in csv.DictReader(io.StringIO(default_text())) if row["term"][0] != "Q"]
     assert {row["category"] for row in rows} == set(FamousFor)
     for row in rows:

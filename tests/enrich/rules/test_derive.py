@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 
 from entourage.core.attributes import Gender, Kind
 from entourage.core.records import Concept, Item, PronounCounts, Year
-from entourage.enrich.rules.categories import Categories, default_text
-from entourage.enrich.rules.derive import MAX_DEPTH, Deriver
+from entourage.enrich.rules.categories import default_text, parse_categories
+from entourage.enrich.rules.derive import Deriver
+from entourage.enrich.rules.terms import MAX_DEPTH
 
-CATEGORIES = Categories.parse(default_text(), "shipped")
+CATEGORIES = parse_categories(default_text(), "shipped")
 FEMALE, MALE, NON_BINARY = "Q6581072", "Q6581097", "Q48270"
 ACTOR, SINGER, ATHLETE, ORGANISATION = "Q33999", "Q177220", "Q2066131", "Q43229"
 MOSTLY_HE = PronounCounts(he=30, she=1)

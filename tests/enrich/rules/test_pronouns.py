@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from entourage.core.attributes import Gender
 from entourage.core.records import PronounCounts
-from entourage.enrich.rules.pronouns import count_pronouns, pronoun_gender
+from entourage.enrich.rules.articles import count_pronouns, pronoun_gender
 from tests.support.wikitext import count_words, marked_up_articles, oracle_counts
 
 NOT_PROSE = [
