@@ -28,7 +28,7 @@ _UNCOUNTED: dict[str | None, str] = {
     None: "No English Wikipedia article",
     ArticleState.UNREAD: "The article has not been read yet",
     ArticleState.MISSING: "The source of articles had no such page",
-    ArticleState.ELSEWHERE: "The title leads to a page about another subject",
+    ArticleState.ELSEWHERE: "The title leads to a page about another subject, or to a list of namesakes",
 }
 
 
@@ -188,7 +188,9 @@ def _personal_reasons(stored: StoredCelebrity) -> dict[str, str]:
     age = "No birth year" if born is None else "This year minus the birth year"
     return reasons | {
         "age_bucket": age,
-        "gender": _gender_reason(values["stated_gender"], values["pronoun_gender"]),
+        "gender": _gender_reason(
+            values["gender"], values["stated_gender"], values["pronoun_gender"]
+        ),
         "stated_gender": "Wikidata's sex or gender (P21)"
         if values["stated_gender"]
         else "Wikidata states none that reads as female, male or non-binary (P21)",
@@ -206,7 +208,9 @@ def _year_reason(year: int | None, precisions: Sequence[int], event: str, proper
     return f"Wikidata's dates of {event} disagree ({property_})"
 
 
-def _gender_reason(stated: str | None, counted: str | None) -> str:
+def _gender_reason(gender: str | None, stated: str | None, counted: str | None) -> str:
+    if counted and not gender:
+        return "Wikidata has a statement (P21), so the pronouns do not decide"
     if not stated:
         return (
             "Counted from pronouns, as none is stated" if counted else "Neither stated nor counted"

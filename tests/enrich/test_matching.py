@@ -127,6 +127,7 @@ def test_pronouns_decide_only_where_no_gender_was_ever_stated(world):
     world.enrich(all_wikidata=True, wikipedia_dump="pages.xml")
     found = [row["gender"] for _, row in sorted(celebrities(world.db).items())]
     assert found == [gender for _, gender in cases]
+    assert "pronouns do not decide" in str(api.show("p1", db=world.db))
 
 
 def test_of_several_items_the_only_person_wins(world):
