@@ -28,7 +28,7 @@ _UNCOUNTED: dict[str | None, str] = {
     None: "No English Wikipedia article",
     ArticleState.UNREAD: "The article has not been read yet",
     ArticleState.MISSING: "The source of articles had no such page",
-    ArticleState.ELSEWHERE: "The title leads to a page about another subject, or to a list of namesakes",
+    ArticleState.ELSEWHERE: "The title leads to another subject, or to a list of namesakes",
 }
 
 
