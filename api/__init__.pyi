@@ -18,6 +18,7 @@ from .corpus import Corpus as Corpus
 from .corpus import Inspection as Inspection
 from .corpus import inspect as inspect
 from .corpus import read as read
+from .edit import copy as copy
 from .edit import correct as correct
 from .edit import forget as forget
 from .enrichment import doctor as doctor

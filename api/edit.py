@@ -1,19 +1,27 @@
-"""Overriding the sources, and erasing from the store."""
+"""Overriding the sources, erasing from the store, and copying it."""
 
+import os
 import re
+import stat
 from collections.abc import Mapping
 from datetime import date
+from pathlib import Path
 from typing import TypedDict, Unpack
 
 from ..core.attributes import FACETS, UNKNOWN, Kind
 from ..core.choices import choose
 from ..core.errors import InputError, option
 from ..core.identity import item_id
+from ..db.engines import file_of, store_url
+from ..db.read.counts import store_status
 from ..db.read.lookup import Target, resolve
+from ..db.sqlite_file import is_database, remove_orphaned_logs
 from ..db.store import Database, Store, opened
 from ..db.write import corrections, erasure
+from ..db.write.copying import copy_store
 from ..db.write.facts import PERSONS_ONLY
 from ..enrich.derivation import Derivation
+from ..export.atomic import atomic_path
 from .profiles import profile
 
 _NOBODY = "none"
@@ -85,6 +93,41 @@ def forget(
         for other in (each for each in found.items if profile(each, db=store)):
             message += f" Its owner has other accounts: `entourage forget {other}` erases them all."
         return message
+
+
+def copy(destination: str | os.PathLike[str], *, db: Database = None) -> str:
+    """Copy the whole store, as it is at one moment, to a new file or an empty PostgreSQL database.
+
+    The store can be in use meanwhile. Returns a sentence that says what was done.
+    """
+    if not os.fspath(destination):
+        raise InputError("Name a new file, or the URL of an empty PostgreSQL database.")
+    url = store_url(destination, called="The destination")
+    with opened(db) as source:
+        if file := file_of(url):
+            _copy_to_file(source, file)
+        else:
+            copy_store(source, os.fspath(destination))
+    with Store(destination) as copied:
+        status = store_status(copied)
+    return (
+        f"Copied {sum(status.accounts.values()):,} accounts and {status.celebrities:,} "
+        f"celebrities, with all corrections and erasures, to {status.store}."
+    )
+
+
+def _copy_to_file(source: Store, file: Path) -> None:
+    def check_free() -> None:
+        if file.exists() or is_database(file):
+            raise InputError(f"{file} exists, and a copy overwrites nothing. Name a new file.")
+
+    check_free()
+    with atomic_path(file) as temporary:
+        copy_store(source, temporary)
+        if source.path:  # Whoever may not read the store may not read its copy.
+            temporary.chmod(source.path.stat().st_mode | stat.S_IWUSR)
+        check_free()
+        remove_orphaned_logs(file)
 
 
 def _pin(store: Store, target: Target, item: str | None) -> str:

@@ -1,4 +1,4 @@
-"""`entourage correct` and `entourage forget`."""
+"""`entourage correct`, `entourage forget` and `entourage copy`."""
 
 from typing import Annotated, Any
 
@@ -77,3 +77,22 @@ def forget(
     entourage forget Q26876
     """
     print_text(api.forget(target, platform=platform, undo=undo, db=db))
+
+
+@app.command()
+def copy(
+    destination: Annotated[
+        str,
+        typer.Argument(
+            metavar="DESTINATION", help="A new file, or the URL of an empty PostgreSQL database."
+        ),
+    ],
+    db: Db = None,
+) -> None:
+    """Back the store up or move it, even while it is in use.
+
+    \b
+    entourage copy backup.db
+    entourage copy postgresql://entourage@db.example.org/entourage
+    """
+    print_text(api.copy(destination, db=db))

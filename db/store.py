@@ -3,68 +3,54 @@
 from __future__ import annotations
 
 import os
-import re
-import sqlite3
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.resources import files
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
-import orjson
-from sqlalchemy import (
-    URL,
-    CreateView,
-    Engine,
-    column,
-    create_engine,
-    event,
-    func,
-    inspect,
-    make_url,
-    select,
-    table,
-)
 from sqlalchemy import Connection as Connection
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy import CreateView, column, func, inspect, select, table
+from sqlalchemy.exc import DBAPIError
 
-from ..core.defaults import STORE_URL, STORE_VARIABLE
-from ..core.errors import InputError, NoStoreError, StoreError, option
+from ..core.errors import InputError, NoStoreError, StoreError
+from . import sqlite_file
+from .engines import engine_for, file_of, location_of, store_url
 from .schema import metadata
 from .views import VIEWS
 
 if TYPE_CHECKING:
     from alembic.config import Config
 
-_SQLITE_WAIT_SECONDS = 120
-# A worker whose machine vanishes holds its batch until the server gives up on the connection.
-_POSTGRES_KEEPALIVE = (
-    "SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 6"
-)
-
 LATEST = "0002"
 # Not Alembic's default name, which the analyst's own application may use in the same database.
 VERSION_TABLE = "entourage_version"
+
+_MAY_ONLY_READ = "you may read it, but not write it."
+_NO_PRIVILEGE = "42501"
+_GRANTS = (
+    "Entourage also reads the tables behind the views, so a reader needs: GRANT SELECT ON ALL "
+    "TABLES IN SCHEMA public TO the_role. Only the store's owner can change it."
+)
 
 
 class Store:
     """An open database at the current schema. Use it as a context manager, or `close` it."""
 
     def __init__(self, db: str | os.PathLike[str] | None = None, *, create: bool = False) -> None:
-        url = _parse(_store_url(db))
-        self.path = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
+        url = store_url(db)
+        self.path = file_of(url)
         """The file, for SQLite."""
-        self.location = str(self.path or url.set(query={}).render_as_string(hide_password=True))
-        """Safe to log: a password can also hide in the URL's query."""
+        self.location = location_of(url)
         if self.path and not self.path.is_file():
             if not create:
                 raise NoStoreError(self.location)
             if not self.path.parent.is_dir():
                 raise InputError(f"Cannot create {self.path}: its folder does not exist.")
-        self.engine = _sqlite_engine(url) if self.path else _postgres_engine(url)
+            sqlite_file.remove_orphaned_logs(self.path)
+        self.engine = engine_for(url, create=create)
         try:
-            _migrate(self, create=create)
+            self._prepare(create=create)
         except BaseException:
             self.close()
             raise
@@ -83,10 +69,22 @@ class Store:
         """A connection, whose writes need a commit. Those to facts need `begin_writing` first."""
         try:
             with self.engine.connect() as connection:
+                driver = connection.connection.driver_connection
                 yield connection
-        except DBAPIError as error:
-            cause = str(error.orig).strip().splitlines()[0]
+                sqlite_file.check_unchanged(driver)
+        except (DBAPIError, self.engine.dialect.loaded_dbapi.Error) as error:
+            cause = _cause(getattr(error, "orig", error))
             raise StoreError(f"Cannot use the store at {self.location}: {cause}") from error
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """A connection whose queries all see the same moment. Writers are never blocked."""
+        with self.connect() as connection:
+            if self.path:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
@@ -118,6 +116,8 @@ class Store:
             return
         from filelock import FileLock, Timeout
 
+        if sqlite_file.is_read_only(self.path):  # Their lock file would keep the owner out.
+            raise StoreError(f"Cannot use the store at {self.location}: {_MAY_ONLY_READ}")
         lock = FileLock(f"{self.path}.lock", blocking=False)
         while not lock.is_locked:
             try:
@@ -128,6 +128,44 @@ class Store:
             yield
         finally:
             lock.release()
+
+    def _prepare(self, *, create: bool) -> None:
+        """Create or upgrade the tables and views. Alembic loads only when there is work."""
+        with self.connect() as connection:
+            version = _version(connection)
+            if version == LATEST:
+                return
+            if version is None and not create:
+                raise NoStoreError(self.location)
+            if version is not None and version > LATEST:
+                raise StoreError(
+                    f"The store at {self.location} was written by a newer Entourage. "
+                    "Upgrade this one."
+                )
+            if version is not None and not self._may_migrate(connection):
+                raise StoreError(
+                    f"The store at {self.location} was written by an older Entourage. Its owner "
+                    "must open it once with this one, as with `entourage status`."
+                )
+        with _migrating(self):
+            pass
+
+    def _may_migrate(self, connection: Connection) -> bool:
+        if self.path:
+            return not sqlite_file.is_read_only(self.path)
+        return bool(connection.scalar(select(func.has_table_privilege(VERSION_TABLE, "UPDATE"))))
+
+
+class _Unprepared(Store):
+    def _prepare(self, *, create: bool) -> None:
+        pass
+
+
+@contextmanager
+def founding(db: str | os.PathLike[str]) -> Iterator[Connection]:
+    """The transaction that creates a store, so that it appears with its rows or not at all."""
+    with _Unprepared(db, create=True) as store, _migrating(store, only_new=True) as connection:
+        yield connection
 
 
 Database: TypeAlias = str | os.PathLike[str] | Store | None
@@ -153,97 +191,36 @@ def _lock_key(job: str) -> int:
     return zlib.crc32(f"entourage {job}".encode())
 
 
-def _store_url(given: str | os.PathLike[str] | None) -> str:
-    """The URL given, else the environment's, else the default. A bare path means SQLite."""
-    url = os.fspath(given or os.environ.get(STORE_VARIABLE) or STORE_URL)
-    # A mistyped URL must not become a file name, which would be logged with its password.
-    is_url = re.search(r"://|password=|^(postgres(ql)?[:+]|sqlite:)", url)
-    return url if is_url else f"sqlite:///{url}"
+def _cause(error: BaseException) -> str:
+    cause = str(error).strip().splitlines()[0]
+    if getattr(error, "sqlstate", None) == _NO_PRIVILEGE and "for table" in cause:
+        return f"{cause}. {_GRANTS}"
+    return _MAY_ONLY_READ if getattr(error, "sqlite_errorname", "") == "SQLITE_READONLY" else cause
 
 
-def _parse(text: str) -> URL:
-    try:
-        url = make_url(text)
-    except (ArgumentError, ValueError):
-        url = None
-    if url and url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
-        return url.set(database=str(Path(url.database).expanduser().resolve()))
-    # After a second "@", the tail of a password would be taken for the host.
-    if url and url.get_backend_name() in ("postgres", "postgresql") and text.count("@") < 2:
-        return url.set(drivername="postgresql+psycopg")
-    # The text is not repeated, because it may hold a password.
-    raise InputError(
-        f"{option('db')} must be a file, sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME, "
-        "with any special character of the password percent-encoded."
-    )
-
-
-def _engine(url: URL, **options: Any) -> Engine:
-    return create_engine(
-        url,
-        json_serializer=lambda value: orjson.dumps(value, default=list).decode(),
-        json_deserializer=orjson.loads,
-        **options,
-    )
-
-
-def _sqlite_engine(url: URL) -> Engine:
-    engine = _engine(url, connect_args={"timeout": _SQLITE_WAIT_SECONDS})
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _: object) -> None:
-        connection.execute("PRAGMA synchronous = NORMAL")
-        connection.execute("PRAGMA cache_size = -65536")
-
-    return engine
-
-
-def _postgres_engine(url: URL) -> Engine:
-    try:
-        engine = _engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 20})
-    except ImportError:
-        raise InputError(
-            'PostgreSQL needs an extra. In the checkout, run: pip install ".[postgres]"'
-        ) from None
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: Any, _: object) -> None:
-        connection.execute(_POSTGRES_KEEPALIVE)
-        connection.commit()
-
-    return engine
-
-
-def _migrate(store: Store, *, create: bool) -> None:
-    """Create or upgrade the tables and views. Alembic loads only when there is work."""
-    with store.connect() as connection:
-        version = _version(connection)
-        if version == LATEST:
-            return
-        if version is None and not create:
-            raise NoStoreError(store.location)
-        if version is not None and version > LATEST:
-            raise StoreError(
-                f"The store at {store.location} was written by a newer Entourage. Upgrade this one."
-            )
-        if version is None and store.path:
-            # The write-ahead log lets analysts read during a run, and the file remembers it.
-            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-
+@contextmanager
+def _migrating(store: Store, *, only_new: bool = False) -> Iterator[Connection]:
+    """A write transaction in which the tables and views have been brought up to date."""
     from alembic import command
 
+    with store.connect() as connection:
+        if store.path and _version(connection) is None:
+            # The write-ahead log lets analysts read during a run, and the file remembers it.
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
     with store.write() as connection:
         version = _version(connection)
-        if version == LATEST:
-            return  # Another process got here first.
         if version is None:
             _refuse_taken_names(connection, store.location)
-        command.upgrade(alembic_config(connection), "head")
-        for name, query in VIEWS.items():
-            # Replaced in place where possible, so that analysts' grants and own views survive.
-            if store.path:
-                connection.exec_driver_sql(f"DROP VIEW IF EXISTS {name}")
-            connection.execute(CreateView(query, name, or_replace=not store.path))
+        elif only_new:
+            raise InputError(f"There is already a store at {store.location}. Name a new place.")
+        if version != LATEST:  # Else another process got here first.
+            command.upgrade(alembic_config(connection), "head")
+            for name, query in VIEWS.items():
+                # Replaced in place where possible, so that analysts' grants and own views survive.
+                if store.path:
+                    connection.exec_driver_sql(f"DROP VIEW IF EXISTS {name}")
+                connection.execute(CreateView(query, name, or_replace=not store.path))
+        yield connection
 
 
 def alembic_config(connection: Connection) -> Config:

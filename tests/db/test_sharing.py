@@ -1,0 +1,165 @@
+"""Reading a store as another Unix user, or as another PostgreSQL role."""
+
+import os
+import re
+import secrets
+import shutil
+import sqlite3
+import tempfile
+from contextlib import closing, contextmanager
+from multiprocessing import get_context
+from pathlib import Path
+
+import pytest
+
+from entourage import api
+from entourage.db.schema import setting
+from entourage.db.store import VERSION_TABLE, Store
+from entourage.db.views import VIEWS
+from tests.support.availability import unavailable
+from tests.support.cast import fill_with_cast
+
+OWNER, READER = 61_001, 61_002
+PAGE = (Path(__file__).parents[2] / "docs/store.md").read_text(encoding="utf-8")
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*fork")
+
+
+@contextmanager
+def process_of(user):
+    """Yields a function that makes a call as that user, in a process that lasts for the block."""
+    with get_context("fork").Pool(1, _become, [user]) as pool:
+        yield lambda function, *arguments: pool.apply_async(function, arguments).get(60)
+
+
+def _become(user):
+    os.setgroups([])
+    os.setgid(user)
+    os.setuid(user)
+
+
+def as_user(user, function, *arguments):
+    with process_of(user) as call:
+        return call(function, *arguments)
+
+
+def count(path):
+    return api.browse(db=path).total
+
+
+def count_in_sql(path):
+    with closing(sqlite3.connect(path)) as connection:
+        return connection.execute("SELECT count(*) FROM celebrities").fetchone()[0]
+
+
+def work(path):
+    with Store(path) as store, store.worker_slot(pytest.fail), store.write() as connection:
+        connection.execute(setting.insert().values(name=secrets.token_hex(), value="x" * 9000))
+
+
+_held = []
+
+
+def erase_one_and_stay(path):
+    _held.append(Store(path))
+    with _held[-1].write() as connection:
+        connection.exec_driver_sql("DELETE FROM celebrity WHERE item = 'Q1'")
+
+
+def begin_reading(path):
+    _held.append(Store(path).connect())
+    _held[-1].__enter__()
+
+
+def end_reading():
+    _held.pop().__exit__(None, None, None)
+
+
+@pytest.fixture(params=[0o755, 0o777], ids=["own folder", "open folder"])
+def shared(request):
+    if os.geteuid() != 0:
+        unavailable("only root can act as other users")
+    with tempfile.TemporaryDirectory() as folder:
+        # This also imports all that is needed, from where other users may not be able to.
+        with Store("made.db", create=True) as store:
+            fill_with_cast(store)
+        count("made.db"), work("made.db")
+        path = Path(shutil.copy("made.db", f"{folder}/store.db"))
+        for each, mode in ((path, 0o644), (path.parent, request.param)):
+            each.chmod(mode)
+            os.chown(each, OWNER, OWNER)
+        yield path
+
+
+def owners(path):
+    return {each.stat().st_uid for each in path.parent.iterdir()}
+
+
+@pytest.mark.parametrize("read", [count, count_in_sql])
+def test_another_user_reads_between_runs_and_during_one(shared, read):
+    as_user(OWNER, work, shared)
+    assert as_user(READER, read, shared) == 6
+    with process_of(OWNER) as call:
+        call(erase_one_and_stay, shared)
+        assert as_user(READER, read, shared) == 5
+    assert as_user(READER, read, shared) == 5  # The owner's process was killed.
+    as_user(OWNER, work, shared)
+    assert owners(shared) == {OWNER}
+
+
+def test_a_reader_needs_no_log_files_and_leaves_none(shared):
+    assert as_user(READER, count, shared) == 6
+    with pytest.raises(api.StoreError, match="read it, but not write it"):
+        as_user(READER, work, shared)
+    assert list(shared.parent.iterdir()) == [shared]
+
+
+def test_a_reader_without_log_files_notices_a_write(shared):
+    with process_of(READER) as call:
+        call(begin_reading, shared)
+        as_user(OWNER, work, shared)
+        with pytest.raises(api.StoreError, match="changed while it was read"):
+            call(end_reading)
+
+
+def test_log_files_of_a_readers_own_client_do_not_lock_the_owner_out(shared):
+    shared.parent.chmod(0o777)
+    assert as_user(READER, count_in_sql, shared) == 6
+    assert owners(shared) == {OWNER, READER}
+    with process_of(READER) as call:
+        call(begin_reading, shared)
+        with pytest.raises(api.StoreError, match=r"another user made store\.db-wal"):
+            as_user(OWNER, work, shared)
+    as_user(OWNER, work, shared)
+    assert owners(shared) == {OWNER}
+
+
+def test_a_reader_is_told_who_must_upgrade_the_store(shared):
+    with closing(sqlite3.connect(shared)) as connection, connection:
+        connection.execute(f"UPDATE {VERSION_TABLE} SET version_num = '0000'")
+    with pytest.raises(api.StoreError, match="owner must open it once"):
+        as_user(READER, count, shared)
+
+
+def test_the_documented_grants_let_a_role_read_and_no_more(postgres_url):
+    role = f"analyst_{secrets.token_hex(4)}"
+    theirs = postgres_url.replace("entourage@", f"{role}@")
+    views, tables = re.findall(
+        r"```pgsql\n(.*?)```", PAGE.replace("TO analyst", f"TO {role}"), re.S
+    )
+    with Store(postgres_url, create=True) as store:
+        fill_with_cast(store)
+        with store.write() as connection:
+            connection.exec_driver_sql(f"CREATE ROLE {role} LOGIN; {views}")
+            connection.exec_driver_sql(f"SET LOCAL ROLE {role}")
+            for view in VIEWS:
+                connection.exec_driver_sql(f"SELECT * FROM {view}")
+        with pytest.raises(api.StoreError, match="GRANT SELECT ON ALL TABLES IN SCHEMA public"):
+            count(theirs)
+        with store.write() as connection:
+            connection.exec_driver_sql(tables)
+    assert count(theirs) == api.status(db=theirs).celebrities == 6
+    assert api.show("ZoeMarsh", db=theirs)[0].wikidata == "Q1"
+    assert "6 celebrities" in api.copy("copy.db", db=theirs)
+    with pytest.raises(api.StoreError, match="permission denied"):
+        api.forget("Q1", db=theirs)
