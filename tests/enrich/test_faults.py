@@ -246,6 +246,15 @@ def test_the_pieces_of_a_part_outlast_an_outage(world):
     assert rows(world.db, "SELECT name FROM download") == []
 
 
+def test_forgetting_somebody_discards_the_downloads_that_name_them(world):
+    world.proxy.fault = lambda request: request.number > 1 and OUTAGES["bad gateway"]
+    with pytest.raises(api.EnrichError):
+        world.enrich(ACCOUNTS)
+    assert len(rows(world.db, "SELECT name FROM download")) == 1
+    api.forget("star1", db=world.db)
+    assert rows(world.db, "SELECT name FROM download") == []
+
+
 def test_ids_may_arrive_in_a_later_run(live_on_each_database):
     world = live_on_each_database
     world.holds(
