@@ -12,6 +12,7 @@ BENCHMARKS = (
     "scale",
     "accuracy",
     "names",
+    "persons",
     "audience",
     "classifier_speed",
     "classifier_speed --large",

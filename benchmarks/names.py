@@ -1,6 +1,5 @@
-"""Gender from names: with no training, cross-validated, and on organisations, which have none."""
+"""Gender from names: with no training, and cross-validated."""
 
-import gzip
 import json
 from collections.abc import Iterator
 
@@ -9,12 +8,10 @@ import polars as pl
 from entourage.classify.names.gender import p_female_from_names
 from entourage.classify.names.heuristics import HEURISTICS
 from entourage.corpus.reading import read_corpus
-from entourage.corpus.tables import USERS
 
 from .harness import DATA, ENTOURAGE, measure, new_store, report
 
 SCREEN_NAMES = DATA / "screen-names"
-HUMAN = 5
 
 
 def untrained(title: str, users: pl.DataFrame) -> tuple[str, ...]:
@@ -34,23 +31,6 @@ def accuracies(users: pl.DataFrame) -> Iterator[tuple[str, str]]:
     yield "`entourage evaluate`, 10-fold", f"{json.loads(run.output)['accuracy']:.1%}"
 
 
-def organisations() -> pl.DataFrame:
-    """The English name and X handle of each item that has a class and is not a person."""
-    found = []
-    with gzip.open(DATA / "world" / "wikidata.json.gz", "rt", encoding="utf-8") as dump:
-        for item in (json.loads(line.rstrip(",\n")) for line in dump if line.startswith("{")):
-            classes, handles = (values(item, claim) for claim in ("P31", "P2002"))
-            name = (item.get("labels") or {}).get("en", {}).get("value")
-            if name and classes and all(each["numeric-id"] != HUMAN for each in classes):
-                found.append({"name": name, "screen_name": next(iter(handles), None)})
-    return pl.DataFrame(found, schema=USERS)
-
-
-def values(item: dict, claim: str) -> list:
-    snaks = [statement["mainsnak"] for statement in (item.get("claims") or {}).get(claim, [])]
-    return [snak["datavalue"]["value"] for snak in snaks if "datavalue" in snak]
-
-
 def main() -> None:
     users = read_corpus(SCREEN_NAMES).users
     report(
@@ -68,21 +48,6 @@ def main() -> None:
         ],
     )
     report("Screen names, other methods", ["Method", "Accuracy"], accuracies(users))
-
-    both = organisations()
-    given = {
-        "Name": both.with_columns(screen_name=pl.lit(None, pl.String)),
-        "Name and handle": both,
-        "Handle": both.with_columns(name=pl.lit(None, pl.String)),
-    }
-    report(
-        f"{len(both):,} organisations and other non-persons",
-        ["From", "Given a gender"],
-        [
-            (title, f"{p_female_from_names(each).is_not_null().mean():.1%}")
-            for title, each in given.items()
-        ],
-    )
 
 
 if __name__ == "__main__":

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from ..core.attributes import Kind
-from .names.organisations import is_organisation_or_bot
 from .options import Basis
+from .profiles.persons import is_not_a_person
 
 _CLASS_NAMES = {
     Basis.BOT: r"(?i)^bots?$",
@@ -16,9 +16,9 @@ _CLASS_NAMES = {
 
 
 def reason_left_out(users: pl.DataFrame, waived: Collection[str] = ()) -> pl.Series:
-    """Null for a person. `stored_kind` is the store's word, and wins over a name's look."""
+    """Null for a person. `stored_kind` is the store's word, and wins over a profile's look."""
     kind = pl.col("stored_kind")
-    not_a_person = (kind != Kind.PERSON.value).fill_null(pl.lit(is_organisation_or_bot(users)))
+    not_a_person = (kind != Kind.PERSON.value).fill_null(pl.Series(is_not_a_person(users)))
     reason = (
         pl.when("is_bot")
         .then(pl.lit(Basis.BOT.value))

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from .organisations import may_be_organisation
 from .parsing import ENDING, Words, read_words, split
 from .vocabulary import Vocabulary, joined
 
@@ -65,9 +64,9 @@ def name_log_odds(users: pl.DataFrame, model: NameModel | None = None) -> np.nda
 
 
 def p_female_from_names(users: pl.DataFrame) -> pl.Series:
-    """`name_log_odds` as a probability, or null where the names say little or are no person's."""
+    """`name_log_odds` as a probability, or null where the names say little."""
     p_female = pl.Series("p_female", 1 / (1 + np.exp(-name_log_odds(users))))
-    return p_female.set(((p_female - 0.5).abs() < _LEAST_LEAN) | may_be_organisation(users), None)
+    return p_female.set((p_female - 0.5).abs() < _LEAST_LEAN, None)
 
 
 def first_names_in(screen_names: pl.Series) -> pl.DataFrame:

@@ -7,6 +7,7 @@ import polars as pl
 
 from .text import END, HANDLE, LETTERS, LINK, START, any_of, unstyled, word_lists
 
+_PLACES = ("pronouns", "name", "bio", "location")
 _LISTS = word_lists("pronouns")
 _ANY = {heading: any_of(entries) for heading, entries in _LISTS.items()}
 _SETS = {
@@ -113,7 +114,7 @@ def declared_gender(users: pl.DataFrame) -> pl.Series:
     The ``pronouns`` column decides, else the display name, the bio or the location, in that order.
     People who call themselves non-binary are so, whatever their pronouns.
     """
-    places = [place for place in ("pronouns", "name", "bio", "location") if place in users.columns]
+    places = [place for place in _PLACES if place in users.columns and users[place].count()]
     texts = {place: unstyled(users[place].cast(pl.String)).str.to_lowercase() for place in places}
     described = [_self_described(texts[place]) for place in places if place != "location"]
     listed = [_listed(texts["pronouns"])] if "pronouns" in texts else []
@@ -125,6 +126,8 @@ def declared_gender(users: pl.DataFrame) -> pl.Series:
 
 def without_pronouns(texts: pl.Series) -> pl.Series:
     """The texts with every declaration taken out, so that a model cannot learn from it."""
+    if not texts.count():
+        return texts  # Compiling the patterns would cost more than most small jobs.
     plain = unstyled(texts)
     whole = rf"(?i)(^|[^{LETTERS}(\[]|[(\[])(?:{_DECLARATION}|{_NON_BINARY})({END})"
     hint = rf"(?i){_HINT}"
