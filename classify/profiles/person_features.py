@@ -112,7 +112,9 @@ def _word_kinds(text: Text) -> csr_array:
     sizes = np.minimum(np.bincount(rows, minlength=users), _MOST_WORDS)[rows[first]]
     columns = np.r_[kinds, (place + 1) * _KINDS + kinds, 5 * _KINDS + sizes - 1]
     shape = users, 5 * _KINDS + _MOST_WORDS
-    return incidence(np.r_[rows, rows, rows[first]], columns, shape).sign()
+    return csr_array(
+        incidence(np.r_[rows, rows, rows[first]], columns, shape) > 0, dtype=np.float32
+    )
 
 
 def _kinds(words: pl.Series) -> np.ndarray:
