@@ -56,8 +56,8 @@ def _with_stand_ins(corpus: Corpus) -> tuple[FollowLists, np.ndarray]:
     """Each user's follows or else their mentions, and whether it is the mentions."""
     names = corpus.users["user"]
     listed = corpus.follow_lists.of(names)
-    mentioned = FollowLists.from_frame(_mentioned(corpus, corpus.users.filter(listed.counts == 0)))
-    mentioned = mentioned.of(names)
+    unlisted = corpus.users.filter(~corpus.has_follow_list())
+    mentioned = FollowLists.from_frame(_mentioned(corpus, unlisted)).of(names)
     return listed.plus(mentioned), mentioned.counts > 0
 
 

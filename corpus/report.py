@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from ..core.collection import Collection
+
 NOT_A_TABLE = "files that hold no table of a corpus"
 
 
@@ -39,12 +41,14 @@ class ReadReport:
     tables: tuple[TableRead, ...] = ()
     skipped: tuple[Skipped, ...] = ()
     assumed: tuple[str, ...] = ()
+    collections: tuple[Collection, ...] = ()
 
 
 @dataclass
 class Notes:
     """A report in the making."""
 
+    collections: list[Collection] = field(default_factory=list)
     _tables: dict[tuple[str, str, str], TableRead] = field(default_factory=dict)
     _skipped: dict[str, Skipped] = field(default_factory=dict)
     _assumed: dict[str, None] = field(default_factory=dict)
@@ -64,5 +68,8 @@ class Notes:
 
     def report(self) -> ReadReport:
         return ReadReport(
-            tuple(self._tables.values()), tuple(self._skipped.values()), tuple(self._assumed)
+            tuple(self._tables.values()),
+            tuple(self._skipped.values()),
+            tuple(self._assumed),
+            tuple(self.collections),
         )

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from ..core.collection import FOLLOW_LIST, Collection, Extent
 from .io.chunks import distinct_rows, positions
 from .io.spool import runs_of_users
 from .report import ReadReport
@@ -168,6 +169,18 @@ class Corpus:
     def follows(self) -> pl.DataFrame:
         """A row a follow. It is built each time, and takes about 20 times `follow_lists`' room."""
         return self.follow_lists.to_frame()
+
+    @property
+    def collections(self) -> tuple[Collection, ...]:
+        """The record of each folder that `entourage collect` wrote."""
+        return self.report.collections
+
+    def has_follow_list(self) -> np.ndarray:
+        """For each user. One with no follows has an unknown list, unless it was read whole."""
+        has_follows = self.follow_lists.of(self.users["user"]).counts > 0
+        if FOLLOW_LIST not in self.users:
+            return has_follows
+        return has_follows | self.users[FOLLOW_LIST].eq_missing(Extent.WHOLE.value).to_numpy()
 
     def batches(self, posts: int = 50_000) -> Iterator[Corpus]:
         """Runs of whole users, in order, each with about this many posts, held in memory."""

@@ -10,13 +10,12 @@ import polars as pl
 from polars import selectors
 
 from ..core.errors import ExportError
+from ..core.spreadsheets import FORMULA
 from .atomic import atomic_path, check_writable
 from .workbook import write_workbook
 
 STANDARD_OUTPUT = "-"
 
-# Spreadsheets for East Asia also start a formula at the full-width signs.
-_FORMULA = r"^(\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n])"
 # A user's own columns are all read as text, and a quote would spoil their negative numbers.
 _NEGATIVE_NUMBER = r"^-[0-9]+([.,][0-9]+)?$"
 _ROWS_A_CHUNK = 20_000
@@ -82,7 +81,7 @@ def _flat(frame: pl.DataFrame) -> pl.DataFrame:
 
 def _defused(frame: pl.DataFrame) -> pl.DataFrame:
     text = pl.col(pl.String)
-    runs = text.str.contains(_FORMULA) & ~text.str.contains(_NEGATIVE_NUMBER)
+    runs = text.str.contains(f"^{FORMULA}") & ~text.str.contains(_NEGATIVE_NUMBER)
     return frame.with_columns(pl.when(runs).then("'" + text).otherwise(text).name.keep())
 
 

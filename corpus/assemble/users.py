@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
+from ...core.collection import AUDIENCE, BETWEEN_AUDIENCES
 from ...core.errors import InputError, option
 from ..io.chunks import LINE, ORIGIN, Origin, first_place
 from ..report import Notes
@@ -128,9 +129,14 @@ def _merged(rows: pl.DataFrame, *key: str) -> pl.DataFrame:
         return rows
     gender = pl.col("gender")
     agreed = pl.when(gender.min() != gender.max()).then(pl.lit(_DISPUTED)).otherwise(gender.min())
+    combined = {"gender": agreed}
+    if AUDIENCE in rows:
+        # Two collections can both have drawn a user, who then belongs to both audiences.
+        names = pl.col(AUDIENCE).drop_nulls().str.split(BETWEEN_AUDIENCES).explode().drop_nulls()
+        combined[AUDIENCE] = names.unique().sort().str.join(BETWEEN_AUDIENCES).replace("", None)
     return (
         rows.group_by(key, maintain_order=True)
-        .agg(pl.exclude("gender").first(ignore_nulls=True), gender=agreed)
+        .agg(pl.exclude(*combined).first(ignore_nulls=True), **combined)
         .select(rows.columns)
     )
 

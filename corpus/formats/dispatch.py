@@ -10,7 +10,7 @@ from ..io.chunks import Chunk, Origin
 from ..io.files import InputFile, utf8_pieces
 from ..options import ReadOptions, Table
 from ..report import Notes
-from . import json_values, pan
+from . import collection, json_values, pan
 from .delimited import read_delimited
 from .frames import read_parquet, read_workbook
 from .json_records import JsonReader
@@ -39,9 +39,11 @@ def pending_files(
 ) -> list[PendingFile]:
     archives: dict[PurePath, list[InputFile]] = defaultdict(list)
     authors: dict[PurePath, list[InputFile]] = defaultdict(list)
-    others = []
+    others, records = [], {}
     for file in files:
-        if file.suffix == ".xml":
+        if collection.is_record(file):
+            records[file.path.parent] = collection.read_record(file)
+        elif file.suffix == ".xml":
             authors[file.path.parent].append(file)
         elif file.suffix == ".js" and archive_part(file.path):
             archives[file.path.parent].append(file)
@@ -52,10 +54,16 @@ def pending_files(
             )
         elif file.suffix != ".js":
             others.append(file)
+    notes.collections += records.values()
+
+    def read(file: InputFile) -> Iterator[Chunk]:
+        chunks, record = _read_file(file, options, notes), records.get(file.path.parent)
+        return collection.as_collected(chunks, record) if record else chunks
+
     roots = {folder.parent if folder.name == "data" else folder for folder in archives}
     return [
         *(
-            PendingFile(_read_file(file, options, notes), file.named or _is_expected(file.path))
+            PendingFile(read(file), file.named or _is_expected(file.path))
             for file in others
             if file.named or not _is_an_attachment(file.path, roots)
         ),

@@ -1,0 +1,102 @@
+"""The record that goes with a collected corpus: its source, its date and how it was sampled."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import Any
+
+from .errors import InputError
+
+RECORD_FILE = "collection.json"
+RECORD_MARK = "collected_by"
+"""The record's first key, which tells it from other files of that name."""
+AUDIENCE = "audience"
+"""The users' column that names the accounts for which each was drawn."""
+BETWEEN_AUDIENCES = " + "
+FOLLOW_LIST = "follow_list"
+"""The users' column that holds an `Extent`."""
+
+
+class Extent(StrEnum):
+    """How much of a user's list was read."""
+
+    WHOLE = "whole"
+    NEWEST = "newest"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The users drawn from one account's followers, or else those who were named."""
+
+    audience: str | None
+    """The account's handle. None if the users themselves were named."""
+    followers: int | None
+    """The platform's own count, which includes blocked and deactivated accounts."""
+    listed: int
+    newest_only: bool
+    """The listing stopped before the end of the list."""
+    opted_out: int
+    """Of those listed."""
+    gone: int
+    """Drawn, but deleted or deactivated before they were read."""
+    users: int
+
+    @property
+    def population(self) -> int:
+        """How many followers the users stand for."""
+        return self.listed - self.opted_out - self.gone
+
+    def notes(self) -> list[str]:
+        """What a reader of any figure about these users must be told."""
+        whom = f"followers of {self.audience}" if self.audience else "named users"
+        notes = []
+        if self.newest_only:
+            notes.append(
+                f"Only the newest {self.listed:,} {whom} were listed. They may differ from "
+                "earlier ones, so the figures do not speak for all of its followers."
+            )
+        if self.opted_out:
+            notes.append(
+                f"Left out because they opted out of being shown: {self.opted_out:,} of "
+                f"{self.listed:,} {whom}. The figures do not speak for them."
+            )
+        if self.gone:
+            notes.append(f"Deleted or deactivated during collection: {self.gone:,} of the {whom}.")
+        return notes
+
+
+@dataclass(frozen=True)
+class Collection:
+    """A collection that is under way has no `finished_at`, and nothing after it."""
+
+    platform: str
+    source: str
+    settings: Mapping[str, Any]
+    started_at: str
+    finished_at: str | None = None
+    samples: tuple[Sample, ...] = ()
+    audiences_gone: int = 0
+    """Named accounts that vanished while their followers were being listed."""
+    users: int = 0
+    posts: int = 0
+    follows: int = 0
+    accounts: int = 0
+    """Those whose follower count was fetched."""
+    follows_cut: int = 0
+    """Users of whose follows only the newest were read."""
+    follows_unknown: int = 0
+    posts_unknown: int = 0
+
+    def to_json(self) -> str:
+        return json.dumps({RECORD_MARK: "entourage", **asdict(self)}, indent=2)
+
+    @classmethod
+    def from_json(cls, text: bytes, file: str) -> "Collection":
+        try:
+            fields = json.loads(text)
+            del fields[RECORD_MARK]
+            return cls(**fields | {"samples": tuple(Sample(**each) for each in fields["samples"])})
+        except (ValueError, TypeError, KeyError):
+            raise InputError(f"{file} is not a record that `entourage collect` wrote.") from None
