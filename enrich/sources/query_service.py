@@ -47,6 +47,8 @@ class QueryService(GraphSource):
         self.give_way_at = 0
         """Set while another source can take over. See `Service.in_batches`."""
         self._url, self._contact = url, contact
+        self._longest_reply = 0
+        """In rows. No cap can be lower."""
         self._service = Service(
             self.name,
             budget,
@@ -106,7 +108,7 @@ class QueryService(GraphSource):
 
     def _was_capped(self, query: str, rows: Sequence[Solution]) -> bool:
         """A count would double every query's cost, so only a round number of rows is doubted."""
-        if not rows or len(rows) % _ROUND_NUMBER:
+        if not rows or len(rows) % _ROUND_NUMBER or len(rows) < self._longest_reply:
             return False
         return bool(self._service.call(partial(self._rows, f"{query} LIMIT 1 OFFSET {len(rows)}")))
 
@@ -127,6 +129,7 @@ class QueryService(GraphSource):
             raise TooLarge(f"the service caps a reply at {int(cap):,} rows")
         if reply.headers.get("x-sql-state") == "S1TAT":
             raise TooLarge("timed out, with part of the result")
+        self._longest_reply = max(self._longest_reply, len(rows))
         return rows
 
     def _post(self, query: str, timeout: float) -> Reply:
