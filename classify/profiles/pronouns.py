@@ -65,12 +65,14 @@ _SOMEBODY_ELSE = "|".join(
         rf"{START}(?:{_ANY['introduction']}|{_ANY['relation']} {_ANY['of']}) {_WORD}{_UP_TO_IT}",
         rf"{START}{_ANY['possessive']}(?: {_WORD}){{0,2}} {_ANY['other']}(?:'s)?"
         rf"(?:, {_WORD})?{_UP_TO_IT}",
-        rf"{START}{_ANY['other']}(?:: ?{_WORD}| @|'s) ?[(\[]?$",
+        rf"{START}{_ANY['other']}(?:: ?{_WORD}| @|'s| is| uses) ?[(\[]?$",
         rf"{START}(?:his|her|their|whose|your) $",
         r"[💍💑💏❤💕💖💘💞♥♡]\x{FE0F}?:? ?@ ?[(\[]$",
     )
 )
-_ONLY_A_COUNT = rf"{START}{_ANY['of']} (?:[0-9]+|two|three|four|five|many|twins) ?[(\[]?$"
+_ONLY_A_COUNT = (
+    rf"{START}{_ANY['of']} (?:[0-9]+|two|three|four|five|many|twins)(?: [a-z]+s)? ?[(\[]?$"
+)
 """In "mum of 3 (she/her)" there is nobody else whom the pronouns could belong to."""
 _AND_ANOTHER = rf",? (?:{_ANY['or']}|[&+])(?: {_WORD}){{1,2}} ?[(\[]"
 _DENIED = (
@@ -196,6 +198,7 @@ def _tidied(texts: pl.Series) -> pl.Series:
         .str.replace_all(HANDLE, "@")
         .str.replace_all(r"[ \t\x00]{2,}|[\t\x00]", " ")
         .str.replace_all("’", "'", literal=True)
+        .str.replace_all(r"([,|]) ?it/its [a-z]+", "$1")  # A job, beside the real pronouns.
     )
 
 
@@ -208,13 +211,17 @@ def _is_declaration() -> pl.Expr:
     runs_on = after.contains(_NEXT_WORD) & ~assented
     led_up_to = before.contains(rf"[{LETTERS}] $") & ~before.contains(r"(?:uses?|using|by|my) $")
     generic = declared.replace_all(_SLASH, "/").str.contains(_GENERIC)
-    mentioned = after.contains(rf"^[\"”']?(?: {_ANY['label']})? {_ANY['mention']}{END}|^ ?= ")
+    mentioned = after.contains(
+        rf"^[\"”']?(?: {_ANY['label']})? {_ANY['mention']}{END}|^ ?= |^ [a-z]+s are "
+    )
     quoted = before.contains(rf"[{LETTERS}] [\"“']$") & after.contains(r"^[\"”']")
     return ~pl.any_horizontal(
         before.contains(_DENIED),
         mentioned & ~assented,
         quoted,
         generic & (runs_on | led_up_to),
+        # The tail of some other list, as in "him/her/them".
+        before.contains(rf"[{LETTERS}]/$") & (generic | declared.contains("^(?:her|him)/")),
         runs_on & (~declared.contains(_UNMISTAKABLE) | declared.contains("^s?he, |^they, ")),
     )
 
@@ -223,7 +230,7 @@ def _is_somebody_elses() -> pl.Expr:
     before = pl.col("before").str
     says_mine = before.contains(rf"{START}(?:my|i'm|im|i am|i use|i go by) $")
     one_of_two = before.contains(rf"^[)\]]{_AND_ANOTHER}$") | pl.col("after").str.contains(
-        rf"^[)\]]{_AND_ANOTHER}$"
+        rf"^[)\]](?:{_AND_ANOTHER}$| and i )"
     )
     introduced = before.contains(_SOMEBODY_ELSE) & ~before.contains(_ONLY_A_COUNT) & ~says_mine
     return introduced | one_of_two
