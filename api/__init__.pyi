@@ -1,6 +1,5 @@
 from .annotation import annotate as annotate
 from .annotation import write_annotated as write_annotated
-from .annotation import write_table as write_table
 from .classify import Audience as Audience
 from .classify import Evidence as Evidence
 from .classify import Model as Model
@@ -36,6 +35,7 @@ from .options import ReadOptions as ReadOptions
 from .options import StoreError as StoreError
 from .options import Table as Table
 from .options import order_of as order_of
+from .outputs import write_table as write_table
 from .profiles import Account as Account
 from .profiles import Profile as Profile
 from .profiles import item_url as item_url

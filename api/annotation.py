@@ -6,15 +6,15 @@ from pathlib import Path
 import polars as pl
 
 from ..core.attributes import Status
-from ..core.errors import InputError
 from ..core.identity import AccountKey
 from ..core.platforms import MIN_FOLLOWERS, is_popular
 from ..corpus.options import ReadOptions, TableSource
 from ..corpus.reading import read_account_list
 from ..db.read import lookup
 from ..db.store import Database, Store, opened
-from ..export.tables import check_table_path, write_table
+from ..export.tables import write_table
 from ..export.workbook import with_numbers
+from .outputs import check_table_output
 
 _ROWS_A_BATCH = 20_000
 _PREFIX = "entourage_"
@@ -52,12 +52,7 @@ def write_annotated(
     db: Database = None,
 ) -> int:
     """Write `annotate`'s table in the format that the extension names, and count its rows."""
-    check_table_path(output)
-    if isinstance(accounts, str | os.PathLike) and _is_same_file(accounts, output):
-        raise InputError(
-            f"The output would replace your list, {accounts}, and lose whatever else the file "
-            "holds. Name a new file."
-        )
+    check_table_output(output, accounts)
     annotated = annotate(accounts, min_followers=min_followers, reading=reading, db=db)
     is_workbook = Path(output).suffix.lower() == ".xlsx"
     return write_table(with_numbers(annotated) if is_workbook else annotated, output)
@@ -66,11 +61,6 @@ def write_annotated(
 def _looked_up(store: Store, named: pl.DataFrame) -> pl.DataFrame:
     keys = [AccountKey.of(*row) for row in named.select("platform", "handle", "id").iter_rows()]
     return lookup.look_up(store, keys, named["wikidata"].to_list()).frame()
-
-
-def _is_same_file(source: str | os.PathLike[str], output: str | os.PathLike[str]) -> bool:
-    first, second = Path(source).expanduser(), Path(output).expanduser()
-    return first.exists() and second.exists() and first.samefile(second)
 
 
 def _explained(stored: pl.Series, named: pl.DataFrame, min_followers: int) -> pl.Series:

@@ -32,7 +32,8 @@ from ..db.store import Database, Store, opened
 from ..export import reports
 from ..export.atomic import atomic_path
 from ..export.reports import check_report_path as check_report_path
-from ..export.tables import check_table_path, write_table
+from ..export.tables import write_table
+from .outputs import check_output, check_table_output
 
 if TYPE_CHECKING:
     from ..classify.evaluation.evaluation import Evaluation
@@ -99,11 +100,12 @@ def write_features(
     **keywords: Unpack[FeatureKeywords],
 ) -> int:
     """Write the table of `features` to a file, and return its number of rows."""
-    check_table_path(output)
+    check_table_output(output, corpus, keywords.get("lexicon"))
     return write_table(_feature_tables(corpus, most_columns, keywords), output)
 
 
 def save_model(model: Model, path: PathSource) -> None:
+    check_output(path)
     with atomic_path(path) as temporary:
         write_model(model, temporary)
 
@@ -125,7 +127,7 @@ def write_predictions(
     **keywords: Unpack[PredictKeywords],
 ) -> int:
     """Stream the rows of `predict` to a file, in bounded memory, and return their number."""
-    check_table_path(output)
+    check_table_output(output, corpus, model)
     return write_table(_predictions(corpus, model, keywords), output)
 
 

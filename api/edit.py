@@ -10,7 +10,7 @@ from typing import TypedDict, Unpack
 
 from ..core.attributes import FACETS, UNKNOWN, Kind
 from ..core.choices import choose
-from ..core.errors import InputError, option
+from ..core.errors import InputError, StoreError, option
 from ..core.identity import item_id
 from ..db.engines import file_of, store_url
 from ..db.read.counts import store_status
@@ -71,13 +71,23 @@ def correct(
 
 
 def forget(
-    target: str, *, platform: str | None = None, undo: bool = False, db: Database = None
+    target: str | None = None,
+    *,
+    platform: str | None = None,
+    undo: bool = False,
+    finish: bool = False,
+    db: Database = None,
 ) -> str:
     """Erase an account, or by Wikidata id a person with all their accounts, and keep them out.
 
-    `undo` lets a later run store them again. Returns a sentence that says what was done.
+    `undo` lets a later run store them again. Returns a sentence that says what was done, or
+    raises StoreError if the rows are gone but their bytes are not. `finish` then removes those.
     """
+    if bool(target) == finish or (undo and finish):
+        raise InputError(f"Name whom to forget, or give {option('finish', True)} alone.")
     with opened(db) as store:
+        if not target:
+            return "Nothing that was erased can be read." + _scrubbed(store)
         found = resolve(store, target, platform, by_name=False)
         item, accounts = item_id(target), found.keys()
         if undo:
@@ -86,13 +96,29 @@ def forget(
             return f"The next `entourage enrich` may store {target} again."
         if item:
             erased = erasure.forget_item(store, item)
-            return f"Erased {item} and {erased} of its accounts, now and in later runs."
+            done = f"Erased {item} and {erased} of its accounts, now and in later runs."
+            return done + _scrubbed(store)
         erased = erasure.forget_accounts(store, found.single(stored=False).keys())
         message = f"Erased {target}" if erased else f"{target} is not stored"
         message += f". Later runs keep it out, on {accounts[0].platform}."
         for other in (each for each in found.items if profile(each, db=store)):
             message += f" Its owner has other accounts: `entourage forget {other}` erases them all."
-        return message
+        return message + _scrubbed(store)
+
+
+def _scrubbed(store: Store) -> str:
+    """Remove the erased rows' bytes, and return what remains to be said of them."""
+    if not store.path:
+        return " PostgreSQL keeps the old rows' bytes until it vacuums, and in its log and backups."
+    try:
+        erasure.scrub(store)
+    except StoreError as error:
+        raise StoreError(
+            f"The rows are erased and stay out, but their bytes are still in {store.path}. "
+            f"{str(error).rstrip('.')}. Once that is over, run `forget` with "
+            f"{option('finish', True)}."
+        ) from error
+    return ""
 
 
 def copy(destination: str | os.PathLike[str], *, db: Database = None) -> str:

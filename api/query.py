@@ -118,8 +118,9 @@ def export_celebrities(
     The extension names the format: .csv, .tsv, .jsonl, .parquet, .xlsx, or .ttl or .nt for RDF.
     """
     from ..export import tables
+    from .outputs import check_table_output
 
-    tables.check_table_path(path, also=_RDF)
+    check_table_output(path, also=_RDF)
     with closing(celebrity_batches(sort=sort, limit=limit, db=db, **filters)) as batches:
         if Path(path).suffix.lower() not in _RDF:
             return tables.write_table((rows.frame() for rows in batches), path)

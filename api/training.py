@@ -11,8 +11,8 @@ from ..classify.options import Notices, Prior
 from ..classify.train import Training, groups_for
 from ..core.choices import Several
 from ..corpus.options import CorpusSource, PathSource
-from ..export.atomic import check_writable
 from .classify import FeatureKeywords, evidence_of, name_of, parse_options, save_model
+from .outputs import check_output
 
 
 class TrainKeywords(FeatureKeywords, total=False):
@@ -40,7 +40,7 @@ def train(
     options = parse_options(keywords, TrainKeywords)
     groups_for(options)
     if model is not None:
-        check_writable(model)
+        check_output(model, corpus, options.lexicon)
     X = evidence_of(corpus, keywords, options)
     trained = Training.prepare(X, options, name_of(corpus), Notices()).model()
     if model is not None:

@@ -10,9 +10,7 @@ from .output import print_text
 
 app = typer.Typer()
 
-Target = Annotated[
-    str, typer.Argument(metavar="TARGET", help="A handle, a profile's URL or a Wikidata id.")
-]
+_TARGET = typer.Argument(metavar="TARGET", help="A handle, a profile's URL or a Wikidata id.")
 Platform = Annotated[
     str | None, typer.Option(metavar="NAME", help="Where the handle is on several platforms.")
 ]
@@ -24,7 +22,7 @@ def _value(metavar: str, help: str) -> Any:
 
 @app.command()
 def correct(
-    target: Target,
+    target: Annotated[str, _TARGET],
     wikidata: Annotated[
         str | None, _value("ID", "Pin the account to this item, or 'none'.")
     ] = None,
@@ -63,8 +61,11 @@ def correct(
 
 @app.command()
 def forget(
-    target: Target,
+    target: Annotated[str | None, _TARGET] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Let later runs store it again.")] = False,
+    finish: Annotated[
+        bool, typer.Option("--finish", help="Remove the bytes that an earlier erasure could not.")
+    ] = False,
     platform: Platform = None,
     db: Db = None,
 ) -> None:
@@ -76,7 +77,7 @@ def forget(
     entourage forget some_handle
     entourage forget Q26876
     """
-    print_text(api.forget(target, platform=platform, undo=undo, db=db))
+    print_text(api.forget(target, platform=platform, undo=undo, finish=finish, db=db))
 
 
 @app.command()

@@ -15,6 +15,7 @@ from ..core.errors import (
     StoreError,
     naming_flags,
 )
+from ..export.atomic import cleaning_up_on_sigterm
 from . import celebrities, classify, corpus, demo, edit, enrich, explore
 from .options import Db
 from .output import printable, start_logging
@@ -64,7 +65,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        with naming_flags():
+        with naming_flags(), cleaning_up_on_sigterm():
             app()
     except (InputError, ExportError) as error:
         _fail(error, status=2)

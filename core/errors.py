@@ -1,5 +1,7 @@
 """The errors that users see, and how messages name an option."""
 
+import errno
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
@@ -71,3 +73,36 @@ class TimeIsUp(Exception):
 
 class ExportError(ValueError):
     """An unknown format, a missing folder, or more rows than the format holds."""
+
+
+class DiskFullError(OSError):
+    """The message names the file or folder that could not grow."""
+
+
+_NO_ROOM = (
+    *map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)),
+    "database or disk is full",
+)
+
+
+@contextmanager
+def writing_to(path: object = None) -> Iterator[None]:
+    """Name the file if the disk fills up. With no path, the block writes scratch files.
+
+    The cause is told by its text, since each library wraps it in an error of its own.
+    """
+    try:
+        yield
+    except DiskFullError:
+        raise
+    except Exception as error:
+        if not (cause := next((text for text in _NO_ROOM if text in str(error)), None)):
+            raise
+        from tempfile import gettempdir
+
+        raise DiskFullError(
+            f"Cannot write {path}: {cause}."
+            if path
+            else f"Cannot write scratch files in {gettempdir()}: {cause}. "
+            "Set TMPDIR to a folder with more room."
+        ) from error

@@ -4,8 +4,9 @@ import logging
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Literal
 
 import polars as pl
@@ -18,11 +19,11 @@ from .assemble.assembly import Assembly
 from .assemble.conversion import Conversion
 from .detect.columns import fold
 from .detect.file_names import Owners
-from .detect.layout import ReadPlan, layout_of
+from .detect.layout import ReadPlan, holds_predictions, layout_of
 from .formats.dispatch import PendingFile, pending_files
 from .formats.frames import read_frame, typed_table
 from .io.chunks import LINE, Chunk, Origin, numbered
-from .io.files import find_files
+from .io.files import find_files, found_as
 from .options import CorpusSource, ReadOptions, Table, TableSource, column_option
 from .report import NOT_A_TABLE, Notes, ReadReport
 from .tables import ACCOUNTS, Corpus
@@ -97,6 +98,25 @@ def read_account_list(
         rows = every_row.join(rows, on=LINE, how="left", maintain_order="left")
         rows = rows.with_columns(pl.col("platform").fill_null(platform))
     return original, rows.select(ACCOUNTS.names())
+
+
+def name_as_input(source: object, file: Path) -> str | None:
+    """What reading `source` would call this existing file, or None if it would not use it."""
+    if isinstance(source, Corpus):
+        # A table inside a zip is named by the zip's path and then its own.
+        paths = [Path(table.file) for table in source.report.tables]
+        source = [each for path in paths for each in (path, *path.parents) if each.is_file()]
+    if isinstance(source, Mapping):
+        source = list(source.values())
+    if isinstance(source, Sequence) and not isinstance(source, str):
+        return next(filter(None, (name_as_input(each, file) for each in source)), None)
+    if not (isinstance(source, str | os.PathLike) and (found := found_as(source, file))):
+        return None
+    with suppress(InputError, StopIteration):
+        for pending in pending_files([found], ReadOptions(), Notes()):
+            if not pending.named and holds_predictions(next(pending.chunks)):
+                return None  # An earlier run's output, which a folder's reader passes over.
+    return found.name
 
 
 def _take(file: PendingFile, assembly: Assembly, notes: Notes, *, needed: bool) -> dict[str, None]:

@@ -6,6 +6,8 @@ from typing import Any
 
 import orjson
 
+from ..core.errors import writing_to
+
 
 class ScratchFile:
     """JSON by key. SQLite deletes the file when it closes, or when the process dies."""
@@ -16,7 +18,7 @@ class ScratchFile:
 
     def put(self, entries: Iterable[tuple[str, object]]) -> None:
         encoded = ((key, orjson.dumps(value, default=list)) for key, value in entries)
-        with self._database:
+        with writing_to(), self._database:
             self._database.executemany("INSERT OR REPLACE INTO entry VALUES (?, ?)", encoded)
 
     def get(self, keys: Collection[str]) -> dict[str, Any]:

@@ -37,10 +37,14 @@ class ReadPlan:
     """Whether the table is all that was given."""
 
 
+def holds_predictions(chunk: Chunk) -> bool:
+    return {"p_female", "basis"} <= set(chunk.cells.columns)
+
+
 def layout_of(chunk: Chunk, plan: ReadPlan) -> Layout:
     header = chunk.cells.columns
     chosen = {} if chunk.origin.native else plan.options.columns
-    if {"p_female", "basis"} <= set(header) and not plan.lone:
+    if holds_predictions(chunk) and not plan.lone:
         raise NotATableError(f"{chunk.origin.name} holds predictions, which are not labels.")
     told = _table(chunk, plan, chosen)
     table = told or plan.either[0]

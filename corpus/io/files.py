@@ -8,7 +8,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import chain, pairwise
@@ -17,7 +17,7 @@ from typing import IO, Any
 
 from isal import igzip, isal_zlib
 
-from ...core.errors import InputError, option
+from ...core.errors import DiskFullError, InputError, option, writing_to
 from . import limits
 
 PIECE_BYTES = 8 << 20
@@ -79,7 +79,7 @@ class InputFile:
             return
         with tempfile.TemporaryDirectory(prefix="entourage-") as folder:
             copy = Path(folder, f"copy{self.suffix}")
-            with copy.open("wb") as stream:
+            with writing_to(), copy.open("wb") as stream:
                 stream.writelines(self.pieces())
             yield copy
 
@@ -105,11 +105,26 @@ def find_files(source: str | os.PathLike[str], cleanup: ExitStack) -> list[Input
     return [member for file in files for member in _unzipped(file, open_zip, depth=0)]
 
 
+def found_as(source: str | os.PathLike[str], file: Path) -> InputFile | None:
+    """The existing file as `find_files` would come upon it, under any of its names."""
+    path = Path(source).expanduser()
+    if os.fspath(source) == "-":
+        with suppress(OSError):  # Standard input may be closed, or no file at all.
+            if os.path.samestat(os.fstat(sys.stdin.fileno()), file.stat()):
+                return _plain("standard input", file, named=True)
+        return None
+    with _reading(os.fspath(source)):
+        for each in _walk(path) if path.is_dir() else [path]:
+            if each.exists() and each.samefile(file):
+                return _plain(str(each), each, named=each is path)
+    return None
+
+
 @contextmanager
 def _reading(name: str) -> Iterator[None]:
     try:
         yield
-    except InputError:
+    except (InputError, DiskFullError):
         raise
     except UNREADABLE as error:
         cause = getattr(error, "strerror", None) or error
@@ -149,7 +164,7 @@ def _plain(name: str, path: Path, *, named: bool = False) -> InputFile:
 def _piped(name: str, stream: IO[bytes], cleanup: ExitStack) -> InputFile:
     """Telling a file's format takes a look at its start, and a pipe can be read only once."""
     copy = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="entourage-")), "stdin")
-    with copy.open("wb") as file:
+    with writing_to(), copy.open("wb") as file:
         shutil.copyfileobj(stream, file)
     return _plain(name, copy, named=True)
 

@@ -11,6 +11,8 @@ from typing import Any
 import polars as pl
 from polars.io.plugins import register_io_source
 
+from ...core.errors import writing_to
+
 MEMORY_BYTES = 96 << 20
 PART_BYTES = 32 << 20
 """How much of a corpus whose posts are scattered is sorted at a time."""
@@ -68,6 +70,7 @@ class Spool:
 
         return register_io_source(scan, schema=self._schema)
 
+    @writing_to()
     def _spill(self) -> None:
         # Made only now, so that a small corpus needs no writable folder.
         if self._file is None:

@@ -5,14 +5,17 @@ from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, Connection, Table, and_, false, or_, select
 
+from ...core.errors import StoreError
 from ...core.identity import AccountIndex, AccountKey
 from ..schema import account, celebrity, correction, download, forgotten, handle_index, listing
+from ..sqlite_file import WAIT_SECONDS
 from ..statements import could_be
 from ..store import Store, begin_writing
 from .facts import settle
 from .forgotten import Forgotten, account_digests, item_digest
 
 _KEY = account.c["platform", "handle_key", "platform_id"]
+_READERS_WAIT_MS = 5000
 
 
 def forget_accounts(store: Store, keys: Sequence[AccountKey]) -> int:
@@ -63,7 +66,6 @@ def _forget(store: Store, named: Sequence[AccountKey], item: str | None, subject
         items = {item, *(id_ for row in erased for id_ in row.candidates or [row.item])}
         _drop_if_orphaned(connection, {id_ for id_ in items if id_})
         connection.commit()
-    _scrub(store)
     return len(erased)
 
 
@@ -117,9 +119,15 @@ def _listings_of(key: AccountKey) -> ColumnElement[bool]:
     return and_(listing.c.index_id.in_(indexes), _named(listing, key))
 
 
-def _scrub(store: Store) -> None:
-    """Deleted rows linger in SQLite's free pages and log. PostgreSQL's go when it next vacuums."""
-    if store.path:
-        with store.connect() as connection:
-            connection.exec_driver_sql("VACUUM")
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+def scrub(store: Store) -> None:
+    """Rewrite a SQLite file, since deleted rows linger in its free pages and its log.
+
+    Raises StoreError if some are left.
+    """
+    with store.connect() as connection:
+        connection.exec_driver_sql("VACUUM")
+        connection.exec_driver_sql(f"PRAGMA busy_timeout = {_READERS_WAIT_MS}")
+        is_blocked = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+        connection.exec_driver_sql(f"PRAGMA busy_timeout = {WAIT_SECONDS * 1000}")
+    if is_blocked:
+        raise StoreError("Another program holds a transaction open, and still sees the old rows.")

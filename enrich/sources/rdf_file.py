@@ -10,7 +10,7 @@ import pyoxigraph
 from oxrdflib import OxigraphStore
 from rdflib import BNode, Graph, URIRef
 
-from ...core.errors import InputError
+from ...core.errors import InputError, writing_to
 from ...core.platforms import Platform
 from ...db.statements import chunks
 from . import queries
@@ -53,6 +53,7 @@ class RdfFile(GraphSource):
         self._folder.cleanup()
 
     @cached_property
+    @writing_to()
     def _graph(self) -> Graph:
         store = pyoxigraph.Store(f"{self._folder.name}/graph")
         graph = Graph(OxigraphStore(store=store), URIRef(_GRAPH))

@@ -75,6 +75,6 @@ def test_a_frame_keeps_its_types_and_can_be_annotated_twice(cast):
 def test_the_list_itself_is_never_replaced(cast, monkeypatch, output):
     monkeypatch.setenv("HOME", str(Path.cwd()))
     Path("list.csv").write_text(LIST)
-    with pytest.raises(api.InputError, match="would replace your list"):
+    with pytest.raises(api.InputError, match="would replace an input"):
         api.write_annotated("list.csv", output, db=cast)
     assert Path("list.csv").read_text() == LIST

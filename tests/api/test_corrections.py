@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from entourage import api
-from entourage.db.write import queue
+from entourage.db.write import erasure, queue
 from tests.support.views import celebrities, matches, rows
 from tests.support.wikidata import BAND, FEMALE, SINGER, claim, entity, person
 
@@ -173,3 +173,22 @@ def test_python_names_keywords_and_the_command_line_flags(entourage):
     with pytest.raises(api.InputError, match="`birth_year='soon'` is not a year"):
         api.correct("zelda_x", birth_year="soon")
     assert "--birth-year soon is not" in entourage("correct", "zelda_x", "--birth-year", "soon").err
+
+
+def test_forget_says_when_a_reader_keeps_the_bytes(dump, entourage, monkeypatch):
+    def is_in_the_files():
+        return any(b"Zelda" in path.read_bytes() for path in Path().glob("store.db*"))
+
+    monkeypatch.setattr(erasure, "_READERS_WAIT_MS", 20)
+    dump.holds(STAR, *OTHERS)
+    dump.enrich(ACCOUNTS)
+    with api.Store(dump.db) as store:
+        with store.snapshot() as reader:
+            reader.exec_driver_sql("SELECT count(*) FROM celebrities").all()
+            told = entourage("forget", "Q1", "--db", dump.db)
+            assert (told.status, told.out) == (1, "")
+            assert "bytes are still in" in told.err
+            assert "Q1" not in celebrities(dump.db)
+        assert is_in_the_files()
+        assert entourage("forget", "--finish", "--db", dump.db).status == 0
+        assert not is_in_the_files()
