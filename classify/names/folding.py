@@ -38,7 +38,7 @@ def romanised(words: pl.Series) -> pl.Series:
 def spelt(words: pl.Series) -> pl.Series:
     """As the name model knows them: other scripts as they are, and Latin in the letters a to z."""
     lower = words.str.to_lowercase()
-    latin = lower.str.contains(r"[\p{Latin}\p{So}]").arg_true()
+    latin = lower.str.contains(r"\p{Latin}").arg_true()
     return lower.scatter(latin, romanised(lower.gather(latin)))
 
 

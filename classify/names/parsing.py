@@ -8,6 +8,7 @@ import polars as pl
 
 from ..language.wordlists import read_sections
 from ..profiles.pronouns import without_pronouns
+from ..profiles.text import unstyled
 from .folding import spelt
 from .vocabulary import Vocabulary, hashes
 
@@ -17,8 +18,6 @@ ENDING = 3
 """The letters at the end of a surname that hint at its country."""
 
 _LONGEST_NAME = 64
-_LETTER = r"[\p{L}\x{1F150}-\x{1F169}\x{1F170}-\x{1F189}]"
-"""With the letters in black circles and squares, which Unicode counts as symbols."""
 _GAP = "[ .·•*_-]"
 _EASTERN = (
     r"^([\p{Han}\p{Hangul}])([\p{Han}\p{Hangul}]{2})$"
@@ -31,7 +30,8 @@ _KINDS = (
 )
 _NAME, _FILLER, _OFFICE, _TITLE, _PARTICLE, _WORD = 0, 1, 2, 3, 5, 7
 _KIND_LEANS = np.array([0, 0, 0, 4, -4, 4, -4, 4, -4], np.float32)
-_LIKELY_ROLE = 4
+_LIKELY_ROLE, _CLEAR_LEAN = 4, 1.5
+"""A word with at least this role and lean is a likely first name."""
 
 
 def without_host(screen_names: pl.Expr) -> pl.Expr:
@@ -52,8 +52,8 @@ def split(texts: pl.Series, vocabulary: Vocabulary) -> tuple[pl.DataFrame, pl.Da
     """Each ``row``'s words in order, as numbers in a table that has each ``word``'s ``term``."""
     handles = texts.name == "screen_name"
     texts = pl.select(without_host(pl.lit(texts))).to_series() if handles else texts
-    texts = without_pronouns(texts).str.head(_LONGEST_NAME)
-    spaced = texts.str.contains(rf"^\P{{L}}*(?:{_LETTER}{_GAP}){{2,}}{_LETTER}\P{{L}}*$").arg_true()
+    texts = unstyled(without_pronouns(texts)).str.head(_LONGEST_NAME)
+    spaced = texts.str.contains(rf"^\P{{L}}*(?:\p{{L}}{_GAP}){{2,}}\p{{L}}\P{{L}}*$").arg_true()
     texts = texts.scatter(spaced, texts.gather(spaced).str.replace_all(_GAP, ""))
     chunks = surname_marked(texts).str.split(" ").to_frame("chunk").with_row_index("row")
     chunks = chunks.with_columns(alone=pl.col("chunk").list.len() == 1).explode("chunk")
@@ -78,8 +78,8 @@ def _cut(chunks: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
         .str.normalize("NFKC")
         .str.replace_all(r"(\p{Lu}\p{Ll})", " $1")
         .str.replace_all(r"(\p{Ll})(\p{Lu})", "$1 $2")
-        .str.replace_all(r"\b(Ma?c) +|\b([Ii]t?)['’]", "$1$2")
-        .str.extract_all(rf"{_LETTER}(?:{_LETTER}|\p{{M}})*(?:[,-]|['’][sS]\b)?")
+        .str.replace_all(r"(?-u:\b)(?:(Ma?c) +|([Ii]t?)['’])", "$1$2")
+        .str.extract_all(r"\p{L}[\p{L}\p{M}]*(?:[,-]|['’][sS](?-u:\b))?")
     )
     runs = chunks.with_columns(run=run).explode("run").drop_nulls("run")
     terms = spelt(runs["run"].str.replace(r"[,-]|['’].", ""))
@@ -164,7 +164,7 @@ def _places(row: np.ndarray, words: Words) -> Words:
         lead,
         rank == count - 1,
     ]
-    role = words["role"] * (own & ~surname_first & (np.abs(words["lean"]) > 0.7))
+    role = words["role"] * (own & ~surname_first & (np.abs(words["lean"]) > _CLEAR_LEAN))
     rival = np.where(lead, _most_before(role[::-1], -row[::-1])[::-1], _most_before(role, row))
     settled = _anywhere((kind >= _TITLE) & (kind < _WORD) & (words["cut"] == 2), row)
     return {
