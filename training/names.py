@@ -43,7 +43,10 @@ _FORMS = {
         "{title}{surname}": 0.05,
     },
 }
-"""Ways to write a name that the labelled users show too seldom, and the weight of an example."""
+"""Ways to write a name that the labelled users show too seldom, and the weight of an example.
+
+A ``middle`` name is that of somebody of the same gender and country, and an ``other`` anybody's.
+"""
 
 
 @dataclass(frozen=True)

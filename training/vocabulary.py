@@ -133,15 +133,27 @@ def _lists(data: Path) -> list[pl.DataFrame]:
     def read(name: str) -> pl.DataFrame:
         return pl.read_csv(data / "names" / "lists" / f"{name}.csv.gz")
 
-    # Some of its sources count nobody, so each source stands for one more bearer.
-    pooled = [(name, n + sources, p) for name, (sources, n, p) in nomquamgender.dump().items()]
     lists = [
-        pl.DataFrame(pooled, list(_BEARERS.items())[:3], orient="row"),
+        _nomquamgender(data),
         read("wgnd1").select("name", people=1, female=(pl.col("trend").sign() + 1) / 2),
         read("wikidata-given").select("name", people=2, female=_BY_GENDER),
         read("wikidata-counts").select("name", "country", people="count", female=_BY_GENDER),
     ]
     return [each.with_columns(role=pl.lit("given")) for each in lists]
+
+
+def _nomquamgender(data: Path) -> pl.DataFrame:
+    """Some of its sources count nobody, so each source stands for one more bearer."""
+    rows = [(name, *facts) for name, facts in nomquamgender.dump().items()]
+    schema = {"name": str, "sources": int, "people": float, "female": float}
+    listed = pl.DataFrame(rows, schema, orient="row")
+    # It holds all but one of the first names of the authors, who are a test set, so they seem to
+    # be among its sources. Their names are left out where few other sources have them.
+    authors = pl.read_csv(data / "names" / "authors.csv.gz")["name"].str.extract_all(_WORD)
+    starts = romanised(pl.concat(authors.list.head(size).list.join("") for size in (1, 2, 3)))
+    tested = pl.col("name").str.replace_all("[^a-z]", "").is_in(starts.implode())
+    kept = listed.filter(~tested | (pl.col("sources") > 2))
+    return kept.select("name", _PEOPLE + pl.col("sources"), "female")
 
 
 def _faker() -> pl.DataFrame:

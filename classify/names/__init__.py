@@ -1,1 +1,1 @@
-"""What people's names and declared pronouns say of their gender, with no training."""
+"""What display names and handles say of gender."""

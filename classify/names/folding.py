@@ -1,4 +1,4 @@
-"""Names as people decorate them, reduced to the plain lower-case letters of the name list."""
+"""Names as people decorate them, reduced to the plain lower-case letters."""
 
 import polars as pl
 from anyascii import anyascii
@@ -18,14 +18,17 @@ def folded(names: pl.Expr) -> pl.Expr:
 
 
 def pieces(names: pl.Expr) -> pl.Expr:
-    """The folded runs of letters, also cut where a capital starts a word: "JSmith_x" has three."""
-    spaced = (
-        _bare(names)
-        .str.replace_all(r"(\p{Lu}\p{Ll})", " $1")
+    """The folded runs of letters, also cut at capitals: "JSmith_x" has three."""
+    return folded(spaced_at_capitals(_bare(names))).str.extract_all(r"\p{L}+")
+
+
+def spaced_at_capitals(names: pl.Expr) -> pl.Expr:
+    """With a space wherever a capital starts a word, except after Mc and Mac."""
+    return (
+        names.str.replace_all(r"(\p{Lu}\p{Ll})", " $1")
         .str.replace_all(r"(\p{Ll})(\p{Lu})", "$1 $2")
-        .str.replace_all(r"\b(Ma?c) +", "$1")
+        .str.replace_all(r"(?-u:\b)(Ma?c) +", "$1")
     )
-    return folded(spaced).str.extract_all(r"\p{L}+")
 
 
 def romanised(words: pl.Series) -> pl.Series:

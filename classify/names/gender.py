@@ -8,14 +8,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from .parsing import ENDING, Words, read_words, split
+from .parsing import ENDING, LATIN, Words, read_words, split
 from .vocabulary import Vocabulary, joined
 
 WEIGHTS = Path(__file__).parents[1] / "bundled" / "data" / "names.npz"
 FIELDS = ("name", "screen_name")
 BINS = 256
 """The number of weights that each of the `terms` has room for."""
-_LEAST_LEAN = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,12 +62,6 @@ def name_log_odds(users: pl.DataFrame, model: NameModel | None = None) -> np.nda
     return np.sum([w * term for w, term in zip(model.field_weights, found, strict=True)], axis=0)
 
 
-def p_female_from_names(users: pl.DataFrame) -> pl.Series:
-    """`name_log_odds` as a probability, or null where the names say little."""
-    p_female = pl.Series("p_female", 1 / (1 + np.exp(-name_log_odds(users))))
-    return p_female.set((p_female - 0.5).abs() < _LEAST_LEAN, None)
-
-
 def first_names_in(screen_names: pl.Series) -> pl.DataFrame:
     """Each ``term`` of a handle that is a first name, with the handle's ``row``."""
     vocabulary = shipped_model().vocabulary
@@ -95,9 +88,9 @@ def terms(words: Words, vocabulary: Vocabulary) -> Iterator[tuple[np.ndarray, np
         (place * 8 + words["role"], lean),
         (place * 5 + script, lean),
         (words["rival"] * 2 + male, lean),
-        (words["common"] * 2 + (script > 0), lean),
+        (words["common"] * 2 + (script != LATIN), lean),
         (words["wordlike"] * 2 + male, lean),
-        (np.minimum(words["size"], 7) * (script == 0), lean),
+        (np.minimum(words["size"], 7) * (script == LATIN), lean),
         (words["cut"] * 2 + words["lower"], lean),
         (place * 5 + script, surname_lean),
         (words["cut"], words["title_lean"]),

@@ -9,7 +9,7 @@ import polars as pl
 from ..language.wordlists import read_sections
 from ..profiles.pronouns import without_pronouns
 from ..profiles.text import unstyled
-from .folding import spelt
+from .folding import spaced_at_capitals, spelt
 from .vocabulary import Vocabulary, hashes
 
 Words = dict[str, np.ndarray]
@@ -24,6 +24,7 @@ _EASTERN = (
     r"|^(\p{Han}{2})\s?([\p{Han}\p{Hiragana}]{2}\p{Hiragana}?)$"
 )
 _SCRIPTS = (r"\p{Latin}", r"\p{Cyrillic}\p{Greek}", r"\p{Arabic}\p{Hebrew}", r"\p{Han}\p{Hangul}")
+LATIN, _CYRILLIC_OR_GREEK, _ABJAD, _SYLLABIC = range(len(_SCRIPTS))
 _KINDS = (
     *("name", "filler", "office", "female_title", "male_title"),
     *("female_particle", "male_particle", "female_word", "male_word"),
@@ -52,7 +53,7 @@ def split(texts: pl.Series, vocabulary: Vocabulary) -> tuple[pl.DataFrame, pl.Da
     """Each ``row``'s words in order, as numbers in a table that has each ``word``'s ``term``."""
     handles = texts.name == "screen_name"
     texts = pl.select(without_host(pl.lit(texts))).to_series() if handles else texts
-    texts = unstyled(without_pronouns(texts)).str.head(_LONGEST_NAME)
+    texts = unstyled(without_pronouns(texts)).str.strip_chars().str.head(_LONGEST_NAME)
     spaced = texts.str.contains(rf"^\P{{L}}*(?:\p{{L}}{_GAP}){{2,}}\p{{L}}\P{{L}}*$").arg_true()
     texts = texts.scatter(spaced, texts.gather(spaced).str.replace_all(_GAP, ""))
     chunks = surname_marked(texts).str.split(" ").to_frame("chunk").with_row_index("row")
@@ -74,11 +75,8 @@ def surname_marked(names: pl.Series) -> pl.Series:
 def _cut(chunks: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
     """At capitals and marks into each ``run`` of letters, and those that are glued into terms."""
     run = (
-        pl.col("chunk")
-        .str.normalize("NFKC")
-        .str.replace_all(r"(\p{Lu}\p{Ll})", " $1")
-        .str.replace_all(r"(\p{Ll})(\p{Lu})", "$1 $2")
-        .str.replace_all(r"(?-u:\b)(?:(Ma?c) +|([Ii]t?)['’])", "$1$2")
+        spaced_at_capitals(pl.col("chunk").str.normalize("NFKC"))
+        .str.replace_all(r"(?-u:\b)([Ii]t?)['’]", "$1")
         .str.extract_all(r"\p{L}[\p{L}\p{M}]*(?:[,-]|['’][sS](?-u:\b))?")
     )
     runs = chunks.with_columns(run=run).explode("run").drop_nulls("run")
@@ -91,12 +89,17 @@ def _cut(chunks: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
 
 
 def _described(words: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
+    """What each word is by itself.
+
+    Its ``role`` rises with the odds that it is a first name and no surname or English word, and
+    ``cut`` tells whether `Vocabulary.segment` cut it from the letters before it, or after.
+    """
     run, term, piece, english = (pl.col(name) for name in ("run", "term", "piece", "english"))
     kinds = {word: kind for kind, name in enumerate(_KINDS) for word in titles().get(name, ())}
     scripts = (pl.when(term.str.contains(f"^[{each}]")).then(n) for n, each in enumerate(_SCRIPTS))
     script = pl.coalesce(*scripts, len(_SCRIPTS))
     # Only Cyrillic and Greek are romanised much as their bearers would do it.
-    given = pl.max_horizontal("given", pl.col("romanised") * (script == 1))
+    given = pl.max_horizontal("given", pl.col("romanised") * (script == _CYRILLIC_OR_GREEK))
     role = 0.6 * given + pl.col("like_given") - 1.5 * pl.col("surname")
     kind = term.replace_strict(kinds, default=_NAME)
     starts_run = (piece == 0) | kind.shift().is_between(_FILLER, _PARTICLE - 1)
@@ -135,7 +138,7 @@ def _places(row: np.ndarray, words: Words) -> Words:
     The ``lead`` is where a first name should be. A word's ``standing`` is 0 for the lead, 1 for
     a later word, 2 if a likely first name came before, and 3 if a title settles the matter.
     """
-    kind, initial = words["kind"], (words["size"] == 1) & (words["script"] < 3)
+    kind, initial = words["kind"], (words["size"] == 1) & (words["script"] < _SYLLABIC)
     first, last = np.diff(row, prepend=-1) != 0, np.diff(row, append=-1) != 0
     title, particle = ((kind == each) | (kind == each + 1) for each in (_TITLE, _PARTICLE))
     # "Bin Li" and a lone "Syed" are names, and "John Smith MS" has no title.
@@ -149,9 +152,8 @@ def _places(row: np.ndarray, words: Words) -> Words:
     rank = before - np.maximum.accumulate(before * first)
     shouted = words["capitals"] & _anywhere(own & ~words["capitals"], row)
     # Korean and Taiwanese names are written "Kim Sang-hoon".
-    korean = (
-        (count == 3) & np.roll(words["hyphen"], -1) & (np.roll(words["lower"], -2) > words["lower"])
-    )
+    korean = (count == 3) & ~words["lower"] & np.roll(words["hyphen"], -1)
+    korean &= np.roll(words["lower"], -2)
     surname_first = own & (rank == 0) & (count > 1) & (words["comma"] | shouted | korean)
     turned = _most_before(surname_first, row) > 0
     lead = own & (rank == turned) & ~surname_first
