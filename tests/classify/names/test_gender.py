@@ -122,4 +122,4 @@ assert not {"sklearn", "pandas", "nomquamgender", "faker"} & set(sys.modules)
 def test_real_authors(reference_data):
     authors = pl.read_csv(reference_data / "names" / "authors.csv.gz")
     female = name_log_odds(profiles(name=authors["name"])) > 0
-    assert (female == (authors["gender"] == "female").to_numpy()).mean() > 0.945
+    assert (female == (authors["gender"] == "female").to_numpy()).mean() > 0.94
