@@ -1,10 +1,11 @@
 from .annotation import annotate as annotate
 from .annotation import write_annotated as write_annotated
-from .classify import Audience as Audience
+from .audiences import Audience as Audience
+from .audiences import Comparison as Comparison
+from .audiences import audience as audience
+from .audiences import compare as compare
 from .classify import Evidence as Evidence
 from .classify import Model as Model
-from .classify import audience as audience
-from .classify import check_report_path as check_report_path
 from .classify import evidence as evidence
 from .classify import features as features
 from .classify import predict as predict
@@ -12,7 +13,6 @@ from .classify import read_model as read_model
 from .classify import save_model as save_model
 from .classify import write_features as write_features
 from .classify import write_predictions as write_predictions
-from .classify import write_report as write_report
 from .corpus import Corpus as Corpus
 from .corpus import Inspection as Inspection
 from .corpus import inspect as inspect
@@ -52,6 +52,8 @@ from .query import count_rows as count_rows
 from .query import export_celebrities as export_celebrities
 from .query import look_up as look_up
 from .query import status as status
+from .reports import check_report_path as check_report_path
+from .reports import write_report as write_report
 from .training import GROUPS as GROUPS
 from .training import Classifier as Classifier
 from .training import Evaluation as Evaluation

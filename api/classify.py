@@ -5,38 +5,30 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack
+from typing import Any, TypeAlias, TypedDict, Unpack
 
 import polars as pl
 
-from ..classify.audience.results import Audience
-from ..classify.audience.summary import Interests, known_answers, summarise
 from ..classify.data.builder import EvidenceBuilder
-from ..classify.data.evidence import Evidence, column_named
+from ..classify.data.evidence import Evidence
 from ..classify.data.text import Language
 from ..classify.features.registry import feature_tables, groups_named, usable_groups
 from ..classify.model.file import bundled_model, read_model, write_model
 from ..classify.model.model import Model
 from ..classify.options import BUNDLED, ClassifyOptions, Notices, Prior
-from ..classify.predict import Scores, prepare, score
+from ..classify.predict import prepare, score
 from ..core import defaults
 from ..core.choices import Several
 from ..core.errors import InputError, NoStoreError
-from ..corpus.options import CorpusSource, PathSource, ReadOptions, Table
+from ..corpus.options import CorpusSource, PathSource, ReadOptions
 from ..corpus.reading import read_corpus
 from ..corpus.tables import Corpus
 from ..db.store import Database, Store, opened
-from ..export import reports
 from ..export.atomic import atomic_path
-from ..export.reports import check_report_path as check_report_path
 from ..export.tables import write_table
 from .outputs import check_output, check_table_output
-
-if TYPE_CHECKING:
-    from ..classify.evaluation.evaluation import Evaluation
 
 ModelSource: TypeAlias = Model | PathSource | None
 
@@ -67,11 +59,6 @@ class PredictKeywords(CorpusKeywords, total=False):
     explain: bool
     scheduler: str | None
     """The address of a Dask scheduler to run on."""
-
-
-class AudienceKeywords(CorpusKeywords, total=False):
-    by: str | None
-    scheduler: str | None
 
 
 def evidence(corpus: CorpusSource, **keywords: Unpack[EvidenceKeywords]) -> Evidence:
@@ -131,37 +118,6 @@ def write_predictions(
     return write_table(_predictions(corpus, model, keywords), output)
 
 
-def audience(
-    corpus: CorpusSource,
-    model: ModelSource = None,
-    *,
-    validation: CorpusSource | None = None,
-    **keywords: Unpack[AudienceKeywords],
-) -> Audience:
-    """The group's shares, corrected for the classifier's errors, with 95% intervals.
-
-    `validation` is a table of `user` and `gender` for a random sample of the group.
-    """
-    options, loaded = parse_options(keywords, AudienceKeywords), _loaded(model)
-    notices, interests, survey = Notices(), Interests(), None
-    if validation is not None:
-        reading = replace(keywords.get("reading") or ReadOptions(), table=Table.USERS, columns={})
-        survey = read_corpus(validation, reading).users
-    with _opened(corpus, keywords) as (read, store):
-        values = column_named(read.users, options.by, "by") if options.by else None
-        scorer, batches = prepare(loaded, read, store, options, notices)
-        answers = known_answers(read.users, survey, scorer.target, notices)
-        batches = interests.tallying(batches, scorer.accounts)
-        scores = Scores.concat(list(score(scorer, batches, notices)))
-    return summarise(scorer, scores, answers, values, interests.table(), name_of(corpus), notices)
-
-
-def write_report(result: Evaluation | Audience, path: PathSource) -> None:
-    """Write one self-contained page that states its data, method and limits, and names no user."""
-    kind = "audience" if isinstance(result, Audience) else "evaluation"
-    reports.write_report(kind, result.to_dict(), path)
-
-
 def parse_options(keywords: Mapping[str, Any], allowed: type) -> ClassifyOptions:
     # Python does not check keywords against a TypedDict, so a misspelt one would be ignored.
     if unknown := keywords.keys() - allowed.__annotations__.keys():
@@ -174,7 +130,7 @@ def evidence_of(
     corpus: CorpusSource, keywords: CorpusKeywords, options: ClassifyOptions
 ) -> Evidence:
     language = Language.english(options.lexicon)
-    with _opened(corpus, keywords) as (read, store):
+    with opened_corpus(corpus, keywords) as (read, store):
         return EvidenceBuilder(read, store, options).evidence(language)
 
 
@@ -190,21 +146,21 @@ def _feature_tables(
 def _predictions(
     corpus: CorpusSource, model: ModelSource, keywords: PredictKeywords
 ) -> Iterator[pl.DataFrame]:
-    options, loaded = parse_options(keywords, PredictKeywords), _loaded(model)
+    options, loaded = parse_options(keywords, PredictKeywords), loaded_model(model)
     options.class_shares((loaded or bundled_model()).provenance.class_counts)
-    with _opened(corpus, keywords) as (read, store):
+    with opened_corpus(corpus, keywords) as (read, store):
         scorer, batches = prepare(loaded, read, store, options, notices := Notices())
         yield from map(scorer.table, score(scorer, batches, notices))
 
 
-def _loaded(model: ModelSource) -> Model | None:
+def loaded_model(model: ModelSource) -> Model | None:
     if model is None or isinstance(model, Model):
         return model
     return bundled_model() if model == BUNDLED else read_model(model)
 
 
 @contextmanager
-def _opened(
+def opened_corpus(
     corpus: CorpusSource, keywords: CorpusKeywords
 ) -> Iterator[tuple[Corpus, Store | None]]:
     """Classification can do without a store, but not without users."""

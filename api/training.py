@@ -13,6 +13,9 @@ from ..core.choices import Several
 from ..corpus.options import CorpusSource, PathSource
 from .classify import FeatureKeywords, evidence_of, name_of, parse_options, save_model
 from .outputs import check_output
+from .reports import show_as_reports
+
+show_as_reports(Evaluation)
 
 
 class TrainKeywords(FeatureKeywords, total=False):

@@ -59,7 +59,7 @@ def learnable(labels: pl.Series, origin: str, notices: Notices) -> pl.Series:
             f"{option('target')}. If you have none, `predict` and `audience` need no training."
         )
     if rare:
-        notices.warn(f"Left out, as too few to learn from: {_spelt_out(rare)}.")
+        notices.warn(f"Left out, as too few to learn from: {', '.join(rare)}.")
     return labels.replace(list(rare), None) if rare else labels
 
 

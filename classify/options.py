@@ -161,6 +161,6 @@ class Notices(list[str]):
     def of_stand_ins(self, users: int) -> None:
         if users:
             self.add(
-                f"{users:,} users have no follow list, so the accounts that they mention or "
-                "repost stand in for it."
+                "Users with no follow list, for whom the accounts that they mention or repost "
+                f"stand in: {users:,}."
             )

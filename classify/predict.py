@@ -24,9 +24,8 @@ from .features.base import Source
 from .features.celebrities import CelebrityLanguage
 from .model.file import bundled_model
 from .model.model import Model
-from .model.stack import traits
 from .model.stacker import with_prior
-from .options import ESTIMATED, GENDER, Basis, ClassifyOptions, Notices
+from .options import BINARY, ESTIMATED, GENDER, Basis, ClassifyOptions, Notices
 from .profiles.pronouns import declared_gender
 from .workers import run_batches
 
@@ -42,8 +41,10 @@ class Scores:
     """Users × classes. They count only where the basis is among ESTIMATED."""
     name_odds: np.ndarray
     """The log-odds of female from the names alone, or 0."""
-    traits: np.ndarray
-    """For comparing an audience with the training users."""
+    content: np.ndarray
+    """Users × classes, for equal classes, less any names that tell. Only `for_groups` fills it."""
+    sketches: np.ndarray
+    """For comparing a group with the training users. Only `for_groups` fills it."""
     details: pl.DataFrame
     """Further columns for a table of predictions."""
 
@@ -72,6 +73,8 @@ class Scorer:
     """Whether the model is the user's own, the bundled one, or that one adapted."""
     accounts: FollowedAccounts
     options: ClassifyOptions
+    for_groups: bool = False
+    """Whether to add what an estimate of shares needs."""
 
     @property
     def target(self) -> str:
@@ -80,6 +83,11 @@ class Scorer:
     @property
     def classes(self) -> list[str]:
         return self.model.classes
+
+    @property
+    def names_tell(self) -> bool:
+        """Whether `name_odds` speaks of the same classes as the model."""
+        return self.target == GENDER and tuple(self.classes) == BINARY
 
     @cached_property
     def shares(self) -> list[float]:
@@ -91,7 +99,8 @@ class Scorer:
 
     def __call__(self, batch: Batch) -> Scores:
         X = batch.evidence(self.accounts, self.model.language)
-        users, around, scored = X.users, X.neighbourhood, self.model.stack.score(X)
+        users, around = X.users, X.neighbourhood
+        scored = self.model.stack.score(X, sketched=self.for_groups)
         probabilities, used = with_prior(scored.probabilities(), self.shares), scored.sources()
         left_out = declared = pl.repeat(None, len(users), dtype=pl.String, eager=True)
         if self.target == GENDER:
@@ -117,7 +126,11 @@ class Scorer:
             details = details.hstack(self._explainer.explain(scored, probabilities))
         details = details.select(pl.when(described["basis"].is_in(ESTIMATED)).then(pl.all()))
         odds = users["name_odds"].to_numpy()
-        return Scores(described, probabilities, odds, traits(scored.decisions), details)
+        content = sketches = np.empty((len(users), 0))
+        if self.for_groups:
+            content = scored.without_names() if self.names_tell else scored.probabilities()
+            sketches = scored.sketch()
+        return Scores(described, probabilities, odds, content, sketches, details)
 
     def table(self, scores: Scores) -> pl.DataFrame:
         """The rows that `predict` writes."""

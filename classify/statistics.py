@@ -1,9 +1,32 @@
 """Intervals for shares, and tables that give away nothing about a few people."""
 
+from __future__ import annotations
+
+from dataclasses import dataclass
+
 import numpy as np
 import polars as pl
 
 Z = 1.959964
+SMALLEST_CELL = 10
+OTHER = "(other)"
+_MOST_CELLS = 200
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A share for each class, with its 95% interval."""
+
+    shares: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+    def widened(self, variances: np.ndarray) -> Estimate:
+        """With a further, independent source of error."""
+        reach = Z * np.sqrt(variances)
+        low = self.shares - np.hypot(self.shares - self.low, reach)
+        high = self.shares + np.hypot(self.high - self.shares, reach)
+        return Estimate(self.shares, low.clip(0), high.clip(max=1))
 
 
 def wilson(share: float, users: float) -> tuple[float, float]:
@@ -14,8 +37,13 @@ def wilson(share: float, users: float) -> tuple[float, float]:
     return float(np.clip(centre - reach, 0, share)), float(np.clip(centre + reach, share, 1))
 
 
-SMALLEST_CELL = 10
-OTHER = "(other)"
+def few(counts: np.ndarray) -> np.ndarray:
+    """Which counts could point to somebody."""
+    return (counts > 0) & (counts < SMALLEST_CELL)
+
+
+def unless_few(column: str) -> pl.Expr:
+    return pl.when(~pl.col(column).is_between(1, SMALLEST_CELL - 1)).then(column)
 
 
 def pooled(values: pl.Series, counted: np.ndarray) -> pl.Series:
@@ -23,20 +51,28 @@ def pooled(values: pl.Series, counted: np.ndarray) -> pl.Series:
     values = values.fill_null("(blank)").rename("value")
     sizes = values.filter(counted).value_counts().sort("count", "value")
     kept = sizes.filter(pl.col("count") >= SMALLEST_CELL, pl.col("value") != OTHER)
+    kept = kept.tail(_MOST_CELLS)
     if 0 < counted.sum() - kept["count"].sum() < SMALLEST_CELL:
         kept = kept[1:]
     shown = pl.when(values.is_in(kept["value"].implode())).then(values).otherwise(pl.lit(OTHER))
     return pl.select(value=shown).to_series()
 
 
+def pooled_runs(sizes: list[int]) -> list[int]:
+    """For cells that have an order, numbers that join each small one to its neighbours."""
+    runs, run, held = [], 0, 0
+    for place, size in enumerate(sizes):
+        if held >= SMALLEST_CELL and sum(sizes[place:]) >= SMALLEST_CELL:
+            run, held = run + 1, 0
+        runs.append(run)
+        held += size
+    return runs
+
+
 def safe_to_split(counts: np.ndarray) -> np.ndarray:
     """Which rows of values × classes can be shown class by class beside the classes' totals."""
-
-    def small(cells: np.ndarray) -> np.ndarray:
-        return np.asarray(((cells > 0) & (cells < SMALLEST_CELL)).any(axis=-1))
-
-    safe = ~small(counts)
+    safe = few(counts).sum(axis=1) == 0
     for row in np.argsort(counts.sum(axis=1), kind="stable"):
-        if small(counts[~safe].sum(axis=0)):
+        if few(counts[~safe].sum(axis=0)).any():
             safe[row] = False
     return safe

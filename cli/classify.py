@@ -1,4 +1,4 @@
-"""`entourage train`, `evaluate`, `features`, `predict` and `audience`."""
+"""`entourage train`, `evaluate`, `features` and `predict`."""
 
 import logging
 from dataclasses import dataclass
@@ -13,8 +13,8 @@ from ..core.defaults import FOLDS, MOST_COLUMNS, TARGET
 from ..core.platforms import MIN_FOLLOWERS
 from ..corpus.options import ReadOptions
 from .options import Db, Json, MinFollowers, option_group, with_reading_options
-from .output import print_json, print_text
-from .summaries import print_audience, print_evaluation
+from .output import print_text
+from .summaries import deliver, print_evaluation
 
 
 def _date(text: str) -> date:
@@ -192,12 +192,7 @@ def evaluate(
         db=db,
         reading=reading,
     )
-    if report:
-        api.write_report(result, report)
-    if json:
-        print_json(result.to_dict())
-    else:
-        print_evaluation(result)
+    deliver(result, print_evaluation, report=report, json=json)
 
 
 @app.command()
@@ -278,47 +273,3 @@ def predict(
         db=db,
         reading=reading,
     )
-
-
-@app.command()
-@with_reading_options
-def audience(
-    corpus: CorpusPaths,
-    reading: ReadOptions,
-    model: ModelFile = None,
-    by: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="Break the shares down by this column.")
-    ] = None,
-    validation: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Known answers (user, gender) of a random sample."),
-    ] = None,
-    scheduler: Scheduler = None,
-    as_of: AsOf = None,
-    report: Report = None,
-    json: Json = False,
-    db: Db = None,
-) -> None:
-    """Estimate a group's make-up, with an interval.
-
-    \b
-    entourage audience corpus --model gender.model --report audience.html
-    """
-    if report:
-        api.check_report_path(report)
-    result = api.audience(
-        corpus,
-        model,
-        by=by,
-        validation=validation,
-        scheduler=scheduler,
-        as_of=as_of,
-        db=db,
-        reading=reading,
-    )
-    if report:
-        api.write_report(result, report)
-    if json:
-        print_json(result.to_dict())
-    else:
-        print_audience(result)

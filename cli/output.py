@@ -56,7 +56,7 @@ def _table(columns: Sequence[str], rows: list[Sequence[object]]) -> "Table":
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for position, name in enumerate(columns):
         cells = [str(row[position]) for row in rows if row[position] not in (None, "")]
-        numeric = all(re.fullmatch(r"[-+]?[\d.,]+%?", cell) for cell in cells)
+        numeric = all(re.fullmatch(r"[-+<]?[\d.,]+%?", cell) for cell in cells)
         table.add_column(
             Text(printable(name)), justify="right" if numeric else "left", overflow="fold"
         )

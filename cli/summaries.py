@@ -1,35 +1,68 @@
-"""Evaluations and audience estimates, as they read in a terminal."""
+"""Evaluations, audiences and comparisons, as they read in a terminal."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from .output import print_table, print_text
+from .. import api
+from .output import print_json, print_table, print_text
 
 if TYPE_CHECKING:
-    import polars as pl
+    from ..api import Audience, Comparison, Evaluation
 
-    from ..api import Audience, Evaluation
+_Result = TypeVar("_Result", "Audience", "Comparison", "Evaluation")
+
+_FEW = "<10"
+_WIDEST_MATRIX = 5
+_LISTED_A_FACET = 5
+_LISTED_A_CELL = 3
+_FACETS = {"famous_for": "field"}
+
+
+def deliver(
+    result: _Result, printer: Callable[[_Result], None], *, report: Path | None, json: bool
+) -> None:
+    if report:
+        api.write_report(result, report)
+    if json:
+        print_json(result.to_dict())
+    else:
+        printer(result)
 
 
 def print_evaluation(result: Evaluation) -> None:
-    print_text(f"{result.users:,} users, by {result.procedure}.")
+    print_text(f"{_users(result.users)}, by {result.procedure}.")
     print_text(f"Labels: {result.training.label_origin}.")
     print_text(f"Features: {', '.join(result.training.groups)}.")
-    interval = _interval(result.accuracy_low, result.accuracy_high)
+    accuracies = [
+        ("Accuracy", result.accuracy, result.accuracy_low, result.accuracy_high),
+        ("Balanced accuracy", result.balanced_accuracy, result.balanced_low, result.balanced_high),
+    ]
     _section(
         None,
         ["Measure", "Value", "95% interval"],
         [
-            ("Accuracy", _percent(result.accuracy), interval),
-            ("Balanced accuracy", _percent(result.balanced_accuracy), None),
+            *(
+                (name, _percent(value), _interval(low, high))
+                for name, value, low, high in accuracies[:: -1 if result.uneven else 1]
+            ),
             ("Majority baseline", _percent(result.majority_accuracy), None),
             ("ROC AUC", _area(result.roc_auc), None),
             ("Calibration error", _percent(result.calibration_error), None),
         ],
     )
-    _print_confusion("Confusion matrix", result.confusion)
+    shown = result.to_dict()
+    _print_confusion("Confusion matrix", shown["confusion"])
+    _section(
+        None,
+        ["Class", "Users", "Precision", "Recall"],
+        [
+            (row["class"], _count(row["users"]), *map(_percent, (row["precision"], row["recall"])))
+            for row in shown["per_class"]
+        ],
+    )
     _section(
         "Calibration",
         ["Confidence", "Accuracy", "Users"],
@@ -62,73 +95,140 @@ def print_ablation(result: Evaluation) -> None:
             ],
         )
     if result.paper_confusion is not None:
-        _print_confusion("Table 5: confusion matrix", result.paper_confusion)
+        _print_confusion("Table 5: confusion matrix", result.to_dict()["paper_confusion"])
 
 
 def print_audience(result: Audience) -> None:
-    counts = result.counts
-    print_text(
-        f"{counts.read:,} users read: {counts.declared:,} declared, {counts.modelled:,} modelled, "
-        f"{counts.unknown:,} unknown, {counts.left_out:,} left out as bots or organisations."
-    )
-    _section(
-        None,
-        [result.target.capitalize(), "Share", "95% interval"],
-        [
-            (name, _share(share.estimate, share.low), _interval(share.low, share.high))
-            for name, share in result.shares.items()
-        ],
-    )
-    print_text(f"\n{result.method}.")
-    if result.withheld and any(share.rough for share in result.shares.values()):
-        print_text(f"Do not quote these shares: they may be far out. {result.withheld}")
-    elif result.withheld:
-        print_text(result.withheld)
+    print_text(_counts(result))
+    if result.withheld:
+        print_text(f"\nNo shares. {result.withheld}")
+    else:
+        _section(
+            None,
+            [result.target.capitalize(), "Share", "95% interval"],
+            [(c, _percent(s.estimate), _interval(s.low, s.high)) for c, s in result.shares.items()],
+        )
+        print_text(f"\n{result.method}.")
     if result.validated:
         print_text(f"Validated on {result.validation_users:,} known answers.")
-    else:
+    elif not result.withheld:
         print_text("Unvalidated: give a random sample of known answers with --validation.")
-    if result.breakdown is not None:
+    commonest = result.interests.group_by("facet", maintain_order=True).head(_LISTED_A_FACET)
+    _section(
+        f"What they {result.links}",
+        ["Kind", "Name", "Users", "Share"],
+        [(_FACETS.get(f, f), v, f"{n:,}", _percent(s)) for f, v, n, s in commonest.iter_rows()],
+    )
+    _print_breakdown(result, f"By {result.by}")
+
+
+def print_comparison(result: Comparison) -> None:
+    a, b, overlap = result.a, result.b, result.overlap
+    for side, each in (("A", a), ("B", b)):
+        print_text(f"{side} is {each.corpus}. {_counts(each)} {each.withheld or ''}".rstrip())
+    shared = f"In both: {'fewer than 10 users' if overlap.users is None else _users(overlap.users)}"
+    if overlap.users:
+        shared += f", {_percent(overlap.share_of_a)} of A and {_percent(overlap.share_of_b)} of B"
+    print_text(f"{shared}.")
+    _section(
+        None,
+        [a.target.capitalize(), "A", "B", "A minus B, in points", ""],
+        [
+            (
+                name,
+                _share(**vars(a.shares[name])),
+                _share(**vars(b.shares[name])),
+                _points(each.estimate, each.low, each.high),
+                None if each.clear or each.estimate is None else "unclear",
+            )
+            for name, each in result.difference.items()
+        ],
+    )
+    for group, each, sides in (("a", a, "AB"), ("b", b, "BA")):
+        rows = result.distinctive.filter(group=group).drop("group").rows()
         _section(
-            f"By {result.by}",
-            [str(result.by), "Users", "Class", "Share", "95% interval", ""],
-            [
-                (value, users, name, _share(share, low), _interval(low, high), note)
-                for value, users, name, share, low, high, note in result.breakdown.iter_rows()
-            ],
+            f"What more of {sides[0]} {each.links}",
+            ["Kind", "Name", *(f"Share of {side}" for side in sides)],
+            [_apart(*row) for row in rows],
         )
+    if result.distinctive.is_empty():
+        print_text("\nNo account or kind of celebrity was found to set them apart.")
+    for side, each in (("A", a), ("B", b)):
+        _print_breakdown(each, f"{side} by {each.by}")
 
 
-def _print_confusion(title: str, confusion: pl.DataFrame) -> None:
-    """As in the report: a row a label, and a column a prediction."""
-    classes = confusion["true"].unique(maintain_order=True).to_list()
-    counts = confusion["users"].to_numpy().reshape(len(classes), -1)
-    hits = counts.diagonal()
+def _print_breakdown(result: Audience, title: str) -> None:
+    if result.breakdown is None or result.distinctive is None:
+        return
+    _section(
+        title,
+        [str(result.by), "Users", "Class", "Share", "Against the rest, in points", ""],
+        [
+            (value, _count(users), name, _share(share, low, high), _points(*difference), note)
+            for value, users, name, share, low, high, note, *difference in result.breakdown.rows()
+        ],
+    )
+    apart = result.distinctive.group_by("group", maintain_order=True).head(_LISTED_A_CELL)
+    _section(
+        f"What more of each cell {result.links} than of the rest",
+        [str(result.by), "Kind", "Name", "Share", "The rest"],
+        [(group, *_apart(*row)) for group, *row in apart.iter_rows()],
+    )
+
+
+def _print_confusion(title: str, cells: list[dict[str, Any]]) -> None:
+    """A row a label, and a column a prediction. A matrix too wide for a terminal is a list."""
+    classes = list(dict.fromkeys(cell["true"] for cell in cells))
+    if len(classes) > _WIDEST_MATRIX:
+        rows = [(c["true"], c["predicted"], _count(c["users"])) for c in cells if c["users"]]
+        _section(f"{title}: cells of 10 users or more", ["Labelled", "Predicted", "Users"], rows)
+        return
     rows = [
-        (f"Labelled {name}", *(f"{n:,}" for n in row), _ratio(hit, row.sum()))
-        for name, row, hit in zip(classes, counts, hits, strict=True)
+        (f"Labelled {name}", *(_count(cell["users"]) for cell in cells if cell["true"] == name))
+        for name in classes
     ]
-    precision = ("Precision", *map(_ratio, hits, counts.sum(axis=0)), None)
-    _section(title, ["", *(f"Predicted {name}" for name in classes), "Recall"], [*rows, precision])
+    _section(title, ["", *(f"Predicted {name}" for name in classes)], rows)
 
 
 def _section(title: str | None, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    print_text()
-    print_table(columns, rows, title=title)
+    """Nothing, if there are no rows."""
+    if rows := list(rows):
+        print_text()
+        print_table(columns, rows, title=title)
+
+
+def _counts(result: Audience) -> str:
+    counts = result.counts
+    return (
+        f"{_users(counts.read)} read: {counts.declared:,} declared, {counts.modelled:,} modelled, "
+        f"{counts.unknown:,} unknown, {counts.left_out:,} left out as bots or organisations."
+    )
+
+
+def _apart(facet: str, value: str, _: int, share: float, other: float | None) -> list[str | None]:
+    return [_FACETS.get(facet, facet), value, _percent(share), _percent(other) or f"{_FEW} users"]
+
+
+def _users(count: int) -> str:
+    return "1 user" if count == 1 else f"{count:,} users"
+
+
+def _count(people: int | None) -> str:
+    return _FEW if people is None else f"{people:,}"
 
 
 def _percent(share: float | None) -> str | None:
     return None if share is None else f"{share:.1%}"
 
 
-def _share(estimate: float | None, low: float | None) -> str | None:
-    if estimate is None or low is not None:
-        return _percent(estimate)
-    return f"roughly {estimate:.0%}" if estimate >= 0.01 else f"roughly {estimate:.1%}"
+def _share(estimate: float | None, low: float | None, high: float | None) -> str:
+    return "withheld" if estimate is None else f"{estimate:.1%} ({_interval(low, high)})"
 
 
-def _ratio(part: int, whole: int) -> str | None:
-    return _percent(part / whole) if whole else None
+def _points(estimate: float | None, low: float | None, high: float | None) -> str | None:
+    if estimate is None or low is None or high is None:
+        return None
+    return f"{100 * estimate:+.1f} ({100 * low:+.1f} to {100 * high:+.1f})"
 
 
 def _area(area: float | None) -> str | None:
@@ -136,4 +236,4 @@ def _area(area: float | None) -> str | None:
 
 
 def _interval(low: float | None, high: float | None) -> str:
-    return "withheld" if low is None else f"{_percent(low)} to {_percent(high)}"
+    return f"{_percent(low)} to {_percent(high)}"

@@ -50,6 +50,11 @@ def counts_of(rows: Iterable[Mapping[str, Any]], label: str, count: str) -> dict
     return {UNKNOWN if row[label] is None else row[label]: row[count] for row in rows}
 
 
+def shares_of_users(rows: Iterable[Mapping[str, Any]]) -> list[Bar]:
+    """Rows of `value`, `users` and `share`, on a scale where the full width is everybody."""
+    return [Bar(row["value"], row["users"], row["share"], row["share"]) for row in rows]
+
+
 def axis_start(shares: Iterable[float]) -> float:
     """Where a scale that ends at 100% starts: at a half, unless something lies below that."""
     return 0.5 if min(shares, default=0) >= 0.5 else 0.0

@@ -8,9 +8,10 @@ from hashlib import sha256
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from ..core.errors import ExportError
 from . import charts
@@ -24,22 +25,31 @@ def check_report_path(path: str | os.PathLike[str]) -> None:
     check_writable(path)
 
 
-def write_report(
-    kind: Literal["evaluation", "audience"], result: Mapping[str, Any], path: str | os.PathLike[str]
-) -> None:
-    check_report_path(path)
+def render(kind: str, result: Mapping[str, Any]) -> str:
+    """`kind` is "audience", "comparison" or "evaluation"."""
     styles = style_sheet("base") + style_sheet("report")
     template = environment().get_template(f"{kind}.html")
-    page = template.render(
+    return template.render(
         result,
+        result=result,
         charts=charts,
         styles=styles,
         styles_digest=b64encode(sha256(styles.encode()).digest()).decode(),
         version=version("entourage"),
         now=datetime.now(UTC),
     )
+
+
+def write_report(page: str, path: str | os.PathLike[str]) -> None:
+    check_report_path(path)
     with atomic_path(path) as temporary:
         temporary.write_text(page, encoding="utf-8")
+
+
+def framed(page: str) -> str:
+    """For a notebook, whose own styles and the page's must not meet."""
+    frame = Markup('<iframe title="Entourage report" sandbox style="{}" srcdoc="{}"></iframe>')
+    return str(frame.format("width: 100%; height: 48rem; border: 0", page))
 
 
 def environment(*packages: str) -> Environment:
@@ -51,7 +61,8 @@ def environment(*packages: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {each.__name__: each for each in (day, number, percent, sentence, words)}
+    formats = day, number, percent, points, prose, sentence, users, words
+    templates.filters |= {each.__name__: each for each in formats}
     return templates
 
 
@@ -69,6 +80,23 @@ def number(value: float | None) -> str:
 
 def percent(share: float | None, digits: int = 1) -> str:
     return "" if share is None else f"{share:.{digits}%}"
+
+
+def points(difference: float) -> str:
+    return f"{100 * difference:+.1f}".replace("-", "\N{MINUS SIGN}")
+
+
+def users(count: int) -> str:
+    return "1 user" if count == 1 else f"{count:,} users"
+
+
+def prose(message: str) -> Markup:
+    """A message in which backticks mark code."""
+    parts = message.split("`")
+    return Markup().join(
+        Markup("<code>{}</code>").format(part) if place % 2 else part
+        for place, part in enumerate(parts)
+    )
 
 
 def sentence(text: object) -> str:

@@ -94,7 +94,7 @@ def fit(X: Evidence) -> Model:
     fitted = fit_svms(users, feature_groups(), Preset.DEFAULT, borrowed=[Source.NAMES])
     stack = fitted.stack()
     # Only strangers' weights are kept, with nothing by which a training user could be known.
-    svms = [replace(svm, weights=svm.weights[:1], centres=svm.centres[:1]) for svm in stack.svms]
+    svms = [replace(svm, weights=svm.weights[:1], centre=None) for svm in stack.svms]
     provenance = Provenance(
         "the bundled model's public data sets",
         GENDER,

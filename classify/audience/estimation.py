@@ -1,219 +1,155 @@
-"""One group's shares, by the soundest method that its data allows."""
+"""One group's shares, from all that is known of its people."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 import polars as pl
+from scipy.sparse import csr_array
 
-from ..matrices import positions
-from ..model.stack import HeldOutSummary, Stack
-from ..model.stacker import with_prior
+from ...core.attributes import Gender
+from ..features.followed import Followed
+from ..matrices import ABSENT, positions
 from ..options import ESTIMATED, Basis
 from ..predict import Scorer, Scores
-from ..statistics import SMALLEST_CELL, wilson
-from .likeness import difference, too_many_unknown, unlike_content
+from ..statistics import SMALLEST_CELL, Estimate, few
+from . import readings
 from .results import Share
+from .validation import FEWEST_ANSWERS, validated
 
-FEWEST_ANSWERS = 10
+_WIDEST_INTERVAL = 0.6
+_NEARLY_ALL = 0.9
 
 
 class Method(StrEnum):
     NONE = "Nothing could be estimated"
     DECLARED = "A count of declared pronouns"
-    ADJUSTED = "Mean probabilities, corrected for the errors made on held-out training users"
-    LIKELIEST = "The mix of classes that best explains the users' probabilities"
+    NAMES = "The mix that best explains the users' names"
+    CONTENT = "The model's probabilities, allowing for how the group differs from its training"
+    BOTH = "The mix that best explains the users' names, weighed with the model's other evidence"
     VALIDATED = "Predictions corrected by a random sample of known answers"
-
-
-@dataclass(frozen=True)
-class Doubt:
-    """A reason to withhold the interval."""
-
-    reason: str
-    hopeless: bool = False
-    """The probabilities tell nothing of these users, so the estimate goes too."""
 
 
 @dataclass(frozen=True)
 class Finding:
     shares: dict[str, Share]
     method: Method
-    doubt: Doubt | None = None
-
-    @property
-    def withheld(self) -> str | None:
-        return self.doubt.reason if self.doubt else None
+    people: int
+    """How many the shares are of."""
+    withheld: str | None = None
 
 
 @dataclass(frozen=True)
 class Estimator:
+    """Gives the shares of any group of a corpus's users, who are named by their rows."""
+
     scorer: Scorer
-    classes: list[str]
-    """The scorer's, and then any that users declared or a survey found."""
+    scores: Scores
+    follows: csr_array
+    answers: pl.Series
+    """Null outside the validation sample."""
 
-    def __call__(self, people: Scores, answers: pl.Series, doubt: Doubt | None = None) -> Finding:
-        """`answers` is null outside the validation sample. `doubt` is that of a wider group."""
-        known = informed(people, answers).sum()
-        if not known:
-            return self._nothing(Doubt("There is no evidence of any user."))
-        if known < SMALLEST_CELL:
-            return self._nothing(Doubt(f"Hidden: fewer than {SMALLEST_CELL} people with evidence."))
-        modelled = people.having(*ESTIMATED)
-        declared = self._one_hot(people.users["declared"])
-        if answers.count() >= FEWEST_ANSWERS:
-            predictions = declared + self._padded(people.probabilities) * modelled[:, None]
-            sample = answers.is_not_null().arg_true().to_numpy()
-            estimate = validated(predictions, sample, self._one_hot(answers)[sample])
-            return self._finding(estimate, Method.VALIDATED)
-        if modelled.any():
-            return self._modelled(people, declared, doubt)
-        counted = declared.sum(axis=0) / declared.sum()
-        if declared.sum() < len(declared):
-            reason = (
-                "Only declared pronouns are known, and people who declare them are not typical."
+    def __call__(self, rows: np.ndarray, others: Sequence[str] = ()) -> Finding:
+        """`others` are the rare classes to show. People known to be in another are left out."""
+        classes = list(dict.fromkeys([*self.scorer.classes, *others]))
+        rows = rows[self.rare_classes.gather(rows).is_in(others).fill_null(True).to_numpy()]
+        if (informed := self.informed(rows).sum()) < SMALLEST_CELL:
+            reason = f"Hidden: fewer than {SMALLEST_CELL} people with evidence."
+            return self._nothing(reason if informed else "There is no evidence of any user.")
+        surveyed = self.answers.gather(rows).count() >= FEWEST_ANSWERS
+        estimate, method = (self._validated if surveyed else self._inferred)(rows, classes)
+        if not surveyed and (estimate.high - estimate.low).max() > _WIDEST_INTERVAL:
+            return self._nothing("The evidence is too weak: it fits almost any shares.")
+        # Any further source of error, such as sampling, belongs here, as `estimate.widened(…)`.
+        figures = np.round([estimate.shares, estimate.low, estimate.high], 4).T.tolist()
+        shares = {name: Share(*each) for name, each in zip(classes, figures, strict=True)}
+        return Finding(shares, method, len(rows))
+
+    @cached_property
+    def rare_classes(self) -> pl.Series:
+        """Each user's answer or declaration, if it is non-binary or unknown to the model."""
+        known = self.answers.fill_null(self.scores.users["declared"])
+        return known.set(known.is_in([*{*self.scorer.classes} - {Gender.NON_BINARY.value}]), None)
+
+    def shown_classes(self, rows: np.ndarray) -> list[str]:
+        """The rare classes that have enough of these people to be shown."""
+        names, counts = self.rare_classes.gather(rows).drop_nulls().value_counts()
+        return names.filter(~few(counts.to_numpy())).sort().to_list()
+
+    def informed(self, rows: np.ndarray) -> np.ndarray:
+        """Who has a part in the estimate. A handful of known answers is not used."""
+        answered = self.answers.gather(rows).is_not_null().to_numpy()
+        return self._with_evidence[rows] | (answered & (answered.sum() >= FEWEST_ANSWERS))
+
+    @cached_property
+    def _with_evidence(self) -> np.ndarray:
+        return self.scores.having(Basis.DECLARED, *ESTIMATED)
+
+    def _validated(self, rows: np.ndarray, classes: list[str]) -> tuple[Estimate, Method]:
+        declared = _one_hot(self.scores.users["declared"].gather(rows), classes)
+        modelled = self._with_evidence[rows] & ~declared.any(axis=1)
+        predicted = _padded(self.scores.probabilities[rows], classes) * modelled[:, None]
+        answers = _one_hot(self.answers.gather(rows), classes)
+        sample = np.flatnonzero(answers.any(axis=1))
+        return validated(declared + predicted, sample, answers[sample]), Method.VALIDATED
+
+    def _inferred(self, rows: np.ndarray, classes: list[str]) -> tuple[Estimate, Method]:
+        """Those who declared their pronouns count as they are, and all the rest are estimated."""
+        declared = _one_hot(self.scores.users["declared"].gather(rows), classes)
+        rest, found = rows[~declared.any(axis=1)], {}
+        odds, content = self.scores.name_odds[rest], self.scores.content[rest]
+        if self.scorer.names_tell and odds.any():
+            found[Method.NAMES] = readings.from_names(odds)
+        if readings.telling(content).any():
+            sketches, kinship = self.scores.sketches[rest], self._kinship(rest)
+            found[Method.CONTENT] = readings.from_content(
+                content, sketches, self._training, kinship
             )
-            return self._finding(Estimate(counted), Method.DECLARED, Doubt(reason))
-        return self._finding(Estimate(counted, np.array([counted, counted])), Method.DECLARED)
+        estimate = readings.combined(list(found.values()), len(self.scorer.classes))
+        overall = (
+            (_padded(shares, classes) * len(rest) + declared.sum(axis=0)) / len(rows)
+            for shares in (estimate.shares, estimate.low, estimate.high)
+        )
+        method = Method.BOTH if len(found) > 1 else next(iter(found), Method.DECLARED)
+        return Estimate(*overall), method
 
-    def _modelled(self, people: Scores, declared: np.ndarray, doubt: Doubt | None) -> Finding:
-        probabilities = people.probabilities[people.having(*ESTIMATED)]
+    @cached_property
+    def _training(self) -> np.ndarray:
+        counts = self.scorer.model.provenance.class_counts
+        return np.array([counts[name] for name in self.scorer.classes], float)
+
+    def _kinship(self, rows: np.ndarray) -> readings.Kinship:
         model = self.scorer.model
-        if model is None:
-            doubt = Doubt("Without a model, the error rates of names in this group are not known.")
-        elif not (doubt := doubt or _doubt_about(people, model.stack)):
-            if estimate := adjusted_count(probabilities, model.stack.held_out):
-                estimate = self._joined(estimate, len(probabilities), declared)
-                return self._finding(estimate, Method.ADJUSTED)
-            doubt = Doubt("No mix of the training users would get the scores that these users get.")
-        if doubt.hopeless:
-            return self._nothing(doubt)
-        estimate = self._joined(likeliest_mix(probabilities), len(probabilities), declared)
-        return self._finding(estimate, Method.LIKELIEST, doubt)
+        if model.is_bundled or model.stack.adds_names:
+            return readings.UNRELATED
+        if np.ptp(self._training) <= 0.01 * self._training.max():
+            return readings.BALANCED
+        followers = np.bincount(self.follows[rows].indices, minlength=len(self._weighed))
+        picked = (followers[self._weighed] >= _NEARLY_ALL * len(rows)).any()
+        return readings.PICKED if picked else readings.RELATED
 
-    def _nothing(self, doubt: Doubt) -> Finding:
-        return Finding(dict.fromkeys(self.classes, Share(None)), Method.NONE, doubt)
+    @cached_property
+    def _weighed(self) -> np.ndarray:
+        """Which of the corpus's accounts the model has a weight for."""
+        accounts = self.scorer.accounts
+        for group in self.scorer.model.stack.groups:
+            if isinstance(group, Followed):
+                return accounts.places_in(group.learned_["accounts"].table) != ABSENT
+        return np.zeros(len(accounts), bool)
 
-    def _joined(self, estimate: Estimate, modelled: int, declared: np.ndarray) -> Estimate:
-        """Users who declared their pronouns are counted as they are."""
-
-        def overall(shares: np.ndarray) -> np.ndarray:
-            people = self._padded(shares) * modelled + declared.sum(axis=0)
-            return people / (modelled + declared.sum())
-
-        bounds = None if estimate.bounds is None else overall(estimate.bounds)
-        return Estimate(overall(estimate.shares), bounds)
-
-    def _padded(self, values: np.ndarray) -> np.ndarray:
-        return values @ np.eye(values.shape[-1], len(self.classes))
-
-    def _one_hot(self, labels: pl.Series) -> np.ndarray:
-        places = positions(labels, pl.Series(self.classes))
-        return (places[:, None] == np.arange(len(self.classes))).astype(np.float64)
-
-    def _finding(self, estimate: Estimate, method: Method, doubt: Doubt | None = None) -> Finding:
-        figures = [estimate.shares, *([] if estimate.bounds is None else estimate.bounds)]
-        shares = [Share(*each) for each in np.round(figures, 4).T.tolist()]
-        if method == Method.ADJUSTED:
-            # The model cannot tell how many more belong to a class that it does not know.
-            known = len(self.scorer.classes)
-            shares[known:] = [Share(share.estimate) for share in shares[known:]]
-        return Finding(dict(zip(self.classes, shares, strict=True)), method, doubt)
+    def _nothing(self, reason: str) -> Finding:
+        return Finding(dict.fromkeys(self.scorer.classes, Share(None)), Method.NONE, 0, reason)
 
 
-def informed(people: Scores, answers: pl.Series) -> np.ndarray:
-    """Who has a part in the estimate. A handful of known answers is not used."""
-    answered = answers.is_not_null().to_numpy() & (answers.count() >= FEWEST_ANSWERS)
-    return ~people.having(Basis.NO_EVIDENCE) | answered
+def _one_hot(labels: pl.Series, classes: list[str]) -> np.ndarray:
+    places = positions(labels, pl.Series(classes))
+    return (places[:, None] == np.arange(len(classes))).astype(np.float64)
 
 
-def _doubt_about(people: Scores, stack: Stack) -> Doubt | None:
-    traits = people.traits[people.having(*ESTIMATED)]
-    if reason := unlike_content(traits, stack):
-        return Doubt(reason, hopeless=True)
-    unknown = int(people.having(Basis.NO_EVIDENCE).sum())
-    reason = difference(traits, stack) or too_many_unknown(
-        unknown, len(people.users), stack.held_out
-    )
-    return Doubt(reason) if reason else None
-
-
-HELD_OUT_WORTH = 0.5
-"""Each held-out user also trained the SVMs that scored the others, up to doubling the variance."""
-_DRAWS = 4000
-_ROUNDS = 500
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A value for each class."""
-
-    shares: np.ndarray
-    bounds: np.ndarray | None = None
-    """The lower, then the upper."""
-
-
-def adjusted_count(probabilities: np.ndarray, reference: HeldOutSummary) -> Estimate | None:
-    """The mix of classes whose mean probabilities would be the group's (Bella et al., 2010).
-
-    The interval allows for chance both in the group and in the training users. None means that no
-    mix of the training classes comes near.
-    """
-    observed = probabilities.mean(axis=0)
-    solved = _unmix(reference.means, observed)
-    shares = _as_shares(solved)
-
-    random = np.random.default_rng(0)
-
-    def draw(mean: np.ndarray, covariance: np.ndarray) -> np.ndarray:
-        return random.multivariate_normal(mean, covariance, _DRAWS, check_valid="ignore")
-
-    independent = np.maximum(reference.users * HELD_OUT_WORTH, 1)
-    classes = zip(reference.means, reference.covariances, independent, strict=True)
-    means = np.stack([draw(mean, spread / n) for mean, spread, n in classes], axis=1)
-    within = np.tensordot(shares, reference.covariances, axes=1) / len(probabilities)
-    errors = _unmix(means, draw(observed, within)) - solved
-    if (np.abs(solved - shares) > 3 * errors.std(axis=0) + 0.01).any():
-        return None
-    low, high = np.quantile(shares + errors, [0.025, 0.975], axis=0).clip(0, 1)
-    return Estimate(shares, np.array([np.minimum(low, shares), np.maximum(high, shares)]))
-
-
-def likeliest_mix(probabilities: np.ndarray) -> Estimate:
-    """Expectation maximisation (Saerens et al., 2002), which trusts the probabilities."""
-    shares = probabilities.mean(axis=0)
-    for _ in range(_ROUNDS):
-        before, shares = shares, with_prior(probabilities, shares).mean(axis=0)
-        if np.abs(shares - before).max() < 1e-6:
-            break
-    return Estimate(shares)
-
-
-def validated(predictions: np.ndarray, sample: np.ndarray, answers: np.ndarray) -> Estimate:
-    """The survey regression estimator, which is sound however wrong the predictions are.
-
-    `answers` has a row of zeros and a one for each user in `sample`, a random sample of the rows.
-    """
-    size, unsampled = len(sample), 1 - len(sample) / len(predictions)
-    guessed = predictions[sample] - predictions[sample].mean(axis=0)
-    known = answers - answers.mean(axis=0)
-    # Where the sample says little, the predictions are taken at face value: a slope of one.
-    slopes = ((guessed * known).sum(axis=0) + 0.1) / (np.square(guessed).sum(axis=0) + 0.1)
-    shift = predictions.mean(axis=0) - predictions[sample].mean(axis=0)
-    shares = _as_shares(answers.mean(axis=0) + slopes * shift)
-    # One imagined error keeps a sample that happens to hold none from claiming certainty.
-    unexplained = (np.square(known - slopes * guessed).sum(axis=0) + 1) / (
-        np.square(known).sum(axis=0) + 1
-    )
-    worth = max(size - 2, 1) / (unexplained * unsampled) if unsampled else np.inf * unexplained
-    return Estimate(shares, np.array([wilson(*each) for each in zip(shares, worth, strict=True)]).T)
-
-
-def _unmix(means: np.ndarray, observed: np.ndarray) -> np.ndarray:
-    return np.einsum("...k,...kc->...c", observed, np.linalg.pinv(means))
-
-
-def _as_shares(values: np.ndarray) -> np.ndarray:
-    return values.clip(0) / values.clip(0).sum()
+def _padded(values: np.ndarray, classes: list[str]) -> np.ndarray:
+    """With zero for each class that the model lacks."""
+    return values @ np.eye(values.shape[-1], len(classes))

@@ -1,23 +1,27 @@
-"""From every user's scores to an audience's make-up, whole and by a column."""
+"""From a corpus's scores to an audience's make-up, whole and by cells, and to comparisons."""
+
+from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
+from dataclasses import astuple, dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from ...core.attributes import AGE_BUCKETS, FamousFor, Gender
-from ...core.errors import InputError, option
-from ..data.accounts import FollowedAccounts
+from ...core.errors import option
 from ..data.builder import Batch
-from ..data.evidence import column_named
 from ..data.neighbourhood import Neighbourhood
-from ..options import ESTIMATED, Basis, Notices
-from ..predict import Scorer, Scores
-from ..statistics import OTHER, SMALLEST_CELL, pooled
-from .estimation import FEWEST_ANSWERS, Estimator, Finding, Method, informed
-from .results import Audience, Counts
+from ..options import ESTIMATED, GENDER, Basis, Notices
+from ..predict import Scorer, Scores, score
+from ..statistics import OTHER, SMALLEST_CELL, pooled, safe_to_split
+from .cells import Cells
+from .estimation import Estimator, Finding, Method
+from .interests import Interests, Tally, comparable, distinctive
+from .results import Audience, Comparison, Counts, Difference, Overlap
+from .validation import FEWEST_ANSWERS
 
+_LISTED_A_CELL = 5
 _BREAKDOWN = pl.Schema(
     {
         "value": pl.String,
@@ -25,142 +29,168 @@ _BREAKDOWN = pl.Schema(
         "class": pl.String,
         **dict.fromkeys(("estimate", "low", "high"), pl.Float64),
         "note": pl.String,
+        **dict.fromkeys(("difference", "difference_low", "difference_high"), pl.Float64),
     }
 )
 
 
-def known_answers(
-    users: pl.DataFrame, survey: pl.DataFrame | None, target: str, notices: Notices
-) -> pl.Series:
-    """Each user's answer in the validation sample, or null."""
-    if survey is None:
-        return pl.repeat(None, len(users), dtype=pl.String, eager=True)
-    given = survey.select("user", answer=column_named(survey, target, "validation")).drop_nulls()
-    answers = users.select("user").join(given, on="user", how="left", maintain_order="left")
-    found = answers["answer"].count()
-    if found < FEWEST_ANSWERS:
-        raise InputError(
-            f"{option('validation')} gives the {target} of {found} of the corpus's users, and "
-            f"needs at least {FEWEST_ANSWERS}. Its `user` column must hold the same ids."
-        )
-    if found < len(given):
-        strangers = len(given) - found
-        notices.warn(f"{strangers:,} validation users are not in the corpus.")
-    return answers["answer"]
+@dataclass(frozen=True)
+class ScoredCorpus:
+    name: str
+    users: pl.DataFrame
+    estimator: Estimator
+    interests: Interests
+    cells: Cells | None
+    notices: Notices
+
+    @cached_property
+    def people(self) -> np.ndarray:
+        return np.flatnonzero(~self.estimator.scores.having(Basis.BOT, Basis.NOT_A_PERSON))
+
+    @cached_property
+    def finding(self) -> Finding:
+        return self.estimator(self.people, self.estimator.shown_classes(self.people))
+
+    @cached_property
+    def tally(self) -> Tally:
+        return self.interests.tally(self.people)
 
 
-def summarise(
-    scorer: Scorer,
-    scores: Scores,
-    answers: pl.Series,
-    values: pl.Series | None,
-    followed: pl.DataFrame,
-    corpus: str,
-    notices: Notices,
-) -> Audience:
+def score_everyone(
+    scorer: Scorer, batches: Iterable[Batch], notices: Notices
+) -> tuple[Scores, Neighbourhood]:
+    """Each user's scores and follows. Their posts are let go batch by batch."""
+    parts: list[Neighbourhood] = []
+
+    def noted() -> Iterator[Batch]:
+        for batch in batches:
+            parts.append(Neighbourhood.read(batch.follows, scorer.accounts))
+            yield batch
+
+    scores = Scores.concat(list(score(replace(scorer, for_groups=True), noted(), notices)))
+    return scores, Neighbourhood.concat(parts)
+
+
+def summarise(corpus: ScoredCorpus) -> Audience:
+    scorer, scores, whole = corpus.estimator.scorer, corpus.estimator.scores, corpus.finding
     counts = Counts(
         read=len(scores.users),
-        left_out=int(scores.having(Basis.BOT, Basis.NOT_A_PERSON).sum()),
+        left_out=len(scores.users) - len(corpus.people),
         declared=int(scores.having(Basis.DECLARED).sum()),
         modelled=int(scores.having(*ESTIMATED).sum()),
         unknown=int(scores.having(Basis.NO_EVIDENCE).sum()),
     )
-    rows = np.flatnonzero(~scores.having(Basis.BOT, Basis.NOT_A_PERSON))
-    people, answers = scores[rows], answers.gather(rows)
-    met = {*people.users["declared"].drop_nulls(), *answers.drop_nulls()}
-    if informed(people, answers).sum() < SMALLEST_CELL:
-        met = set()  # Even the name of a class would tell of these few.
-    estimator = Estimator(scorer, [*scorer.classes, *sorted(met - {*scorer.classes})])
-    whole = estimator(people, answers)
-    breakdown = None
-    if values is not None:
-        breakdown = _breakdown(estimator, people, answers, values.gather(rows), whole)
-    _add_cautions(whole, counts, met - {*scorer.classes}, notices)
+    breakdown, apart = _breakdown(corpus, corpus.cells) if corpus.cells else (None, None)
+    _add_cautions(whole, scorer, counts, corpus.notices)
     return Audience(
-        corpus=corpus,
+        corpus=corpus.name,
         target=scorer.target,
         shares=whole.shares,
         counts=counts,
         withheld=whole.withheld,
         validated=whole.method == Method.VALIDATED,
-        validation_users=answers.count(),
+        validation_users=corpus.estimator.answers.gather(corpus.people).count(),
         method=whole.method.value,
-        training=scorer.model.provenance if scorer.model else None,
-        by=None if values is None else values.name,
+        training=scorer.model.provenance,
+        links=corpus.tally.links,
+        interests=corpus.tally.commonest(),
+        followed=corpus.tally.follows_by_attribute(),
+        by=corpus.cells.values.name if corpus.cells else None,
         breakdown=breakdown,
-        followed=followed,
-        notices=tuple(notices),
+        distinctive=apart,
+        notices=tuple(corpus.notices),
     )
 
 
-def _breakdown(
-    estimator: Estimator, people: Scores, answers: pl.Series, values: pl.Series, whole: Finding
-) -> pl.DataFrame:
-    cells = (
-        pooled(values, informed(people, answers))
-        .to_frame()
-        .with_row_index("rows")
+def compare(a: ScoredCorpus, b: ScoredCorpus) -> Comparison:
+    first, second, notices = summarise(a), summarise(b), Notices()
+    if min(a.tally.people, b.tally.people) >= SMALLEST_CELL and not comparable(a.tally, b.tally):
+        notices.warn("Interests are not compared: one audience has follows, the other mentions.")
+    apart = [distinctive("a", a.tally, b.tally), distinctive("b", b.tally, a.tally)]
+    difference = _differences(a.finding, b.finding)
+    return Comparison(first, second, difference, _overlap(a, b), pl.concat(apart), tuple(notices))
+
+
+def _differences(a: Finding, b: Finding) -> dict[str, Difference]:
+    return {
+        name: Difference.between(share, b.shares[name], (a.people, b.people))
+        for name, share in a.shares.items()
+        if name in b.shares
+    }
+
+
+def _overlap(a: ScoredCorpus, b: ScoredCorpus) -> Overlap:
+    """A screen name decides where both have one, since two files may each number their users."""
+    handle = pl.col("screen_name").str.to_lowercase()
+    ours, theirs = (each.users[each.people].select("platform", "user", handle) for each in (a, b))
+    by_user = ours.join(theirs, on=["platform", "user"]).filter(
+        pl.col("screen_name").is_null() | pl.col("screen_name_right").is_null()
+    )
+    by_handle = ours.join(theirs, on=["platform", "screen_name"], how="semi")
+    both = pl.concat([by_user["user"], by_handle["user"]]).n_unique()
+    if 0 < both < SMALLEST_CELL:
+        return Overlap(None)
+    return Overlap(both, *(round(both / max(len(each), 1), 4) for each in (ours, theirs)))
+
+
+def _breakdown(corpus: ScoredCorpus, cells: Cells) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Each cell as an audience of its own, and against the rest."""
+    estimator, people, whole = corpus.estimator, corpus.people, corpus.tally
+    members = _members(corpus, cells)
+    table, apart = [], [distinctive("", whole, whole)]
+    for (value, rows), others in zip(members.items(), _shown(corpus, members), strict=True):
+        cell, tally = estimator(rows, others), corpus.interests.tally(rows)
+        rest = estimator(np.setdiff1d(people, rows, assume_unique=True), others)
+        differences, note = _differences(cell, rest), cell.withheld
+        if corpus.finding.method == Method.VALIDATED != cell.method:
+            note = f"Unvalidated: fewer than {FEWEST_ANSWERS} known answers. {note or ''}".strip()
+        users = len(rows) if len(rows) >= SMALLEST_CELL else None
+        for name, share in cell.shares.items():
+            difference = differences.get(name, Difference(None))
+            table.append((value, users, name, *astuple(share), note, *astuple(difference)))
+        apart.append(distinctive(value, tally, whole.without(tally), _LISTED_A_CELL))
+    return pl.DataFrame(table, _BREAKDOWN, orient="row"), pl.concat(apart)
+
+
+def _members(corpus: ScoredCorpus, cells: Cells) -> dict[str, np.ndarray]:
+    """Each cell's rows, in the values' own order or else the largest first."""
+    estimator, people = corpus.estimator, corpus.people
+    # Those whom a cell's shares may leave out do not help it to reach the smallest size.
+    counted = estimator.informed(people) & estimator.rare_classes.is_null().to_numpy()[people]
+    places = {value: place for place, value in enumerate(cells.order)}
+    place = pl.col("value").replace_strict(places, default=len(places))
+    groups = (
+        pl.DataFrame([pooled(cells.values.gather(people), counted), pl.Series("rows", people)])
         .group_by("value")
         .agg("rows")
-        .sort(pl.col("value") == OTHER, -pl.col("rows").list.len().cast(pl.Int64), "value")
+        .sort(pl.col("value") == OTHER, place, -pl.col("rows").list.len().cast(pl.Int64), "value")
     )
-    # A small cell can hide a difference from the training users that the whole group shows.
-    doubt = estimator(people, answers.clear(len(answers))).doubt
-    table = []
-    for value, rows in cells.iter_rows():
-        cell = estimator(people[np.array(rows)], answers.gather(rows), doubt)
-        users, note = len(rows) if len(rows) >= SMALLEST_CELL else None, cell.withheld
-        if whole.method == Method.VALIDATED != cell.method:
-            note = f"Unvalidated: fewer than {FEWEST_ANSWERS} known answers. {note or ''}".strip()
-        table += [
-            (value, users, name, *asdict(s).values(), note) for name, s in cell.shares.items()
-        ]
-    return pl.DataFrame(table, _BREAKDOWN, orient="row")
+    return {value: rows.to_numpy() for value, rows in zip(*groups, strict=True)}
 
 
-def _add_cautions(whole: Finding, counts: Counts, unmodelled: set[str], notices: Notices) -> None:
+def _shown(corpus: ScoredCorpus, members: dict[str, np.ndarray]) -> list[list[str]]:
+    """Each cell's rare classes. Taking those shown from the whole never leaves a few people."""
+    names, known = corpus.estimator.shown_classes(corpus.people), corpus.estimator.rare_classes
+    counts = np.array(
+        [[(known.gather(rows) == name).sum() for name in names] for rows in members.values()]
+    ).reshape(len(members), len(names))
+    shown = safe_to_split(counts)[:, None] & (counts > 0)
+    return [[name for name, show in zip(names, row, strict=True) if show] for row in shown]
+
+
+def _add_cautions(whole: Finding, scorer: Scorer, counts: Counts, notices: Notices) -> None:
+    if scorer.target == GENDER:
+        # It is said of every audience, or saying it would tell.
+        notices.add(
+            f"Non-binary people are counted only where {SMALLEST_CELL} or more say that they are. "
+            "Fewer are left out of the shares."
+        )
     if whole.method == Method.VALIDATED:
         notices.add("The interval holds only if the validation users were drawn at random.")
-        return
-    notices.add(
-        "Unvalidated: nothing checks this estimate against the group itself. "
-        f"Give a random sample of known answers with {option('validation')}."
-    )
-    if whole.method == Method.NONE:
-        return
-    if counts.unknown:
-        notices.add(f"The shares leave out {counts.unknown:,} users with no evidence.")
-    if unmodelled and counts.modelled:
-        names = ", ".join(sorted(unmodelled))
-        notices.add(f"The share of {names} counts only those who declare it, so it is a minimum.")
-
-
-_FACETS = {
-    "famous_for": [field.value for field in FamousFor],
-    "age_bucket": [bucket.name for bucket in AGE_BUCKETS],
-    "gender": [gender.value for gender in Gender],
-}
-
-
-class Interests:
-    def __init__(self) -> None:
-        self._follows = {facet: np.zeros(len(values), int) for facet, values in _FACETS.items()}
-
-    def tallying(self, batches: Iterable[Batch], accounts: FollowedAccounts) -> Iterator[Batch]:
-        """The same batches, counted on their way."""
-        for batch in batches:
-            around = Neighbourhood.read(batch.follows, accounts)
-            for facet, values in _FACETS.items():
-                self._follows[facet] += around.count_by(facet, values).astype(int).sum(0)
-            yield batch
-
-    def table(self) -> pl.DataFrame:
-        follows = pl.col("follows")
-        tables = (
-            pl.DataFrame({"facet": facet, "value": values, "follows": self._follows[facet]})
-            .filter(follows > 0)
-            .sort(pl.int_range(pl.len()) if facet == "age_bucket" else -follows, "value")
-            .with_columns(share=follows / follows.sum())
-            for facet, values in _FACETS.items()
+    elif whole.method != Method.NONE:
+        notices.add(
+            "Unvalidated: nothing checks this estimate against the group itself. "
+            f"Give a random sample of known answers with {option('validation')}."
         )
-        return pl.concat(tables)
+        if counts.unknown:
+            notices.add("Users with no evidence are in the shares, and widen the interval.")

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from ...corpus.follows import FollowGraph
 from ..matrices import dense_product, positions, ranges, renumbering, run_digests
@@ -54,6 +55,15 @@ class Neighbourhood:
             follows.sum_duplicates()
             follows.data[:] = 1
         return Neighbourhood(follows, rows.stand_in, digests, accounts)
+
+    @staticmethod
+    def concat(parts: Sequence[Neighbourhood]) -> Neighbourhood:
+        return Neighbourhood(
+            csr_array(vstack([part.follows for part in parts])),
+            np.concatenate([part.stand_in for part in parts]),
+            np.concatenate([part.digests for part in parts]),
+            parts[0].accounts,
+        )
 
     def take(self, users: np.ndarray) -> Neighbourhood:
         return Neighbourhood(

@@ -16,6 +16,7 @@ from ..model.model import Provenance
 from ..model.stack import has_evidence
 from ..model.stacker import with_prior
 from ..options import Notices
+from ..statistics import SMALLEST_CELL, unless_few
 from ..train import Training
 from .ablation import CLEAN_UP, TABLE_5, Configuration, Fold, by_class, configurations_for
 from .measures import HeldOut
@@ -43,6 +44,10 @@ class Evaluation:
     accuracy_high: float
     """A 95% interval."""
     balanced_accuracy: float
+    balanced_low: float
+    balanced_high: float
+    uneven: bool
+    """The classes differ in size, so balanced accuracy is the figure to go by."""
     roc_auc: float | None
     """With more than two classes, the mean of each against the rest."""
     majority_accuracy: float
@@ -76,12 +81,24 @@ class Evaluation:
     notices: tuple[str, ...]
 
     def to_dict(self) -> dict[str, Any]:
-        """Ready for JSON. Individuals' predictions are left out."""
+        """Ready for JSON, without individuals' predictions or any figure for a few people."""
         values = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "predictions"}
+        for name in ("confusion", "paper_confusion"):
+            if values[name] is not None:
+                values[name] = values[name].with_columns(unless_few("users"))
+        predicted = self.confusion.group_by(pl.col("predicted").alias("class")).agg(
+            predicted=pl.col("users").sum()
+        )
+        values["per_class"] = self.per_class.join(predicted, "class", maintain_order="left").select(
+            "class",
+            unless_few("users"),
+            pl.when(pl.col("predicted") >= SMALLEST_CELL).then("precision"),
+            pl.when(pl.col("users") >= SMALLEST_CELL).then("recall"),
+        )
         return {
             name: value.to_dicts() if isinstance(value, pl.DataFrame) else value
             for name, value in values.items()
-        } | {"training": vars(self.training)}
+        } | {"training": self.training.to_dict()}
 
 
 def evaluate(training: Training, splits: Splits, notices: Notices) -> Evaluation:
@@ -101,6 +118,7 @@ def evaluate(training: Training, splits: Splits, notices: Notices) -> Evaluation
     }
     outcome = outcomes[_MAIN]
     low, high = outcome.accuracy_interval(splits.authors)
+    balanced_low, balanced_high = outcome.balanced_interval(splits.authors)
     calibration, calibration_error = outcome.calibration(shares)
     table_5 = [each.confusion() for row, each in outcomes.items() if row.table == TABLE_5]
     _add_cautions(training, outcome, notices)
@@ -111,6 +129,9 @@ def evaluate(training: Training, splits: Splits, notices: Notices) -> Evaluation
         accuracy_low=low,
         accuracy_high=high,
         balanced_accuracy=outcome.balanced_accuracy,
+        balanced_low=balanced_low,
+        balanced_high=balanced_high,
+        uneven=outcome.uneven,
         roc_auc=outcome.roc_auc,
         majority_accuracy=outcome.majority_accuracy,
         calibration_error=calibration_error,
@@ -176,10 +197,10 @@ def _add_cautions(training: Training, outcome: HeldOut, notices: Notices) -> Non
         notices.add(f"These figures measure agreement with {origin}, not with checked labels.")
     if guessed := int((~outcome.informed).sum()):
         notices.add(
-            f"{guessed:,} users have no evidence. They are scored on a guess, except in the "
-            "coverage table, where they are unanswered."
+            "Users with no evidence, who are scored on a guess but unanswered in the coverage "
+            f"table: {guessed:,}."
         )
-    if training.options.prior is None and outcome.majority_accuracy > 1.2 / len(outcome.classes):
+    if training.options.prior is None and outcome.uneven:
         notices.add(
             "The classes differ in size but were treated as equally common, so go by balanced "
             f"accuracy. For the best plain accuracy, give their shares with {option('prior')}."

@@ -9,7 +9,7 @@ import polars as pl
 from sklearn import metrics
 
 from ..matrices import encode, incidence
-from ..statistics import SMALLEST_CELL, pooled, safe_to_split, wilson
+from ..statistics import SMALLEST_CELL, few, pooled, pooled_runs, safe_to_split, wilson
 
 _CONFIDENCE_BANDS = 10
 _THRESHOLDS = (0, 0.4, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.99)
@@ -65,12 +65,26 @@ class HeldOut:
         areas = [metrics.roc_auc_score(self.truth == c, self.probabilities[:, c]) for c in present]
         return float(np.mean(areas))
 
+    @property
+    def uneven(self) -> bool:
+        """Whether the classes differ so in size that plain accuracy misleads."""
+        return bool(self.majority_accuracy > 1.2 / np.count_nonzero(self.class_sizes))
+
     def accuracy_interval(self, groups: np.ndarray) -> tuple[float, float]:
+        return wilson(self.accuracy, len(groups) * self._independence(groups))
+
+    def balanced_interval(self, groups: np.ndarray) -> tuple[float, float]:
+        """The smallest classes decide how sure a mean over the classes is."""
+        sizes = self.class_sizes[self.class_sizes > 0]
+        worth = len(sizes) ** 2 / (1 / sizes).sum()
+        return wilson(self.balanced_accuracy, worth * self._independence(groups))
+
+    def _independence(self, groups: np.ndarray) -> float:
         """Users of one group tend to be right or wrong together, so they count as fewer."""
         deviations = self.right - self.accuracy
         together = np.square(np.bincount(groups, deviations)).sum()
         apart = np.square(deviations).sum()
-        return wilson(self.accuracy, len(groups) * (apart / together if together > apart else 1))
+        return apart / together if together > apart else 1
 
     def confusion(self) -> pl.DataFrame:
         size = len(self.classes)
@@ -93,28 +107,30 @@ class HeldOut:
 
     def calibration(self, shares: np.ndarray) -> tuple[pl.DataFrame, float]:
         """The curve and its mean gap, with classes weighted to the shares that were assumed."""
-        weight = pl.col("weight")
+        weight, measures = pl.col("weight"), pl.col("confidence", "accuracy")
+        pooling = (measures * weight).sum() / weight.sum(), weight.sum(), pl.col("users").sum()
         bands = (
             self._confidences()
-            .with_columns(weight=shares[self.truth] / self.class_sizes[self.truth])
+            .with_columns(weight=shares[self.truth] / self.class_sizes[self.truth], users=1)
             .group_by(band=(pl.col("confidence") * 2 * _CONFIDENCE_BANDS - 1e-9).floor())
-            .agg(
-                (pl.col("confidence", "accuracy") * weight).sum() / weight.sum(),
-                weight.sum(),
-                users=pl.len(),
-            )
+            .agg(pooling)
             .sort("band")
         )
         gap = np.average((bands["confidence"] - bands["accuracy"]).abs(), weights=bands["weight"])
-        return bands.select("confidence", "accuracy", "users"), float(gap)
+        bands = bands.with_columns(run=pl.Series(pooled_runs(bands["users"].to_list())))
+        curve = bands.group_by("run").agg(pooling).filter(pl.col("users") >= SMALLEST_CELL)
+        return curve.sort("run").select("confidence", "accuracy", "users"), float(gap)
 
     def coverage(self) -> pl.DataFrame:
+        """A threshold is skipped if it keeps only a few users, or drops only a few more."""
         confidence = np.where(self.informed, self.probabilities.max(axis=1), -1)
-        rows = [
-            (least, float(kept.mean()), float(self.right[kept].mean()))
-            for least in _THRESHOLDS
-            if (least == 0 or least > 1 / len(self.classes)) and (kept := confidence >= least).any()
-        ]
+        rows, before = [], 0
+        for least in _THRESHOLDS:
+            kept = confidence >= least
+            can_bind = least == 0 or least > 1 / len(self.classes)
+            if can_bind and kept.sum() >= SMALLEST_CELL and not few(before - kept.sum()):
+                rows.append((least, float(kept.mean()), float(self.right[kept].mean())))
+                before = kept.sum()
         schema = {"min_confidence": pl.Float64, "coverage": pl.Float64, "accuracy": pl.Float64}
         return pl.DataFrame(rows, schema, orient="row")
 

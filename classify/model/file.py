@@ -30,7 +30,7 @@ from ..language.lexicon import Lexicon
 from .format_1 import upgraded
 from .known_words import KnownWords
 from .model import Model, Provenance
-from .stack import HeldOutSummary, Stack
+from .stack import Stack
 from .stacker import Stacker
 from .svm import LinearSVM, Scaling
 
@@ -47,7 +47,6 @@ _TRAINING = (
     *("preset", "groups", "method", "held_out_accuracy"),
 )
 _STACKER = ("sources", "knots", "weights", "offsets")
-_HELD_OUT = ("users", "means", "covariances", "trait_means", "trait_spreads", "unknown")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, pl.exceptions.PolarsError, EOFError, RuntimeError)
 _WRONG_SHAPE = (LookupError, TypeError, ValueError, AttributeError)
 
@@ -117,12 +116,11 @@ def _document(model: Model) -> Json:
                 "groups": [_group_document(group) for group in svm.groups],
                 "scaling": svm.scaling and {"mean": svm.scaling.mean, "spread": svm.scaling.spread},
                 "weights": svm.weights,
-                "centres": svm.centres,
+                "centre": svm.centre,
             }
             for svm in stack.svms
         ],
         "stacker": _values(stack.stacker, _STACKER),
-        "held_out": _values(stack.held_out, _HELD_OUT),
         "training_folds": stack.training_folds,
         "known_words": known and {"words": known.words.to_list(), "least_share": known.least_share},
         "borrowed": list(stack.borrowed),
@@ -143,7 +141,7 @@ def _model(document: Json) -> Model:
             [_group(each) for each in svm["groups"]],
             svm["scaling"] and Scaling(svm["scaling"]["mean"], svm["scaling"]["spread"]),
             svm["weights"],
-            svm["centres"],
+            svm.get("centre"),
         )
         for svm in document["svms"]
     ]
@@ -152,7 +150,6 @@ def _model(document: Json) -> Model:
         document["classes"],
         svms,
         Stacker(*(document["stacker"][key] for key in _STACKER)),
-        HeldOutSummary(*(document["held_out"][key] for key in _HELD_OUT)),
         document["training_folds"],
         known and KnownWords(pl.Series(known["words"], dtype=pl.String), known["least_share"]),
         borrowed,

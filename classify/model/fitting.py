@@ -23,7 +23,7 @@ from ..options import BUNDLED, Preset
 from .file import bundled_model
 from .folds import assign_folds, author_groups, can_split, remember_folds
 from .known_words import KnownWords
-from .stack import HeldOutSummary, Stack, borrow
+from .stack import Stack, borrow
 from .stacker import Stacker
 from .svm import Decision, LinearSVM, Scaling, side_by_side
 
@@ -116,9 +116,8 @@ class FittedSVMs:
         calibrated = np.arange(len(places)) >= len(svms)
         with threadpool_limits(1, "blas"):
             stacker = Stacker.fit(held_out, sources, calibrated, self.labels, self.weights)
-        summary = HeldOutSummary.of(stacker.probabilities(held_out), held_out, self.labels)
         known = self.training_folds, self.known_words
-        return Stack(self.classes.tolist(), svms, stacker, summary, *known, borrowed, self.base)
+        return Stack(self.classes.tolist(), svms, stacker, *known, borrowed, self.base)
 
     def balanced_accuracy(self, stack: Stack) -> float:
         """Of the whole stack, on the users that each SVM left out."""
@@ -177,7 +176,7 @@ def _fit_svm(groups: Sequence[FeatureGroup], plan: _Plan, C: float) -> tuple[Lin
     if isinstance(features, np.ndarray):
         scaling = _scaling(features[amount > 0])
         features = scaling(features)
-    unweighted = LinearSVM(groups, scaling, np.empty(0), np.empty(0))
+    unweighted = LinearSVM(groups, scaling, np.empty(0))
 
     labels, weights, folds = map(plan.of_first, (plan.labels, plan.weights, plan.folds))
     fits, centres = [], []
@@ -191,9 +190,8 @@ def _fit_svm(groups: Sequence[FeatureGroup], plan: _Plan, C: float) -> tuple[Lin
         block = unweighted.features(plan.everyone[rows])
         fits.append(_solve(block, plan.labels[rows], plan.weights[rows], classes, C))
 
-    centre = np.mean(centres, axis=0)
-    centres = np.array([centre, *centres, *[centre] * (len(fits) - INNER_FOLDS)], np.float32)
-    svm = LinearSVM(groups, scaling, _without_each_fold(np.array(fits)), centres)
+    centre = np.asarray(np.mean(centres, axis=0), np.float32)
+    svm = LinearSVM(groups, scaling, _without_each_fold(np.array(fits)), centre)
     thinned = svm.decide(plan.thinned, plan.of_first(plan.folds, _THINNED_COPIES))
     return svm, Decision.concat([svm.decide_on(features, amount, folds), thinned])
 

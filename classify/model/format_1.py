@@ -49,12 +49,11 @@ def upgraded(manifest: Json, member: Callable[[str], Any]) -> Json:
                 "groups": [_group(each) for each in svm["group"].get("groups_", [svm["group"]])],
                 "scaling": svm["scaling"],
                 "weights": svm["weights"][None],
-                "centres": svm["centre"][None],
+                "centre": svm["centre"],
             }
             for svm in classifier["svms_"]
         ],
         "stacker": classifier["stacker_"],
-        "held_out": classifier["reference_"],
         "training_folds": NO_TRAINING_FOLDS,
         "borrowed": [],
         "adds_names": origin.endswith("first names"),
@@ -71,13 +70,6 @@ def _drop_third_class(document: Json) -> None:
     document["stacker"]["offsets"] = document["stacker"]["offsets"][..., :2]
     for svm in document["svms"]:
         svm["weights"] = svm["weights"][..., :2]
-    summary = document["held_out"]
-    means = summary["means"][:2, :2]
-    summary |= {"users": summary["users"][:2], "means": means / means.sum(axis=1, keepdims=True)}
-    summary |= {
-        "covariances": summary["covariances"][:2, :2, :2],
-        "trait_means": summary["trait_means"][:2],
-    }
 
 
 def _known_words(svms: list[Json]) -> Json | None:

@@ -1,9 +1,11 @@
 """A trained model: everything that prediction needs except the store."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from ..data.text import Language
 from ..options import BUNDLED
+from ..statistics import SMALLEST_CELL
 from .stack import Stack
 
 
@@ -22,6 +24,11 @@ class Provenance:
     method: str
     held_out_accuracy: float | None = None
     """Balanced, on training users that each SVM left out. Earlier releases did not record it."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """For reports, where the size of a class of a few people is None."""
+        counts = {name: n if n >= SMALLEST_CELL else None for name, n in self.class_counts.items()}
+        return vars(self) | {"class_counts": counts}
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,9 +1,9 @@
-"""The fitted stack: SVMs, the stacker that weighs them, and how held-out users fared."""
+"""The fitted stack: SVMs and the stacker that weighs them."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from ..options import BINARY
 from .folds import recall_folds
 from .known_words import KnownWords
 from .stacker import Stacker
-from .svm import Decision, LinearSVM
+from .svm import SKETCH_WIDTH, Decision, LinearSVM
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,6 @@ class Stack:
     svms: Sequence[LinearSVM]
     stacker: Stacker
     """It weighs the SVMs, and after them a borrowed score for each source in `borrowed`."""
-    held_out: HeldOutSummary
     training_folds: pl.DataFrame
     """`digest` and `fold`, by which a training user is known again."""
     known_words: KnownWords | None
@@ -39,14 +38,25 @@ class Stack:
     def groups(self) -> list[FeatureGroup]:
         return [group for svm in self.svms for group in svm.groups]
 
-    def score(self, X: Evidence) -> Scored:
+    def score(self, X: Evidence, *, sketched: bool = False) -> Scored:
         """An SVM is too sure of the users that it learned from, so they get one that did not."""
         folds = recall_folds(X, self.training_folds, [group.source for group in self.groups])
         read = readable(X, self.known_words)
-        own = [svm.decide(read, folds) for svm in self.svms]
+        own, sketches = [], {}
+        for place, svm in enumerate(self.svms):
+            features = svm.features(read)
+            own.append(svm.decide_on(features, svm.amount(read), folds))
+            if sketched and place in self._compared:
+                sketches[place] = svm.sketch(features)
         base = self.base.score(X) if self.base and {*self.borrowed} - {Source.NAMES} else None
         borrowed = [borrow(source, X, base, self.classes) for source in self.borrowed]
-        return Scored(self, read, folds, own + borrowed, base)
+        return Scored(self, read, folds, own + borrowed, base, sketches)
+
+    @property
+    def _compared(self) -> list[int]:
+        """The SVMs to sketch. Dense features shift with the amount of evidence: a last resort."""
+        places = [n for n, svm in enumerate(self.svms) if svm.source != Source.NAMES]
+        return [n for n in places if self.svms[n].scaling is None] or places
 
     def probabilities(self, X: Evidence) -> np.ndarray:
         return self.score(X).probabilities()
@@ -63,6 +73,8 @@ class Scored:
     decisions: Sequence[Decision]
     """In the stacker's order."""
     base: Scored | None
+    sketches: dict[int, np.ndarray]
+    """By an SVM's place, if they were asked for."""
 
     def votes(self) -> tuple[np.ndarray, np.ndarray]:
         return self.stack.stacker.votes(self.decisions)
@@ -73,6 +85,21 @@ class Scored:
         if self.stack.adds_names:
             logits += borrow(Source.NAMES, self.evidence, None, self.stack.classes).scores
         return softmax(logits, axis=1)
+
+    def without_names(self) -> np.ndarray:
+        """The probabilities that these users would have with no names."""
+        sources = [*(svm.source for svm in self.stack.svms), *self.stack.borrowed]
+        decisions = [
+            replace(decision, amount=decision.amount * (source != Source.NAMES))
+            for source, decision in zip(sources, self.decisions, strict=True)
+        ]
+        return self.stack.stacker.probabilities(decisions)
+
+    def sketch(self) -> np.ndarray:
+        """The SVMs' sketches, each weighed as its score is."""
+        weights = self.votes()[0]
+        weighed = (weights[:, [place]] * each for place, each in self.sketches.items())
+        return sum(weighed, np.zeros((len(weights), SKETCH_WIDTH))).astype(np.float16)
 
     def sources(self) -> dict[Source, np.ndarray]:
         """For each source, which users' scores drew on it."""
@@ -106,62 +133,8 @@ def borrow(source: Source, X: Evidence, base: Scored | None, classes: Sequence[A
         female, male = base.votes()[1][:, places].sum(axis=1).T
         odds, amount = female - male, np.max([base.decisions[n].amount for n in places], axis=0)
     sides = [dict(zip(BINARY, (0.5, -0.5), strict=True)).get(name, 0) for name in classes]
-    return Decision(np.outer(odds, sides), amount, np.zeros(len(X)))
-
-
-@dataclass(frozen=True)
-class HeldOutSummary:
-    """How held-out training users of each class looked, for correcting an audience's shares."""
-
-    users: np.ndarray
-    """Of each class."""
-    means: np.ndarray
-    """True classes × the mean probability of each class."""
-    covariances: np.ndarray
-    trait_means: np.ndarray
-    """True classes × SVMs × traits."""
-    trait_spreads: np.ndarray
-    """SVMs × traits."""
-    unknown: float
-    """The share of users with no evidence."""
-
-    @staticmethod
-    def of(
-        probabilities: np.ndarray, decisions: Sequence[Decision], labels: np.ndarray
-    ) -> HeldOutSummary:
-        """Rows beyond the labels, and users with no evidence, are ignored."""
-        measured = traits(decisions)[: len(labels)]
-        classes = probabilities.shape[1]
-        scored = has_evidence(decisions)[: len(labels)]
-        members = [np.flatnonzero(scored & (labels == each)) for each in range(classes)]
-        # A class that nobody could be scored in gets figures that tell nothing.
-        own = [probabilities[rows] if len(rows) > 1 else np.eye(classes) for rows in members]
-        return HeldOutSummary(
-            np.array([len(rows) for rows in members]),
-            np.array([each.mean(axis=0) for each in own]),
-            np.array([np.cov(each.T) for each in own]),
-            np.array([mean_and_spread(measured[rows])[0] for rows in members]),
-            mean_and_spread(measured[scored])[1],
-            float(1 - scored.mean()),
-        )
+    return Decision(np.outer(odds, sides), amount)
 
 
 def has_evidence(decisions: Sequence[Decision]) -> np.ndarray:
     return np.any([decision.amount > 0 for decision in decisions], axis=0)
-
-
-def traits(decisions: Sequence[Decision]) -> np.ndarray:
-    """Users × SVMs × (has evidence, log amount, typicality). The last two are NaN without any."""
-    amounts = np.column_stack([decision.amount for decision in decisions])
-    typicality = np.column_stack([decision.typicality for decision in decisions])
-    present = amounts > 0
-    values = np.log(np.where(present, amounts, np.nan)), np.where(present, typicality, np.nan)
-    return np.stack([present, *values], axis=2).astype(np.float32)
-
-
-def mean_and_spread(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Over the first axis, skipping NaN. They are NaN where nothing is left."""
-    counts = np.isfinite(values).sum(axis=0)
-    counts = np.where(counts > 0, counts, np.nan)
-    mean = np.nansum(values, axis=0, dtype=np.float64) / counts
-    return mean, np.sqrt(np.nansum(np.square(values - mean), axis=0) / counts)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ..data.evidence import Evidence
 from ..features.base import FeatureGroup, Matrix, Source
@@ -13,6 +14,7 @@ from ..matrices import ratio
 
 STRANGER = 0
 """The fold of every user who was not trained on."""
+SKETCH_WIDTH = 64
 _OUTLIER = 5
 """In standard deviations. A share taken from a handful of words can lie far beyond it."""
 
@@ -24,8 +26,6 @@ class Decision:
     scores: np.ndarray
     """Users × classes."""
     amount: np.ndarray
-    typicality: np.ndarray
-    """Nearness to the mean training user. It means something only beside others of its kind."""
 
     @staticmethod
     def concat(parts: Sequence[Decision]) -> Decision:
@@ -57,8 +57,8 @@ class LinearSVM:
     scaling: Scaling | None
     weights: np.ndarray
     """Folds × the features and then the intercept × classes. Two classes need one column."""
-    centres: np.ndarray
-    """Folds × features: the mean training user."""
+    centre: np.ndarray | None = None
+    """The mean training user's features. None where those users were no one population."""
 
     @property
     def source(self) -> Source:
@@ -83,7 +83,6 @@ class LinearSVM:
 
     def decide_on(self, features: Matrix, amount: np.ndarray, folds: np.ndarray) -> Decision:
         scores = np.empty((len(folds), self.weights.shape[2]))
-        typicality = np.empty(len(folds))
         for fold in np.unique(folds):
             rows = np.flatnonzero(folds == fold)
             own, weights = (
@@ -93,12 +92,26 @@ class LinearSVM:
             if isinstance(own, np.ndarray):
                 # Unlike BLAS, this adds up a row the same way in any batch on any machine.
                 products = np.column_stack([(own * each).sum(axis=1) for each in weights[:-1].T])
-                typicality[rows] = -np.sqrt(np.square(own).mean(axis=1))
             else:
                 products = own @ weights[:-1]
-                typicality[rows] = own @ self.centres[fold]
             scores[rows] = products + weights[-1]
-        return Decision(_a_column_a_class(scores), amount, typicality)
+        return Decision(_a_column_a_class(scores), amount)
+
+    def sketch(self, features: Matrix) -> np.ndarray:
+        """Each user's score in SKETCH_WIDTH parts, which average zero over the training users.
+
+        A group of users who differ from those shows it in these few numbers. The mean user is
+        projected out, not subtracted, so that having less evidence is no difference.
+        """
+        if self.centre is None:
+            return np.zeros((np.shape(features)[0], SKETCH_WIDTH))
+        places = np.arange(len(self.centre))
+        parts = csr_array(
+            (self.weights[STRANGER, :-1, 0], (places, places % SKETCH_WIDTH)),
+            shape=(len(places), SKETCH_WIDTH),
+        )
+        sketches, mean = csr_array(features @ parts).toarray(), self.centre @ parts
+        return sketches - np.outer(sketches @ mean / (mean @ mean or 1), mean)
 
 
 def side_by_side(parts: Sequence[Matrix]) -> Matrix:

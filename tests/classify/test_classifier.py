@@ -67,7 +67,6 @@ def test_a_training_set_cut_into_blocks_learns_as_well(monkeypatch):
     monkeypatch.setattr(fitting, "BLOCK_USERS", 250)
     blocks = api.Classifier().fit(*labelled(even(600, follows=8)))
     X, y = labelled(even(1000, follows=8, seed=5))
-    assert blocks.stack_.held_out.users.sum() == 200
     assert blocks.score(X, y) > accuracy(trained().stack.probabilities(X), y) - 0.03
 
 

@@ -34,13 +34,27 @@ def test_an_audience_like_the_training_users_is_covered(english):
 
 
 @pytest.mark.parametrize("posts", [10, 1])
-def test_an_audience_with_few_posts_gets_no_interval(english, posts):
+def test_an_audience_with_few_posts_is_not_misjudged(english, posts):
     model, audience = english
     fewer = audience.posts.filter(pl.int_range(pl.len()).over("user") < posts)
-    assert api.audience(replace(audience, posts=fewer), model).withheld
+    result = api.audience(replace(audience, posts=fewer), model)
+    share = result.shares["female"]
+    assert (posts == 1 and result.withheld) or share.low < 0.8 < share.high
 
 
-def test_a_spanish_audience_gets_no_interval(english, reference_data):
-    assert (
-        "language" in api.audience(reference_data / "pan15" / "es-train.zip", english[0]).withheld
+def test_a_spanish_audience_is_not_misjudged(english, reference_data):
+    share = api.audience(reference_data / "pan15" / "es-train.zip", english[0]).shares["female"]
+    assert share.low < 0.5 < share.high
+
+
+@pytest.mark.parametrize("artist", ["death cab for cutie", "metallica"])
+def test_the_listeners_of_one_artist_are_not_taken_for_a_remix(reference_data, artist):
+    lastfm = api.read(reference_data / "lastfm")
+    follows, held_out = lastfm.follows, lastfm.users[::2]
+    listeners = held_out.join(follows.filter(handle=artist), "user", "semi")
+    training, audience = (
+        api.Corpus(users, follows=follows.join(users, "user", "semi"))
+        for users in (lastfm.users[1::2], listeners)
     )
+    share = api.audience(audience, api.train(training, features="followed")).shares["female"]
+    assert share.high - 0.2 < share.low < (listeners["gender"] == "female").mean() < share.high

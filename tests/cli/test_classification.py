@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from entourage import api
-from tests.support.people import even, saved
+from tests.support.people import even, named, saved
 
 
 @pytest.fixture
@@ -35,13 +35,23 @@ def test_audience_prints_its_counts_and_breakdown(entourage, corpus):
     assert "By gender" in shown
 
 
-def test_a_share_with_no_interval_never_passes_for_a_sound_one(entourage, tmp_path):
-    names = ["Maria Obi"] * 9 + ["Robert Obi"] * 3
-    pl.DataFrame({"user": range(12), "name": names}).write_csv("users.csv")
-    shown = entourage("audience", "users.csv", "--report", "a.html").out
-    for text in (shown, (tmp_path / "a.html").read_text()):
-        assert re.search(r"roughly 7\d%", text)
-        assert "Do not quote" in text
+def test_audience_says_that_it_pools_several_inputs(entourage, corpus, tmp_path):
+    other = saved(even(20, prefix="other"), tmp_path / "other")
+    assert "pooled as one audience" in entourage("audience", corpus, other).err
+    assert "pooled" not in entourage("audience", corpus).err
+
+
+def test_compare_prints_the_difference_and_what_sets_each_apart(entourage, tmp_path):
+    for folder, women in (("ours", 80), ("theirs", 20)):
+        users = named(women, 100 - women).with_columns(user=pl.format(folder + "{}", "user"))
+        follows = users.select("user", handle=pl.lit(f"{folder}_idol"))
+        saved({"users": users, "follows": follows}, tmp_path / folder)
+    shown = entourage("compare", "ours", "theirs", "--model", "bundled", "--report", "c.html").out
+    assert re.search(r"female .* \+(59|6\d)\.\d \(\+4\d\.\d to \+[78]\d\.\d\)", shown)
+    assert re.search(r"What more of B follow\n.*\n.*\naccount +x/theirs_idol +100.0% +0.0%", shown)
+    assert "ours_idol" in (tmp_path / "c.html").read_text()
+    found = json.loads(entourage("compare", "ours", "theirs", "--json").out)
+    assert found["difference"]["male"]["high"] < 0 < found["a"]["shares"]["male"]["low"]
 
 
 def test_evaluate_prints_json(entourage, corpus):

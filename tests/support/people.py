@@ -41,6 +41,13 @@ def even(size, **options):
     return people({"female": size // 2, "male": size // 2}, **options)
 
 
+def named(women, men):
+    """Numbered users with nothing but a clear name and their gender."""
+    rows = [("Mary Smith", "female")] * women + [("John Smith", "male")] * men
+    users = pl.DataFrame(rows, ["name", "gender"], orient="row")
+    return users.with_columns(user=pl.int_range(pl.len()))
+
+
 @cache
 def trained():
     """A model of posts and follows, which is right about 85% of the time."""

@@ -1,0 +1,32 @@
+"""Results as pages: in a file, or in a notebook."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from ..corpus.options import PathSource
+from ..export import reports
+from ..export.reports import check_report_path as check_report_path
+from .outputs import check_output
+
+if TYPE_CHECKING:
+    from ..classify.audience.results import Audience, Comparison
+    from ..classify.evaluation.evaluation import Evaluation
+
+Result: TypeAlias = "Audience | Comparison | Evaluation"
+
+
+def write_report(result: Result, path: PathSource) -> None:
+    """Write one self-contained page that states its data, method and limits, and names no user."""
+    check_output(path)
+    reports.write_report(_page(result), path)
+
+
+def show_as_reports(*classes: Any) -> None:
+    """Make a notebook display these results as their reports. `classify` knows nothing of pages."""
+    for each in classes:
+        each._repr_html_ = lambda result: reports.framed(_page(result))
+
+
+def _page(result: Result) -> str:
+    return reports.render(type(result).__name__.lower(), result.to_dict())
