@@ -74,7 +74,7 @@ def _table(chunk: Chunk, plan: ReadPlan, chosen: Mapping[str, str]) -> Table | N
     named = table_named(origin.path)
     by_its_own_name = not plan.lone and origin.path.stem.lower() in tuple(Table)
     if origin.table in (Table.POSTS, Table.USERS, Table.ACCOUNTS):
-        return origin.table
+        return Table(origin.table)
     if plan.options.table and not by_its_own_name:
         return Table(plan.options.table)
     if _has_posts(chunk, chosen):

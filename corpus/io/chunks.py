@@ -10,7 +10,6 @@ import orjson
 import polars as pl
 
 from ...core.errors import InputError
-from ..options import Table
 
 LINE = "_line"
 ORIGIN = "_origin"
@@ -24,7 +23,7 @@ class Origin:
     """Its names hint at the table, and stand in for an owner that the rows do not name."""
     format: str
     unit: str = "line"
-    table: Table | None = None
+    table: str | None = None
     """The table, if the format or the caller settles it."""
     platform: str | None = None
     native: bool = False
