@@ -43,6 +43,12 @@ def profile_labels(users: pl.DataFrame, sources: Collection[LabelSource]) -> pl.
     return users.select(pl.when(usable).then(label).alias(GENDER)).to_series()
 
 
+def label_certainty(users: pl.DataFrame) -> np.ndarray:
+    """The probability that each of `profile_labels` is right."""
+    by_name = 1 / (1 + np.exp(-np.abs(users["name_odds"].to_numpy())))
+    return np.where(declared_gender(users).is_null(), by_name, 1)
+
+
 def learnable(labels: pl.Series, origin: str, notices: Notices) -> pl.Series:
     """The labels, with null for any class too small to learn."""
     counts = class_counts(labels.drop_nulls().to_numpy())

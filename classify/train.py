@@ -13,7 +13,7 @@ from .data.evidence import Evidence, column_named
 from .exclusions import learned_exclusions
 from .features.base import FeatureGroup, Source
 from .features.registry import groups_to_train, usable_groups
-from .labels import class_counts, learnable, read_labels
+from .labels import class_counts, label_certainty, learnable, read_labels
 from .model.file import bundled_model
 from .model.fitting import FittedSVMs, Labelled, fit_svms
 from .model.model import Model, Provenance
@@ -95,12 +95,13 @@ def sources_to_borrow(classes: Sequence[str], options: ClassifyOptions) -> list[
 
 def labelled(X: Evidence, labels: pl.Series, options: ClassifyOptions) -> Labelled:
     """The users who have a label, with nothing in their evidence that made it."""
+    together = certainty = None
     if LabelSource.NAMES in options.labels_from:
-        X = X.without_own_names()
-    together = None
+        X, certainty = X.without_own_names(), label_certainty(X.users)
     if options.group_by:
         together = _numbered(column_named(X.users, options.group_by, "group_by"))
-    return Labelled(X, labels.to_numpy(), together)[labels.is_not_null().arg_true().to_numpy()]
+    users = Labelled(X, labels.to_numpy(), together, certainty=certainty)
+    return users[labels.is_not_null().arg_true().to_numpy()]
 
 
 def _numbered(values: pl.Series) -> np.ndarray:

@@ -24,7 +24,7 @@ from .file import bundled_model
 from .folds import assign_folds, author_groups, can_split, remember_folds
 from .known_words import KnownWords
 from .stack import Stack, borrow
-from .stacker import Stacker
+from .stacker import Stacker, Targets
 from .svm import Decision, LinearSVM, Scaling, side_by_side
 
 INNER_FOLDS = 5
@@ -44,10 +44,12 @@ class Labelled:
     groups: np.ndarray | None = None
     """Users with equal values belong in one fold."""
     weights: np.ndarray | None = None
+    certainty: np.ndarray | None = None
+    """The probability that each label is right, if they come from names."""
 
     def __getitem__(self, rows: np.ndarray) -> Labelled:
-        given = (None if each is None else each[rows] for each in (self.groups, self.weights))
-        return Labelled(self.evidence[rows], self.labels[rows], *given)
+        fields: Any = (None if each is None else each[rows] for each in vars(self).values())
+        return Labelled(*fields)
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,7 @@ class FittedSVMs:
     held_out: Sequence[Decision]
     """Of the first block and then of its thinned copies, for each SVM and borrowed score."""
     labels: np.ndarray
-    weights: np.ndarray
+    targets: Targets
     training_folds: pl.DataFrame
     known_words: KnownWords | None
 
@@ -115,7 +117,7 @@ class FittedSVMs:
         sources = [*(svm.source for svm in svms), *lent]
         calibrated = np.arange(len(places)) >= len(svms)
         with threadpool_limits(1, "blas"):
-            stacker = Stacker.fit(held_out, sources, calibrated, self.labels, self.weights)
+            stacker = Stacker.fit(held_out, sources, calibrated, self.targets)
         known = self.training_folds, self.known_words
         return Stack(self.classes.tolist(), svms, stacker, *known, borrowed, self.base)
 
@@ -155,6 +157,9 @@ def fit_svms(
     if not (usable or any(each.amount.any() for each in lent)):
         raise InputError("No feature group has data for these users.")
     sources = [group.source for group in usable]
+    likelihoods = np.eye(len(classes))[labels]
+    if users.certainty is not None:
+        likelihoods = np.abs(likelihoods - (1 - users.certainty)[:, None])
     return FittedSVMs(
         classes,
         [svm for svm, _ in fitted],
@@ -162,7 +167,7 @@ def fit_svms(
         base,
         [held_out for _, held_out in fitted] + lent,
         plan.of_first(labels),
-        plan.of_first(plan.weights),
+        Targets(likelihoods, plan.weights)[plan.folds <= INNER_FOLDS],
         remember_folds(users.evidence, plan.folds, sources),
         KnownWords.learn(plan.first.text) if Source.POSTS in sources else None,
     )

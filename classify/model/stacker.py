@@ -15,7 +15,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
 from .svm import Decision
 
@@ -23,11 +23,38 @@ _KNOTS = 4
 """Weights are fitted at this many amounts, evenly spaced on a log scale, and interpolated."""
 
 # The prior, in units of log-likelihood. It matters only with a few hundred users or fewer.
-_PRICE_OF_WEIGHT = 1.0
 _STEP_SPREAD = 0.3
-# For a raw score, and for one that another model has calibrated, whose weight should be near 1.
-_WEIGHT_SPREADS = 2.0, 0.4
-_OFFSET_SPREADS = 0.2, 0.4
+_RAW_WEIGHT_SPREAD = 2.0
+_CALIBRATED_WEIGHT_SPREAD = 0.2
+_CALIBRATED_OFFSET_SPREAD = 0.12
+# Alone, and beside calibrated scores, on which a raw one must clearly improve to get any weight.
+_PRICES_OF_WEIGHT = 1.0, 8.0
+_RAW_OFFSET_SPREADS = 0.2, 0.04
+
+
+@dataclass(frozen=True)
+class Targets:
+    """What the regression is fitted to, a row a user."""
+
+    likelihoods: np.ndarray
+    """Users × classes. A sure label is a one among zeros, and a name gives its probabilities."""
+    importance: np.ndarray
+
+    def __getitem__(self, rows: np.ndarray) -> Targets:
+        return Targets(self.likelihoods[rows], self.importance[rows])
+
+    def for_equal_classes(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each user's weight, and each class's fixed logit, that take the classes' sizes out.
+
+        Doubtful labels cannot be reweighted, because the rarer class holds most of the wrong ones.
+        Their true shares are found by expectation maximisation (Saerens et al., 2002).
+        """
+        shares = np.average(self.likelihoods, axis=0, weights=self.importance)
+        if (self.likelihoods.max(axis=1) == 1).all():
+            return self.importance * (self.likelihoods @ (1 / shares)) / len(shares), 0 * shares
+        for _ in range(50):
+            shares = with_prior(self.likelihoods, shares).mean(axis=0).clip(0.01)
+        return self.importance, np.log(shares)
 
 
 @dataclass(frozen=True)
@@ -46,17 +73,15 @@ class Stacker:
         decisions: Sequence[Decision],
         sources: Sequence[Hashable],
         calibrated: np.ndarray,
-        labels: np.ndarray,
-        importance: np.ndarray,
+        targets: Targets,
     ) -> Stacker:
         """`calibrated` marks the scores that are logits already.
 
-        Each user has a label and an importance. Further rows are thinned copies of those users,
-        which together count as much.
+        Rows beyond the targets are thinned copies of those users, which together count as much.
         """
-        originals, copies = len(labels), len(decisions[0].amount) // len(labels) - 1
-        labels = np.tile(labels, 1 + copies)
-        importance = np.r_[importance, np.tile(importance / copies, copies)]
+        originals = len(targets.importance)
+        targets = targets[np.arange(len(decisions[0].amount)) % originals]
+        targets.importance[originals:] *= originals / (len(targets.importance) - originals)
         distinct = list(dict.fromkeys(sources))
         bits = np.array([1 << distinct.index(source) for source in sources])
         knots = np.array([_knots(decision.amount, originals) for decision in decisions])
@@ -79,8 +104,7 @@ class Stacker:
                 scores[rows][:, used],
                 nearness[rows][:, used],
                 calibrated[used],
-                labels[rows],
-                importance[rows],
+                targets[rows],
             )
         return Stacker(bits, knots, weights / spreads, offsets)
 
@@ -124,19 +148,15 @@ def _nearness(decisions: Sequence[Decision], knots: np.ndarray) -> np.ndarray:
 
 
 def _regress(
-    scores: np.ndarray,
-    nearness: np.ndarray,
-    calibrated: np.ndarray,
-    labels: np.ndarray,
-    importance: np.ndarray,
+    scores: np.ndarray, nearness: np.ndarray, calibrated: np.ndarray, targets: Targets
 ) -> tuple[np.ndarray, np.ndarray]:
     from scipy.optimize import minimize  # Scoring has no need of it, and it is slow to import.
 
     _, svms, classes = scores.shape
     size = svms * _KNOTS
     values = np.r_[np.repeat(calibrated, _KNOTS), np.zeros(size * classes)]
-    if len(np.unique(labels)) == classes:
-        loss = loss_function(scores, nearness, calibrated, labels, importance)
+    if len(np.unique(targets.likelihoods.argmax(axis=1))) == classes:
+        loss = loss_function(scores, nearness, calibrated, targets)
         bounds = [(0, None)] * size + [(None, None)] * (size * classes)
         values = minimize(loss, values, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-6).x
     return _split(values, svms)
@@ -148,42 +168,42 @@ def _split(values: np.ndarray, svms: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def loss_function(
-    scores: np.ndarray,
-    nearness: np.ndarray,
-    calibrated: np.ndarray,
-    labels: np.ndarray,
-    importance: np.ndarray,
+    scores: np.ndarray, nearness: np.ndarray, calibrated: np.ndarray, targets: Targets
 ) -> Callable[[np.ndarray], tuple[float, np.ndarray]]:
     """The penalised log loss with its gradient, of the weights and then the offsets."""
     users, svms, classes = scores.shape
     size = svms * _KNOTS
-    truth = np.eye(classes)[:, labels]
-    class_totals = truth @ importance
-    balanced = importance * importance.sum() / classes / class_totals[labels]
-    offset_spread = np.take(_OFFSET_SPREADS, calibrated)[:, None, None]
+    importance, fixed = targets.for_equal_classes()
+    beside = int(calibrated.any())
+    offset_spread = np.where(calibrated, _CALIBRATED_OFFSET_SPREAD, _RAW_OFFSET_SPREADS[beside])
+    offset_spread = offset_spread[:, None, None]
     near = nearness.reshape(users, size)
     scaled = (scores.transpose(2, 0, 1)[..., None] * nearness).reshape(classes * users, size)
 
     def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
         weights, offsets = _split(values, svms)
-        logits = (scaled @ weights.ravel()).reshape(classes, users)
-        logs = log_softmax(logits + offsets.reshape(size, classes).T @ near.T, axis=0)
-        errors = (np.exp(logs) - truth) * balanced
-        penalty, slope = _weight_prior(weights, calibrated[:, None])
+        logits = (scaled @ weights.ravel()).reshape(classes, users) + fixed[:, None]
+        chances = softmax(logits + offsets.reshape(size, classes).T @ near.T, axis=0)
+        joint = chances * targets.likelihoods.T
+        totals = joint.sum(axis=0) + 1e-300
+        errors = (chances - joint / totals) * importance
+        penalty, slope = _weight_prior(weights, calibrated[:, None], _PRICES_OF_WEIGHT[beside])
         penalty += np.square(offsets / offset_spread).sum() / 2
         gradient = np.append(
             errors.ravel() @ scaled + slope.ravel(),
             (errors @ near).T.ravel() + (offsets / offset_spread**2).ravel(),
         )
-        return penalty - (logs * truth).sum(axis=0) @ balanced, gradient
+        return penalty - np.log(totals) @ importance, gradient
 
     return loss
 
 
-def _weight_prior(weights: np.ndarray, calibrated: np.ndarray) -> tuple[float, np.ndarray]:
+def _weight_prior(
+    weights: np.ndarray, calibrated: np.ndarray, unit_price: float
+) -> tuple[float, np.ndarray]:
     """The penalty on weights that stray or jump between knots, and its gradient."""
     steps, excess = np.diff(weights) / _STEP_SPREAD, weights - calibrated
-    price = ~calibrated * _PRICE_OF_WEIGHT / _KNOTS
-    shrink = 1 / (np.take(_WEIGHT_SPREADS, calibrated) ** 2 * _KNOTS)
+    price = ~calibrated * unit_price / _KNOTS
+    shrink = 1 / (np.where(calibrated, _CALIBRATED_WEIGHT_SPREAD, _RAW_WEIGHT_SPREAD) ** 2 * _KNOTS)
     penalty = (price * weights + shrink * excess**2 / 2).sum() + np.square(steps).sum() / 2
     return penalty, price + shrink * excess - np.diff(steps, prepend=0, append=0) / _STEP_SPREAD

@@ -11,7 +11,7 @@ from sklearn.svm import LinearSVC
 
 from entourage import api
 from entourage.classify.model import fitting
-from entourage.classify.model.stacker import loss_function
+from entourage.classify.model.stacker import Targets, loss_function
 from tests.support.people import even, people, trained
 
 
@@ -115,16 +115,15 @@ def test_a_fitted_transformer_can_be_pickled():
     assert (pickle.loads(pickle.dumps(group)).transform(X) != group.transform(X)).nnz == 0
 
 
-@pytest.mark.parametrize("classes", [2, 3])
-def test_the_stackers_gradient_is_that_of_its_loss(classes):
+@pytest.mark.parametrize(("classes", "doubt"), [(2, 0), (3, 0), (2, 0.1)])
+def test_the_stackers_gradient_is_that_of_its_loss(classes, doubt):
     random = np.random.default_rng(0)
     users, svms, knots = 40, 3, 4
     loss = loss_function(
         random.normal(size=(users, svms, classes)),
         random.random((users, svms, knots)),
         np.array([True, False, False]),
-        np.arange(users) % classes,
-        random.random(users),
+        Targets(np.eye(classes)[np.arange(users) % classes] + doubt, random.random(users)),
     )
     values = random.random(svms * knots * (1 + classes))
     error = check_grad(lambda at: loss(at)[0], lambda at: loss(at)[1], values)
