@@ -9,9 +9,9 @@ from typing import Annotated
 import typer
 
 from .. import api
+from ..api import ReadOptions
 from ..core.defaults import FOLDS, MOST_COLUMNS, TARGET
 from ..core.platforms import MIN_FOLLOWERS
-from ..corpus.options import ReadOptions
 from .options import Db, Json, MinFollowers, option_group, with_reading_options
 from .output import print_text
 from .summaries import deliver, print_evaluation

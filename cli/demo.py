@@ -14,18 +14,20 @@ from .summaries import print_ablation
 app = typer.Typer()
 
 _CELEBRITY = ("name", "kind", "age_bucket", "gender", "he_count", "she_count", "famous_for")
-_PREDICTION = ("user", "gender", "p_female", "p_male", "basis")
+_PREDICTION = ("screen_name", "gender", "p_female", "basis", "evidence")
 _NEXT = """\
-  entourage inspect my-export
+  entourage predict my-export --output predictions.csv
+  entourage audience my-export --report audience.html
+
+To count the celebrities that they follow too, and to query those, first run:
+
   entourage enrich my-export --contact you@example.org
   entourage celebrities --famous-for Music --output music.xlsx
-  entourage audience my-export
 
-With labels, or from names with --labels-from names,pronouns:
+If you have labels:
 
   entourage evaluate my-export --ablation
   entourage train my-export --model gender.model
-  entourage predict my-export --model gender.model --output predictions.csv
 
 To try these on the example's files: entourage demo --save example"""
 
@@ -45,17 +47,7 @@ def demo(
     logging.getLogger("entourage").setLevel(logging.ERROR)
     result = api.demo(save)
 
-    print_text("1. Enrich well-known accounts, from small offline dumps\n")
-    print_summary(result.enrichment)
-    print_text("\nThe most followed of each category:\n")
-    leaders = result.celebrities.drop_nulls("famous_for").unique("famous_for", keep="first")
-    print_table(_CELEBRITY, leaders.sort("famous_for").select(_CELEBRITY).rows())
-
-    print_text(f"\n2. Evaluate the paper's system on {result.evaluation.users} SYNTHETIC users\n")
-    print_text("They are generated, so these figures show the output's form. They are no result.")
-    print_ablation(result.evaluation)
-
-    print_text("\n3. Train the default model, and predict the synthetic users who have no label\n")
+    print_text("1. Predict the gender of SYNTHETIC users, with no labels and no training\n")
     print_table(
         _PREDICTION,
         (
@@ -63,6 +55,19 @@ def demo(
             for row in result.predictions.select(_PREDICTION).rows()
         ),
     )
+
+    print_text("\n2. The well-known accounts that they follow, enriched from small offline dumps\n")
+    print_summary(result.enrichment)
+    print_text("\nThe most followed of each category:\n")
+    leaders = result.celebrities.drop_nulls("famous_for").unique("famous_for", keep="first")
+    print_table(_CELEBRITY, leaders.sort("famous_for").select(_CELEBRITY).rows())
+
+    print_text(
+        f"\n3. With labels: evaluate the paper's system on {result.evaluation.users} users\n"
+    )
+    print_text("They are generated, so these figures show the output's form. They are no result.")
+    print_ablation(result.evaluation)
+
     print_text(f"\n4. On your own data\n\n{_NEXT}")
     if save:
         print_text(f"\nThe example's files are in {save}.")

@@ -17,7 +17,7 @@ from ...enrich.worker import RunSummary
 from ..classify import predict
 from ..enrichment import enrich
 from ..query import celebrities
-from ..training import evaluate, train
+from ..training import evaluate
 from .accounts import (
     PublicAccount,
     concepts,
@@ -41,11 +41,11 @@ class Demo:
     celebrities: pl.DataFrame
     evaluation: Evaluation
     predictions: pl.DataFrame
-    """For the users who have no label."""
+    """Of the users who have no label, by the default route, which reads none."""
 
 
 def demo(save: str | os.PathLike[str] | None = None) -> Demo:
-    """Enrich, evaluate, train and predict in a temporary folder.
+    """Enrich, predict and evaluate in a temporary folder.
 
     `save` names a folder for the example's files, none of which may exist yet.
     """
@@ -63,7 +63,7 @@ def demo(save: str | os.PathLike[str] | None = None) -> Demo:
             wikipedia_dump=folder / "wikipedia.xml",
         )
         evaluation = evaluate(corpus, db=db, preset="paper", ablation=True, folds=_FOLDS)
-        predictions = predict(corpus, train(corpus, db=db), db=db)
+        predictions = predict(corpus, db=db)
         unlabelled = corpus.users["gender"].is_null()
         return Demo(enrichment, celebrities(db=db), evaluation, predictions.filter(unlabelled))
 

@@ -27,7 +27,7 @@ def test_names_and_pronouns_need_no_model():
             ("5", "Maria", None, "she/they"),
             ("6", "Harbour Town Council", None, None),
             ("7", "Ada Quote Bot", None, None),
-            ("8", "Casey", None, None),
+            ("8", None, None, None),
         ],
         ["user", "name", "screen_name", "bio"],
         orient="row",

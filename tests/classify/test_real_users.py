@@ -58,3 +58,21 @@ def test_the_listeners_of_one_artist_are_not_taken_for_a_remix(reference_data, a
     )
     share = api.audience(audience, api.train(training, features="followed")).shares["female"]
     assert share.high - 0.2 < share.low < (listeners["gender"] == "female").mean() < share.high
+
+
+def test_with_no_labels_a_timeline_tells_much_and_a_name_is_not_outvoted(reference_data):
+    def right(corpus, **options):
+        found = api.predict(corpus, **options)["gender"]
+        return (found == corpus.users["gender"]).mean()
+
+    assert right(api.read(reference_data / "pan15" / "es-train.zip")) > 0.7
+    congress = api.read(reference_data / "congress")
+    assert right(congress) > right(api.Corpus(congress.users)) - 0.01 > 0.9
+
+
+def test_an_english_model_does_not_read_spanish(english, reference_data):
+    model, _ = english
+    spanish = api.evidence(reference_data / "pan15" / "es-train.zip")
+    assert model.stack.known_words.can_read(spanish.text).mean() < 0.05
+    english_posts = api.evidence(reference_data / "pan15" / "en-train.zip").text
+    assert model.stack.known_words.can_read(english_posts).mean() > 0.95

@@ -79,6 +79,12 @@ def test_rows_that_only_wikidata_ties_together_become_one(world):
     assert world.enrich(listed).counts.added == 0
 
 
+def test_a_new_id_among_handles_joins_its_handle(world):
+    for _ in range(2):
+        world.enrich("handle,followers\n11,30000\nstar,20000\n")
+        assert [(row[0], row[1], row[3]) for row in accounts(world)] == [("star", "11", "Q1")]
+
+
 def test_a_correction_survives_when_two_rows_become_one(world):
     world.enrich("handle,id\nnobody,\n,99\nstar,\n")
     api.correct("nobody", wikidata="Q1", db=world.db)
