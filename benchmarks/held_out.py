@@ -13,7 +13,8 @@ from entourage.classify.data.builder import with_name_odds
 from entourage.classify.matrices import text_digests
 from entourage.classify.model import file
 from entourage.classify.names import gender
-from training import bundled, names
+from entourage.classify.persons import detection
+from training import bundled, names, persons
 
 from .harness import DATA, WORK
 
@@ -46,6 +47,14 @@ def shipped_without(fold: int) -> Iterator[None]:
             names.fit(_first_stage(), users.filter(fold_of(users) != fold)).save(path)
         patches.enter_context(patch.object(gender, "WEIGHTS", path))
         gender.shipped_model.cache_clear()
+
+        patches.callback(detection.shipped_model.cache_clear)
+        if not (path := folder / "persons.npz").exists():
+            users = persons.labelled_users(DATA)
+            users = users.filter(fold_of(users) != fold)
+            persons.fit(users, users["organisation"].to_numpy()).save(path)
+        patches.enter_context(patch.object(detection, "WEIGHTS", path))
+        detection.shipped_model.cache_clear()
 
         if not (path := folder / "gender.model").exists():
             X = _evidence()

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from sklearn.model_selection import GroupKFold
 
-from entourage.classify.profiles.persons import is_not_a_person
+from entourage.classify.persons.detection import is_not_a_person
 from training.persons import fit, labelled_users
 
 from .harness import DATA, report

@@ -8,8 +8,8 @@ import polars as pl
 
 from ..core.errors import InputError, option
 from .data.evidence import column_named
-from .exclusions import reason_left_out
 from .options import BINARY, GENDER, ClassifyOptions, LabelSource, Notices
+from .persons.detection import reason_left_out
 from .profiles.pronouns import declared_gender
 
 FEWEST_OF_A_CLASS = 5

@@ -18,7 +18,6 @@ from ..db.store import Store
 from .bundled.adaptation import FEWEST_OF_A_GENDER, adapted
 from .data.accounts import FollowedAccounts
 from .data.builder import Batch, EvidenceBuilder
-from .exclusions import reason_left_out
 from .explain import Explainer
 from .features.base import Source
 from .features.celebrities import CelebrityLanguage
@@ -26,6 +25,7 @@ from .model.file import bundled_model
 from .model.model import Model
 from .model.stacker import with_prior
 from .options import BINARY, ESTIMATED, GENDER, Basis, ClassifyOptions, Notices
+from .persons.detection import reason_left_out
 from .profiles.pronouns import declared_gender
 from .workers import run_batches
 

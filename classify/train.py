@@ -10,7 +10,6 @@ import polars as pl
 
 from ..core.errors import InputError
 from .data.evidence import Evidence, column_named
-from .exclusions import learned_exclusions
 from .features.base import FeatureGroup, Source
 from .features.registry import groups_to_train, usable_groups
 from .labels import class_counts, label_certainty, learnable, read_labels
@@ -18,6 +17,7 @@ from .model.file import bundled_model
 from .model.fitting import FittedSVMs, Labelled, fit_svms
 from .model.model import Model, Provenance
 from .options import BINARY, BUNDLED, ClassifyOptions, LabelSource, Notices, Preset
+from .persons.detection import learned_exclusions
 
 _METHODS = {
     Preset.DEFAULT: "A linear SVM a feature group, weighed and calibrated on held-out users",

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from .. import api
-from ..corpus.options import ReadOptions
+from ..api import ReadOptions
 from .classify import AsOf, CorpusPaths, ModelFile, Report, Scheduler
 from .options import Db, Json, with_reading_options
 from .summaries import deliver, print_audience, print_comparison

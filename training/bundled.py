@@ -1,10 +1,9 @@
-"""Trains the bundled model: ``python -m training.bundled DATA`` writes the file that is shipped.
+"""Trains the bundled stack of SVMs.
 
 No public data set has every kind of evidence for the same users, so the sets are laid end to end.
 The stacker then weighs the sources that do occur together, and adds up those that never do.
 """
 
-import sys
 import tempfile
 from dataclasses import replace
 from datetime import date
@@ -33,8 +32,8 @@ from entourage.classify.options import BUNDLED, GENDER, Preset
 from entourage.core.attributes import age_bucket
 from entourage.core.platforms import MIN_FOLLOWERS
 
-FEWEST_USERS = 20
-"""A word or piece of one that fewer training users wrote could point to them, and is not kept."""
+from . import FEWEST_USERS
+
 SETS = ("pan18/train.zip", "pan17-es", "lastfm", "profiles")
 _YEARS = {"x": 2017, "lastfm": 2009}
 """When the users followed these celebrities, and so when their ages are taken."""
@@ -108,5 +107,5 @@ def fit(X: Evidence) -> Model:
     return Model(stack, X.language, None, MIN_FOLLOWERS, provenance, [])
 
 
-if __name__ == "__main__":
-    api.save_model(fit(read_evidence(Path(sys.argv[1]))), BUNDLED_MODEL)
+def train(data: Path) -> None:
+    api.save_model(fit(read_evidence(data)), BUNDLED_MODEL)

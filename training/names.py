@@ -1,6 +1,5 @@
-"""Trains the name model: ``python -m training.names DATA`` writes the weights that are shipped."""
+"""Trains the name model."""
 
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,10 +8,19 @@ import polars as pl
 from scipy.sparse import csr_array, hstack
 from sklearn.linear_model import LogisticRegression
 
-from entourage.classify.names.gender import BINS, FIELDS, WEIGHTS, NameModel, field_terms, terms
+from entourage.classify.names.gender import (
+    BINS,
+    FIELDS,
+    WEIGHTS,
+    NameModel,
+    field_terms,
+    spelling_terms,
+    terms,
+)
 from entourage.classify.names.parsing import read_words
-from entourage.classify.names.vocabulary import Vocabulary
+from entourage.classify.names.vocabulary import NGRAM_BITS, Vocabulary
 
+from . import FEWEST_USERS
 from .vocabulary import fit_vocabulary, wikidata_people
 
 _C = 0.02
@@ -85,7 +93,24 @@ def fit(first: FirstStage, labelled_users: pl.DataFrame) -> NameModel:
     # Only real users decide how sure the model is.
     field_weights = _regression(np.column_stack(field_terms(*scores)), _balanced(users), 1.0)
     shaped = np.reshape(term_weights, (len(FIELDS), -1, BINS)).astype(np.float32)
-    return NameModel(first.vocabulary, shaped, field_weights)
+    trust, spelling = _spelling(users, np.column_stack(field_terms(*scores)) @ field_weights)
+    return NameModel(first.vocabulary, shaped, trust * field_weights, spelling)
+
+
+def _spelling(users: pl.DataFrame, odds: np.ndarray) -> tuple[float, np.ndarray]:
+    """The weight of the words' log-odds, and of the runs of characters that enough users share."""
+    shape = len(users), 1 << NGRAM_BITS
+
+    def design(idf: np.ndarray) -> csr_array:
+        rows, buckets, values = spelling_terms(users, idf)
+        return csr_array((values, (rows.astype(np.int32), buckets.astype(np.int32))), shape)
+
+    holders = np.bincount(design(np.ones(shape[1])).indices, minlength=shape[1])
+    idf = ((holders >= FEWEST_USERS) * (1 + np.log(len(users) / (1 + holders)))).astype(np.float16)
+    # Scaled up, the log-odds are hardly held back by the penalty.
+    features = csr_array(hstack([design(idf), csr_array(10 * odds[:, None])]))
+    weights = _regression(features, _balanced(users), 1.0)
+    return 10 * weights[-1], np.array([idf, weights[:-1]], np.float16)
 
 
 def _examples(people: pl.DataFrame) -> pl.DataFrame:
@@ -137,6 +162,5 @@ def _regression(X: csr_array | np.ndarray, users: pl.DataFrame, C: float) -> np.
     return model.fit(X, users["gender"] == "female", users["weight"].to_numpy()).coef_[0]
 
 
-if __name__ == "__main__":
-    folder = Path(sys.argv[1])
-    fit(first_stage(folder), labelled_users(folder)).save(WEIGHTS)
+def train(data: Path) -> None:
+    fit(first_stage(data), labelled_users(data)).save(WEIGHTS)

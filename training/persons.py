@@ -1,10 +1,6 @@
-"""Trains the model that tells people from organisations.
-
-``python -m training.persons DATA`` writes the weights that are shipped.
-"""
+"""Trains the model that tells organisations from people."""
 
 import gzip
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -16,11 +12,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 from sklearn.svm import LinearSVC
 
-from entourage.classify.profiles.person_features import BIO, HANDLE, NAME, Profiles
-from entourage.classify.profiles.persons import FIELDS, WEIGHTS, PersonModel
-from entourage.classify.profiles.terms import learn_terms
+from entourage.classify.features.fields import learn_terms
+from entourage.classify.persons.detection import FIELDS, WEIGHTS, PersonModel
+from entourage.classify.persons.features import BIO, HANDLE, NAME, Profiles
 
-_MIN_USERS = 20
+from . import FEWEST_USERS
+
 _C = 0.05
 _WEIGHTS = {
     "humanizr": 1.0,
@@ -59,10 +56,10 @@ def labelled_users(data: Path) -> pl.DataFrame:
 def fit(users: pl.DataFrame, labels: np.ndarray) -> PersonModel:
     """From `FIELDS`, ``source`` and ``group``. A label is true for an organisation."""
     profiles = Profiles.read(users)
-    # A person has many spellings in Wikidata, but must count once towards `_MIN_USERS`.
+    # A person has many spellings in Wikidata, but must count once towards `FEWEST_USERS`.
     once = users["group"].is_first_distinct().to_numpy()
     parts = {part: (counts[once], terms) for part, (counts, terms) in profiles.counts().items()}
-    terms = learn_terms(parts, _MIN_USERS)
+    terms = learn_terms(parts, FEWEST_USERS)
     needs, blocks = zip(*profiles.features(terms), strict=True)
     features = csr_array(hstack(blocks, "csr", np.float64))
     needed = np.repeat(needs, [block.shape[1] for block in blocks])
@@ -114,6 +111,6 @@ def _values(item: dict, claim: str) -> list:
     return [snak["datavalue"]["value"] for snak in snaks if "datavalue" in snak]
 
 
-if __name__ == "__main__":
-    labelled = labelled_users(Path(sys.argv[1]))
+def train(data: Path) -> None:
+    labelled = labelled_users(data)
     fit(labelled, labelled["organisation"].to_numpy()).save(WEIGHTS)

@@ -12,7 +12,6 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from entourage.classify.language.wordlists import english_words, read_sections
 from entourage.classify.names.folding import romanised, spelt
 from entourage.classify.names.parsing import ENDING, surname_marked, titles
 from entourage.classify.names.vocabulary import (
@@ -24,6 +23,7 @@ from entourage.classify.names.vocabulary import (
     keys_of,
     ngram_buckets,
 )
+from entourage.classify.wordlists import english_words, read_sections
 
 _BEARERS = pl.Schema(
     {

@@ -12,11 +12,12 @@ from scipy.sparse import csr_array, diags_array, hstack
 
 from ..data.evidence import Evidence
 from ..data.text import Text
-from ..language.wordlists import english_words
 from ..matrices import ABSENT, positions
 from ..profiles.descriptions import DESCRIPTIONS, self_descriptions
 from ..profiles.pronouns import without_pronouns
-from ..profiles.terms import (
+from ..wordlists import english_words
+from .base import FeatureGroup, Source
+from .fields import (
     Counts,
     as_text,
     character_counts,
@@ -26,9 +27,7 @@ from ..profiles.terms import (
     word_counts,
     words_of_tokens,
 )
-from .base import FeatureGroup, Source
-from .ngrams import unpacked
-from .terms import Terms
+from .terms import Terms, unpacked
 
 _WEIGHTS = {"categories": 0.7, "words": 0.5, "characters": 1.0}
 """Of the parts, whose rows have unit length. The lexicon speaks for words too rare to learn."""

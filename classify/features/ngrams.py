@@ -10,11 +10,9 @@ from ..data.evidence import Evidence
 from ..data.text import Text, Vocabulary
 from ..matrices import ABSENT, encode, incidence, links, positions, renumbering
 from .base import FeatureGroup, Source
-from .terms import Terms
+from .terms import Terms, token_ngrams, unpacked
 
 _PARTS = ("words", "pairs", "characters")
-_LONGEST_TOKEN = 60
-_ENCODING = "utf-16-le"
 
 
 @dataclass(eq=False)
@@ -97,36 +95,3 @@ def _pairs(text: Text, known: np.ndarray, size: int) -> tuple[np.ndarray, pl.Ser
     paired = (words[:-1] != ABSENT) & (words[1:] != ABSENT) & ~opens_a_post[1:-1]
     numbers = words[:-1][paired].astype(np.int64) * size + words[1:][paired]
     return text.token_authors[1:][paired], pl.Series(numbers)
-
-
-def token_ngrams(text: Text, tokens: pl.Series) -> tuple[pl.Series, np.ndarray]:
-    """The n-grams of the tokens that these users wrote, and how many each token has."""
-    used = np.flatnonzero(np.bincount(text.counts.indices))
-    lengths = np.zeros(len(tokens), np.int64)
-    grams, lengths[used] = packed_ngrams(tokens.gather(used).str.head(_LONGEST_TOKEN))
-    return grams, lengths
-
-
-def packed_ngrams(tokens: pl.Series) -> tuple[pl.Series, np.ndarray]:
-    """The 2-grams and 4-grams of tokens with a space at each end, and how many each token has.
-
-    Integers are much quicker to count than strings. Four UTF-16 units are exactly one 64-bit
-    number, so the n-grams are a sliding view of the text's bytes. Adding 3-grams and 5-grams
-    doubled the work, and gained nothing in cross-validation.
-    """
-    joined = "".join([" ", (tokens + " ").str.join("").item(), "   "]).encode(_ENCODING)
-    spaces = np.frombuffer(joined, "<u2") == ord(" ")
-    size = len(spaces) - 4
-    grams = np.empty((size, 2), np.uint64)
-    grams[:, 0] = np.ndarray(size, "<u4", joined, strides=2)
-    grams[:, 1] = np.ndarray(size, "<u8", joined, strides=2)
-    within_a_token = np.ones((size, 2), bool)
-    within_a_token[:, 1] = ~(spaces[1:-3] | spaces[2:-2])
-    units = np.diff(np.flatnonzero(spaces[:-3])) - 1
-    return pl.Series(grams[within_a_token]), (units + 1) + (units - 1)
-
-
-def unpacked(gram: int) -> str:
-    """Such as "[␣omg]". Half of an emoji shows as an escape."""
-    text = gram.to_bytes(8, "little").decode(_ENCODING, "surrogatepass").rstrip("\0")
-    return f"[{text.replace(' ', '␣').encode(errors='backslashreplace').decode()}]"

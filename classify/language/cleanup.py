@@ -11,9 +11,9 @@ from typing import Any
 import polars as pl
 
 from ..names.gender import shipped_model
+from ..wordlists import english_words, read_lines
 from .lexicon import Lexicon
 from .spelling import Speller
-from .wordlists import english_words, read_lines
 
 _SLANG = Path(__file__).with_name("data") / "slang.txt"
 _REMEMBERED_TOKENS = 200_000

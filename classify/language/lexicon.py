@@ -15,8 +15,8 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from ..wordlists import read_sections
 from .liwc import read_dic
-from .wordlists import read_sections
 
 _EMOJI_VARIANT = r"[\x{FE0E}\x{FE0F}\p{Emoji_Modifier}]"
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,7 +24,7 @@ from .file import bundled_model
 from .folds import assign_folds, author_groups, can_split, remember_folds
 from .known_words import KnownWords
 from .stack import Stack, borrow
-from .stacker import Stacker, Targets
+from .stacker import CALIBRATED, RAW, RIVAL, Stacker, Targets, WeightPrior
 from .svm import Decision, LinearSVM, Scaling, side_by_side
 
 INNER_FOLDS = 5
@@ -115,9 +115,11 @@ class FittedSVMs:
         # The bundled model may read posts in a language that these SVMs cannot, and the reverse.
         lent = [BUNDLED if source == Source.POSTS else source for source in borrowed]
         sources = [*(svm.source for svm in svms), *lent]
-        calibrated = np.arange(len(places)) >= len(svms)
+        read = {s: each.amount > 0 for s, each in zip(borrowed, held_out[len(svms) :], strict=True)}
+        priors = [_prior(*each, read) for each in zip(svms, held_out, strict=False)]
+        priors += [CALIBRATED] * len(borrowed)
         with threadpool_limits(1, "blas"):
-            stacker = Stacker.fit(held_out, sources, calibrated, self.targets)
+            stacker = Stacker.fit(held_out, sources, priors, self.targets)
         known = self.training_folds, self.known_words
         return Stack(self.classes.tolist(), svms, stacker, *known, borrowed, self.base)
 
@@ -125,6 +127,14 @@ class FittedSVMs:
         """Of the whole stack, on the users that each SVM left out."""
         predicted = stack.stacker.probabilities(self.held_out)[: len(self.labels)].argmax(axis=1)
         return float(balanced_accuracy_score(self.labels, predicted))
+
+
+def _prior(svm: LinearSVM, decision: Decision, read: Mapping[Source, np.ndarray]) -> WeightPrior:
+    """`read` tells whose evidence from each source the bundled model reads."""
+    sources = [Source.POSTS, Source.FOLLOWS] if svm.source == Source.ACTIVITY else [svm.source]
+    own = decision.amount > 0
+    shared = max(((own & read[each]).sum() for each in sources if each in read), default=0)
+    return RIVAL if shared > own.sum() / 2 else RAW
 
 
 def fit_svms(

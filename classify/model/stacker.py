@@ -13,6 +13,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
@@ -22,14 +23,25 @@ from .svm import Decision
 _KNOTS = 4
 """Weights are fitted at this many amounts, evenly spaced on a log scale, and interpolated."""
 
-# The prior, in units of log-likelihood. It matters only with a few hundred users or fewer.
 _STEP_SPREAD = 0.3
-_RAW_WEIGHT_SPREAD = 2.0
-_CALIBRATED_WEIGHT_SPREAD = 0.2
-_CALIBRATED_OFFSET_SPREAD = 0.12
-# Alone, and beside calibrated scores, on which a raw one must clearly improve to get any weight.
-_PRICES_OF_WEIGHT = 1.0, 8.0
-_RAW_OFFSET_SPREADS = 0.2, 0.04
+"""Of the prior on the change in a weight from one knot to the next."""
+
+
+class WeightPrior(NamedTuple):
+    """What is expected of a score's weight. It matters only with a few hundred users or fewer."""
+
+    mean: float
+    spread: float
+    price: float
+    """Of one unit of weight, in log-likelihood."""
+    offset_spread: float
+
+
+RAW = WeightPrior(0, 2.0, 1.0, 0.2)
+CALIBRATED = WeightPrior(1, 0.2, 0.0, 0.12)
+"""For a logit that another model has calibrated."""
+RIVAL = WeightPrior(0, 2.0, 8.0, 0.04)
+"""For a raw score from the same evidence as such a logit, on which it must clearly improve."""
 
 
 @dataclass(frozen=True)
@@ -72,13 +84,11 @@ class Stacker:
     def fit(
         decisions: Sequence[Decision],
         sources: Sequence[Hashable],
-        calibrated: np.ndarray,
+        priors: Sequence[WeightPrior],
         targets: Targets,
     ) -> Stacker:
-        """`calibrated` marks the scores that are logits already.
-
-        Rows beyond the targets are thinned copies of those users, which together count as much.
-        """
+        """Rows beyond the targets are thinned copies of those users, which count as much."""
+        table, calibrated = np.array(priors), np.array([each == CALIBRATED for each in priors])
         originals = len(targets.importance)
         targets = targets[np.arange(len(decisions[0].amount)) % originals]
         targets.importance[originals:] *= originals / (len(targets.importance) - originals)
@@ -103,7 +113,7 @@ class Stacker:
             weights[combination, used], offsets[combination, used] = _regress(
                 scores[rows][:, used],
                 nearness[rows][:, used],
-                calibrated[used],
+                table[used],
                 targets[rows],
             )
         return Stacker(bits, knots, weights / spreads, offsets)
@@ -148,15 +158,15 @@ def _nearness(decisions: Sequence[Decision], knots: np.ndarray) -> np.ndarray:
 
 
 def _regress(
-    scores: np.ndarray, nearness: np.ndarray, calibrated: np.ndarray, targets: Targets
+    scores: np.ndarray, nearness: np.ndarray, priors: np.ndarray, targets: Targets
 ) -> tuple[np.ndarray, np.ndarray]:
     from scipy.optimize import minimize  # Scoring has no need of it, and it is slow to import.
 
     _, svms, classes = scores.shape
     size = svms * _KNOTS
-    values = np.r_[np.repeat(calibrated, _KNOTS), np.zeros(size * classes)]
+    values = np.r_[np.repeat(priors[:, 0], _KNOTS), np.zeros(size * classes)]
     if len(np.unique(targets.likelihoods.argmax(axis=1))) == classes:
-        loss = loss_function(scores, nearness, calibrated, targets)
+        loss = loss_function(scores, nearness, priors, targets)
         bounds = [(0, None)] * size + [(None, None)] * (size * classes)
         values = minimize(loss, values, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-6).x
     return _split(values, svms)
@@ -168,15 +178,13 @@ def _split(values: np.ndarray, svms: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def loss_function(
-    scores: np.ndarray, nearness: np.ndarray, calibrated: np.ndarray, targets: Targets
+    scores: np.ndarray, nearness: np.ndarray, priors: np.ndarray, targets: Targets
 ) -> Callable[[np.ndarray], tuple[float, np.ndarray]]:
     """The penalised log loss with its gradient, of the weights and then the offsets."""
     users, svms, classes = scores.shape
     size = svms * _KNOTS
     importance, fixed = targets.for_equal_classes()
-    beside = int(calibrated.any())
-    offset_spread = np.where(calibrated, _CALIBRATED_OFFSET_SPREAD, _RAW_OFFSET_SPREADS[beside])
-    offset_spread = offset_spread[:, None, None]
+    offset_spread = priors[:, 3, None, None]
     near = nearness.reshape(users, size)
     scaled = (scores.transpose(2, 0, 1)[..., None] * nearness).reshape(classes * users, size)
 
@@ -187,7 +195,7 @@ def loss_function(
         joint = chances * targets.likelihoods.T
         totals = joint.sum(axis=0) + 1e-300
         errors = (chances - joint / totals) * importance
-        penalty, slope = _weight_prior(weights, calibrated[:, None], _PRICES_OF_WEIGHT[beside])
+        penalty, slope = _weight_prior(weights, priors)
         penalty += np.square(offsets / offset_spread).sum() / 2
         gradient = np.append(
             errors.ravel() @ scaled + slope.ravel(),
@@ -198,12 +206,10 @@ def loss_function(
     return loss
 
 
-def _weight_prior(
-    weights: np.ndarray, calibrated: np.ndarray, unit_price: float
-) -> tuple[float, np.ndarray]:
+def _weight_prior(weights: np.ndarray, priors: np.ndarray) -> tuple[float, np.ndarray]:
     """The penalty on weights that stray or jump between knots, and its gradient."""
-    steps, excess = np.diff(weights) / _STEP_SPREAD, weights - calibrated
-    price = ~calibrated * unit_price / _KNOTS
-    shrink = 1 / (np.where(calibrated, _CALIBRATED_WEIGHT_SPREAD, _RAW_WEIGHT_SPREAD) ** 2 * _KNOTS)
+    mean, spread, unit_price, _ = priors.T[..., None]
+    steps, excess = np.diff(weights) / _STEP_SPREAD, weights - mean
+    price, shrink = unit_price / _KNOTS, 1 / (spread**2 * _KNOTS)
     penalty = (price * weights + shrink * excess**2 / 2).sum() + np.square(steps).sum() / 2
     return penalty, price + shrink * excess - np.diff(steps, prepend=0, append=0) / _STEP_SPREAD

@@ -8,13 +8,15 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from .parsing import ENDING, LATIN, Words, read_words, split
-from .vocabulary import Vocabulary, joined
+from ..profiles.pronouns import without_pronouns
+from .parsing import ENDING, LATIN, Words, read_words, split, without_host
+from .vocabulary import Vocabulary, character_buckets, joined
 
 WEIGHTS = Path(__file__).parents[1] / "bundled" / "data" / "names.npz"
 FIELDS = ("name", "screen_name")
 BINS = 256
 """The number of weights that each of the `terms` has room for."""
+_LONGEST_NAME, _LONGEST_RUN = 64, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,8 @@ class NameModel:
     """`FIELDS` × `terms` × `BINS`."""
     field_weights: np.ndarray
     """One for each column of `field_terms`."""
+    spelling: np.ndarray
+    """The IDF and the weight of each bucket of `spelling_terms`."""
 
     def save(self, path: Path) -> None:
         np.savez(
@@ -33,6 +37,7 @@ class NameModel:
             ngrams=self.vocabulary.ngrams,
             term_weights=self.term_weights,
             field_weights=self.field_weights,
+            spelling=self.spelling,
         )
 
     def field_log_odds(self, texts: pl.Series) -> np.ndarray:
@@ -52,14 +57,34 @@ class NameModel:
 def shipped_model() -> NameModel:
     with np.load(WEIGHTS) as saved:
         vocabulary = Vocabulary(saved["keys"], saved["words"], saved["ngrams"])
-        return NameModel(vocabulary, saved["term_weights"], saved["field_weights"])
+        return NameModel(
+            vocabulary, saved["term_weights"], saved["field_weights"], saved["spelling"]
+        )
 
 
 def name_log_odds(users: pl.DataFrame, model: NameModel | None = None) -> np.ndarray:
     """Of female over male, for equally common classes. It is 0 where there is nothing to read."""
     model = model or shipped_model()
     found = field_terms(*(model.field_log_odds(users[field]) for field in FIELDS))
-    return np.sum([w * term for w, term in zip(model.field_weights, found, strict=True)], axis=0)
+    odds = np.sum([w * term for w, term in zip(model.field_weights, found, strict=True)], axis=0)
+    idf, weights = model.spelling
+    rows, buckets, values = spelling_terms(users, idf)
+    return odds + np.bincount(rows, values * weights[buckets], len(users))
+
+
+def spelling_terms(users: pl.DataFrame, idf: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The user, bucket and TF-IDF of each run of characters in the names of an account.
+
+    Emoji, digits and pet names tell something that no list of names knows. They were learned from
+    social media, so a name that comes without a handle, as in a register, has none of these terms.
+    """
+    accounts = users["screen_name"].str.contains(r"\p{L}").arg_true().to_numpy()
+    names = users[accounts].select("name", without_host(pl.col("screen_name")))
+    texts = without_pronouns(pl.concat(names.get_columns())).str.head(_LONGEST_NAME)
+    rows, buckets = character_buckets(texts.str.strip_chars(" _").str.to_lowercase(), _LONGEST_RUN)
+    rows, values = np.tile(accounts, 2)[rows], idf[buckets].astype(np.float64)
+    lengths = np.sqrt(np.bincount(rows, values**2, len(users)))
+    return rows, buckets, values / np.maximum(lengths, 1)[rows]
 
 
 def first_names_in(screen_names: pl.Series) -> pl.DataFrame:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from ..language.wordlists import read_sections
+from ..wordlists import read_sections
 from .gender import shipped_model
 from .vocabulary import STEPS, hashes
 

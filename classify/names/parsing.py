@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from ..language.wordlists import read_sections
 from ..profiles.pronouns import without_pronouns
 from ..profiles.text import unstyled
+from ..wordlists import read_sections
 from .folding import spaced_at_capitals, spelt
 from .vocabulary import Vocabulary, hashes
 

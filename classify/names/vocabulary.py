@@ -127,16 +127,22 @@ def ngram_buckets(words: pl.Series) -> tuple[np.ndarray, np.ndarray]:
     """The word and the bucket of each run of letters, in the word's own script and in Latin."""
     latin = romanised(words)
     foreign = (latin != words).arg_true()
-    codes, _, sizes = _code_points("<" + pl.concat([latin, words.gather(foreign)]) + ">")
+    rows, buckets = character_buckets(pl.concat([latin, words.gather(foreign)]), _LONGEST_NGRAM)
+    return np.r_[: len(words), foreign.to_numpy()][rows], buckets
+
+
+def character_buckets(texts: pl.Series, longest: int) -> tuple[np.ndarray, np.ndarray]:
+    """The text and the bucket of each run of characters, the text's two ends included."""
+    codes, _, sizes = _code_points(("<" + texts + ">").fill_null(""))
     owners = np.repeat(np.arange(len(sizes)), sizes)
     rows, buckets, grams = [], [], codes
-    for size in range(1, _LONGEST_NGRAM + 1):
+    for size in range(1, longest + 1):
         last = owners[size - 1 :]
         inside = owners[: len(last)] == last
         rows.append(last[inside])
         buckets.append(keys_of(grams[inside], NGRAM_BITS))
         grams = grams[:-1] * _BASE + codes[size:]
-    return np.r_[: len(words), foreign.to_numpy()][np.concatenate(rows)], np.concatenate(buckets)
+    return np.concatenate(rows), np.concatenate(buckets)
 
 
 def _code_points(words: pl.Series) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

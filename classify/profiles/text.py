@@ -8,7 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
-from ..language.wordlists import read_sections
+from ..wordlists import read_sections
 
 LETTERS = "a-zß-öø-ɏͰ-ӿ"
 """Of the alphabets that the word lists are in, for a character class. Patterns say where a word

@@ -11,7 +11,7 @@ from sklearn.svm import LinearSVC
 
 from entourage import api
 from entourage.classify.model import fitting
-from entourage.classify.model.stacker import Targets, loss_function
+from entourage.classify.model.stacker import CALIBRATED, RAW, RIVAL, Targets, loss_function
 from tests.support.people import even, people, trained
 
 
@@ -122,7 +122,7 @@ def test_the_stackers_gradient_is_that_of_its_loss(classes, doubt):
     loss = loss_function(
         random.normal(size=(users, svms, classes)),
         random.random((users, svms, knots)),
-        np.array([True, False, False]),
+        np.array([CALIBRATED, RAW, RIVAL]),
         Targets(np.eye(classes)[np.arange(users) % classes] + doubt, random.random(users)),
     )
     values = random.random(svms * knots * (1 + classes))

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from entourage import api
 from entourage.classify.data import builder
 from entourage.classify.data.text import Text
-from entourage.classify.features.ngrams import packed_ngrams, unpacked
+from entourage.classify.features.terms import packed_ngrams, unpacked
 from entourage.classify.language.tokens import TOKEN_PATTERN
 from tests.support.people import even, posts_of
 

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from entourage.classify.model.file import BUNDLED_MODEL, bundled_model
-from training.bundled import FEWEST_USERS
+from training import FEWEST_USERS
 
 
 def learned_terms():

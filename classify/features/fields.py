@@ -7,10 +7,9 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from ..data.text import Text
-from ..features.ngrams import token_ngrams
-from ..features.terms import Terms
 from ..matrices import encode, links, positions, renumbering
-from .text import DOMAIN, HANDLE, LINK, unstyled
+from ..profiles.text import DOMAIN, HANDLE, LINK, unstyled
+from .terms import Terms, token_ngrams
 
 Counts = tuple[csr_array, pl.Series]
 """Users × terms, and those terms."""

@@ -3,6 +3,7 @@
 An SVM finds organisations. Word lists find the other kinds, which no training data has.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -13,19 +14,21 @@ import polars as pl
 from scipy.sparse import csr_array, hstack
 from scipy.special import expit
 
+from ...core.attributes import Kind
 from ..features.terms import Terms
 from ..matrices import encode_unordered
 from ..names.folding import folded, spelt
 from ..names.parsing import without_host
-from .person_features import (
+from ..options import Basis
+from ..profiles.pronouns import declared_gender
+from ..profiles.text import END, LETTERS, START, any_of, unstyled, word_lists
+from .features import (
     ORGANISATION_WORDS,
     Profiles,
     cut_at_capitals,
     without_afterthought,
     word_frequencies,
 )
-from .pronouns import declared_gender
-from .text import END, LETTERS, START, any_of, unstyled, word_lists
 
 WEIGHTS = Path(__file__).parents[1] / "bundled" / "data" / "persons.npz"
 FIELDS = ("name", "screen_name", "bio")
@@ -38,6 +41,10 @@ _PLAIN_PERSON, _LISTED = 0.01, 0.99
 _BATCH = 50_000
 _COMMON_NAME = 4.0
 """The log of the number of people who must bear a word for it to count as a first name."""
+_CLASS_NAMES = {
+    Basis.BOT: r"(?i)^bots?$",
+    Basis.NOT_A_PERSON: r"(?i)^(?:bots?$|orgs?$|brand|organi[sz]|compan|business|institution)",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +81,31 @@ class PersonModel:
 @cache
 def shipped_model() -> PersonModel:
     return PersonModel.load(WEIGHTS)
+
+
+def reason_left_out(users: pl.DataFrame, waived: Collection[str] = ()) -> pl.Series:
+    """Null for a person. `stored_kind` is the store's word, and wins over a profile's look."""
+    kind = pl.col("stored_kind")
+    not_a_person = (kind != Kind.PERSON.value).fill_null(pl.Series(is_not_a_person(users)))
+    reason = (
+        pl.when("is_bot")
+        .then(pl.lit(Basis.BOT.value))
+        .when(not_a_person)
+        .then(pl.lit(Basis.NOT_A_PERSON.value))
+    )
+    return users.select(pl.when(~reason.is_in(list(waived))).then(reason)).to_series()
+
+
+def learned_exclusions(users: pl.DataFrame, labels: np.ndarray) -> list[str]:
+    """The reasons that a class such as `brand` stands for, by its name or most of its members."""
+    members = pl.DataFrame({"label": labels.tolist(), "reason": reason_left_out(users)})
+    label, learned = pl.col("label"), []
+    for basis, names in _CLASS_NAMES.items():
+        mostly = pl.col("reason").eq_missing(basis.value).mean().over(label) > 0.5
+        stands_for = label.str.contains(names) | (mostly & ~label.is_in(["female", "male"]))
+        if members.select(stands_for.any()).item():
+            learned.append(basis.value)
+    return learned
 
 
 def p_not_a_person(users: pl.DataFrame, model: PersonModel | None = None) -> np.ndarray:

@@ -10,14 +10,21 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from ..data.text import Text
+from ..features.fields import (
+    Counts,
+    as_text,
+    character_counts,
+    known_counts,
+    without_addresses,
+    word_counts,
+)
 from ..features.terms import Terms
 from ..matrices import ABSENT, incidence
 from ..names.folding import spelt
 from ..names.gender import shipped_model
 from ..names.parsing import without_host
 from ..names.vocabulary import hashes
-from .terms import Counts, as_text, character_counts, known_counts, without_addresses, word_counts
-from .text import any_of, unstyled, word_lists
+from ..profiles.text import any_of, unstyled, word_lists
 
 NAME, HANDLE, BIO = 1, 2, 4
 """The fields, as bits. The sum of those that a user has is their `view`."""

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from entourage.classify.exclusions import reason_left_out
-from entourage.classify.profiles.persons import (
+from entourage.classify.persons.detection import (
     WEIGHTS,
     PersonModel,
     is_not_a_person,
     p_not_a_person,
+    reason_left_out,
     shipped_model,
 )
 from tests.support.profiles import profile, profiles

@@ -1,0 +1,1 @@
+"""Whether an account is one person, and so can have a gender."""
