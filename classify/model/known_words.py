@@ -17,6 +17,7 @@ from ..matrices import renumbering
 
 EVERYDAY_WORDS = 1_000
 _OF_TYPICAL_SHARE = 0.6
+_TELLING_SHARE = 0.3
 _MOST_LANGUAGES = 5
 _FEWEST_WRITERS = 20
 _LEAST_PART = 0.02
@@ -27,7 +28,7 @@ _LEAST_PART = 0.02
 class KnownWords:
     words: pl.Series
     least_share: float
-    """Of a user's words. It is near 0 for a script without spaces, whose words rarely recur."""
+    """Of a user's words. It is 0 for a script without spaces, whose words rarely recur."""
 
     @staticmethod
     def learn(text: Text) -> KnownWords:
@@ -43,7 +44,8 @@ class KnownWords:
             commonest = np.argsort(-users, kind="stable")[:EVERYDAY_WORDS]
             known[commonest[users[commonest] > 1]] = True
             hits = counts @ known
-            least_share = _OF_TYPICAL_SHARE * float(np.median(hits[writers] / totals[writers]))
+            typical = float(np.median(hits[writers] / totals[writers]))
+            least_share = _OF_TYPICAL_SHARE * typical * (typical >= _TELLING_SHARE)
             unread = writers[~_is_readable(hits, totals, least_share)[writers]]
             if len(unread) < max(_FEWEST_WRITERS, _LEAST_PART * len(writers)):
                 break
@@ -62,6 +64,4 @@ def is_word(tokens: pl.Series) -> np.ndarray:
 
 
 def _is_readable(hits: np.ndarray, totals: np.ndarray, least_share: float) -> np.ndarray:
-    # A short post can miss the everyday words by chance, so it is allowed one standard error.
-    chance = np.sqrt(totals * least_share * (1 - least_share))
-    return (totals > 0) & (hits >= np.maximum(least_share * totals - chance, least_share - 0.1))
+    return (totals > 0) & (hits >= least_share * totals)
