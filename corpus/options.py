@@ -25,7 +25,7 @@ CorpusSource: TypeAlias = Union[
 _COLUMNS = [
     *("user", "platform", "screen_name", "name", "bio", "pronouns", "followers", "following"),
     *("is_bot", "gender", "text", "id", "created_at", "is_repost", "handle", "verified"),
-    "wikidata",
+    *("wikidata", "location", "first_name", "last_name"),
 ]
 
 

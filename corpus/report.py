@@ -19,7 +19,7 @@ class TableRead:
     columns: Mapping[str, str]
     """Our name for a column, then the file's. Empty for a platform's own format."""
     labels: tuple[str, ...]
-    """The file's own columns that are kept with its users."""
+    """The file's own columns that are kept with its users or posts."""
     unused_columns: tuple[str, ...]
 
 

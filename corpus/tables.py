@@ -21,6 +21,7 @@ USERS = pl.Schema(
         "name": pl.String,
         "bio": pl.String,
         "pronouns": pl.String,
+        "location": pl.String,
         "followers": pl.Int64,
         "following": pl.Int64,
         "is_bot": pl.Boolean,
@@ -131,9 +132,9 @@ class Corpus:
     """Users, what they wrote, whom they follow, and what is known of the followed accounts.
 
     ``users`` has one row for every user that any table names, and any further columns as text.
-    ``platform`` and ``is_repost`` are never null. A repost's text starts with ``RT @author:``
-    where the author is known. Posts are lazy because they may not fit in memory: read them through
-    ``batches``.
+    So has ``posts``. ``platform`` and ``is_repost`` are never null. A repost's text starts with
+    ``RT @author:`` where the author is known. Posts are lazy because they may not fit in memory:
+    read them through ``batches``.
     """
 
     users: pl.DataFrame

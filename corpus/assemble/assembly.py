@@ -22,7 +22,7 @@ from .conversion import Conversion
 from .follows import FollowFile, FollowPairs
 from .users import UserKeys, UserRows, joined
 
-_PROFILE = {*USERS, "handle"} - {"user"}
+_PROFILE = {*USERS, "handle", "first_name", "last_name"} - {"user"}
 _PLATFORM = pl.Enum(list(PLATFORMS))
 _MOST_LABELS_BESIDE_POSTS = 12
 _RUN_POSTS = 100_000
@@ -36,17 +36,20 @@ class _OpenTable:
     header: list[str]
     layout: Layout
     dates: DateReader
+    others: list[str]
+    """The file's own columns, which are kept."""
     labels: list[str]
+    """Those of them that describe users."""
 
     def describe(self, chunk: Chunk) -> TableRead:
-        origin, used = chunk.origin, {*self.layout.columns.values(), *self.labels}
+        origin, used = chunk.origin, {*self.layout.columns.values(), *self.others}
         return TableRead(
             origin.name,
             origin.format,
             self.layout.table.value,
             len(chunk.lines),
             {} if origin.native else self.layout.columns,
-            tuple(self.labels),
+            tuple(self.others),
             () if origin.native else tuple(name for name in self.header if name not in used),
         )
 
@@ -119,7 +122,10 @@ class Assembly:
         origin = replace(chunk.origin, table=known.layout.table) if known else chunk.origin
         layout = layout_of(replace(chunk, origin=origin), self._plan)
         dates = known.dates if known else DateReader(self._options.day_first)
-        source = _OpenTable(len(self._origins), header, layout, dates, _labels(chunk, layout))
+        others = _other_columns(chunk, layout)
+        is_an_export = layout.table is Table.POSTS and len(others) > _MOST_LABELS_BESIDE_POSTS
+        labels = [] if is_an_export else others
+        source = _OpenTable(len(self._origins), header, layout, dates, others, labels)
         self._origins.append(chunk.origin)
         self._sources[chunk.origin] = source
         return source
@@ -165,8 +171,9 @@ class Assembly:
         platform = pl.lit(authors["platform"].first(), pl.String)
         if authors["platform"].n_unique() > 1:
             platform = pl.lit(conversion.profiles(users, [])["platform"])
+        others = (chunk.cells[name].cast(pl.String) for name in source.others)
         self._posts.add(
-            posts.with_columns(platform=platform.cast(_PLATFORM)),
+            posts.with_columns(*others, platform=platform.cast(_PLATFORM)),
             conversion.superseded_ids(posts["id"]),
             chunk.lines if chunk.origin.format == PAN else None,
         )
@@ -182,15 +189,13 @@ def _note_other_platforms(header: list[str], layout: Layout, notes: Notes) -> No
             )
 
 
-def _labels(chunk: Chunk, layout: Layout) -> list[str]:
-    """The file's own columns that may describe its users."""
+def _other_columns(chunk: Chunk, layout: Layout) -> list[str]:
     from_a_platform = chunk.origin.native and chunk.origin.format != PAN
     if from_a_platform or layout.table not in (Table.USERS, Table.POSTS):
         return []
-    used = layout.columns.values()
-    names = [name for name in chunk.cells.columns if name not in used and not name.startswith("_")]
-    is_an_export = layout.table is Table.POSTS and len(names) > _MOST_LABELS_BESIDE_POSTS
-    return [] if is_an_export else names
+    ours = (*POSTS, "platform") if layout.table is Table.POSTS else ()
+    taken = {*layout.columns.values(), *ours}
+    return [name for name in chunk.cells.columns if name not in taken and not name.startswith("_")]
 
 
 def _is_constant(cells: pl.Series, users: pl.Series) -> bool:
@@ -202,7 +207,7 @@ class _PostCollector:
     """Posts from every file, ending up once each, in their users' order."""
 
     def __init__(self) -> None:
-        self._spool = Spool(pl.Schema({**POSTS, "platform": _PLATFORM, "key": pl.UInt64}))
+        self._spool = Spool(pl.Schema({**POSTS, "platform": _PLATFORM, "_key": pl.UInt64}))
         self._superseded = [pl.Series(dtype=pl.String)]
 
     def add(self, posts: pl.DataFrame, superseded: pl.Series, places: pl.Series | None) -> None:
@@ -216,7 +221,7 @@ class _PostCollector:
             text=pl.when(~identified).then("text"),
             position=pl.lit(places, pl.Int64),
         )
-        self._spool.add(posts.with_columns(key=key.hash()))
+        self._spool.add(posts.with_columns(_key=key.hash()))
         self._superseded.append(superseded)
 
     def finish(self, users: pl.Series, keys: UserKeys, notes: Notes) -> pl.LazyFrame:
@@ -225,8 +230,8 @@ class _PostCollector:
         kept = Spool(POSTS)
         for _, run in runs_of_users(posts, users, _RUN_POSTS):
             latest = run.filter(~pl.col("id").is_in(superseded).fill_null(False))
-            distinct = latest.filter((pl.col("user").hash() ^ pl.col("key")).is_first_distinct())
+            distinct = latest.filter((pl.col("user").hash() ^ pl.col("_key")).is_first_distinct())
             notes.skip("earlier versions of edited posts", count=run.height - latest.height)
             notes.skip("repeated posts", count=latest.height - distinct.height)
-            kept.add(distinct.drop("key"))
+            kept.add(distinct.drop("_key"))
         return kept.lazy()

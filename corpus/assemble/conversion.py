@@ -107,7 +107,8 @@ class Conversion:
             "user": users,
             "platform": self._platform(address, users),
             "screen_name": address["handle"],
-            **{ours: cells.stripped(self._raw(ours)) for ours in ("name", "bio", "pronouns")},
+            "name": self._name(),
+            **{ours: cells.stripped(self._raw(ours)) for ours in ("bio", "pronouns", "location")},
             "followers": self._typed("followers", cells.counts, pl.Int64),
             "following": self._typed("following", cells.counts, pl.Int64),
             "is_bot": self._typed("is_bot", cells.flags, pl.Boolean),
@@ -171,6 +172,10 @@ class Conversion:
         if ours in self.layout.columns:
             return read(self.chunk.cells[self.layout.columns[ours]], self.chunk)
         return self._nulls(dtype)
+
+    def _name(self) -> pl.Series:
+        first, last = (cells.given(self._raw(ours)) for ours in ("first_name", "last_name"))
+        return cells.stripped(self._raw("name")).fill_null((first + " " + last).fill_null(first))
 
     def _times(self, dates: DateReader) -> pl.Series:
         if "clock" not in self.layout.columns:

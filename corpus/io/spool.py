@@ -16,7 +16,7 @@ from ...core.errors import writing_to
 MEMORY_BYTES = 96 << 20
 PART_BYTES = 32 << 20
 """How much of a corpus whose posts are scattered is sorted at a time."""
-_BYTES_BESIDE_TEXT = 80
+_BYTES_A_CELL = 16
 _CHUNK_ROWS = 100_000
 
 
@@ -34,8 +34,10 @@ class Spool:
         self._file: Any = None
 
     def add(self, frame: pl.DataFrame, part: int = 0) -> None:
+        """A frame may bring new columns, which are null in the others."""
+        self._schema = pl.Schema({**self._schema, **frame.schema})
         self._held[part].append(frame)
-        self._bytes += frame.estimated_size() + 16 * frame.height * frame.width
+        self._bytes += frame.estimated_size() + _BYTES_A_CELL * frame.height * frame.width
         if self._bytes > MEMORY_BYTES:
             self._spill()
 
@@ -45,8 +47,8 @@ class Spool:
             with self._lock:
                 self._file.seek(start)
                 data = self._file.read(size)
-            yield pl.read_ipc_stream(data)
-        yield from self._held[part]
+            yield self._widened(pl.read_ipc_stream(data))
+        yield from map(self._widened, self._held[part])
 
     def collect(self, part: int = 0) -> pl.DataFrame:
         return pl.concat([self._schema.to_frame(), *self.frames(part)])
@@ -71,6 +73,9 @@ class Spool:
         return register_io_source(scan, schema=self._schema)
 
     @writing_to()
+    def _widened(self, frame: pl.DataFrame) -> pl.DataFrame:
+        return pl.concat([self._schema.to_frame(), frame], how="diagonal")
+
     def _spill(self) -> None:
         # Made only now, so that a small corpus needs no writable folder.
         if self._file is None:
@@ -115,7 +120,8 @@ def _rank(order: pl.Enum) -> pl.Expr:
 
 def _sizes(posts: pl.LazyFrame, users: pl.Series) -> pl.DataFrame:
     """A row a user: how many posts and bytes, and where the first and last post are."""
-    weight = pl.col("text").str.len_bytes().cast(pl.Int64).fill_null(0) + _BYTES_BESIDE_TEXT
+    beside_text = _BYTES_A_CELL * len(posts.collect_schema())
+    weight = pl.col("text").str.len_bytes().cast(pl.Int64).fill_null(0) + beside_text
     sizes = (
         posts.select("user", bytes=weight)
         .with_row_index()

@@ -61,11 +61,8 @@ def read_or_refuse(content, name, lone="both"):
         corpus = read(content, name, lone)
         assert corpus.users.select(USERS.names()).schema == USERS
         assert corpus.users["user"].is_unique().all()
-        assert (corpus.posts.collect().schema, corpus.follows.schema, corpus.accounts.schema) == (
-            POSTS,
-            FOLLOWS,
-            ACCOUNTS,
-        )
+        assert (corpus.follows.schema, corpus.accounts.schema) == (FOLLOWS, ACCOUNTS)
+        assert corpus.posts.collect().select(POSTS.names()).schema == POSTS
         assert followed(corpus).height or not corpus.follows.height
         assert candidate_accounts(corpus).height or not corpus.accounts.height
 

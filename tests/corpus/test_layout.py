@@ -53,6 +53,27 @@ def test_posts_fill_users_with_what_does_not_change():
     assert "likes" not in corpus.users
 
 
+def test_other_columns_of_posts_are_kept(monkeypatch):
+    monkeypatch.setattr("entourage.corpus.io.spool.MEMORY_BYTES", 10)
+    write("c/a.csv", "user,text,topic,key\nada,hi,rain,1\nbo,yo,sun,2\nada,oh,sun,3")
+    write("c/b.csv", "user,text,wave\nbo,again,2")
+    assert rows(read_corpus("c").posts, "user", "topic", "key", "wave") == [
+        ("ada", "rain", "1", None),
+        ("ada", "sun", "3", None),
+        ("bo", "sun", "2", None),
+        ("bo", None, None, "2"),
+    ]
+
+
+def test_a_name_in_two_columns_and_a_location():
+    table = "twitter,First name,Surname,Location\na1,Ada,King,she/her\nb2,Bo,,\nc3,,Ross,Leeds"
+    assert rows(read(table).users, "name", "location") == [
+        ("Ada King", "she/her"),
+        ("Bo", None),
+        (None, "Leeds"),
+    ]
+
+
 def test_a_table_from_twarc_csv():
     corpus = read(
         "id,text,author_id,author.username,retweeted_username,edit_history_tweet_ids,__twarc.version\n"

@@ -11,7 +11,7 @@ import xlsxwriter
 from entourage.corpus.follows import candidate_accounts
 from entourage.corpus.options import ReadOptions
 from entourage.corpus.reading import read_corpus
-from tests.support.files import contents, lines, read, refusal, rows, write
+from tests.support.files import lines, read, refusal, rows, write
 
 POSTS = "user,text\nada,hi\n"
 
@@ -179,7 +179,7 @@ def test_a_short_year_that_may_come_first_is_asked_about():
 def test_json_as_pandas_saves_it(orient):
     frame = pd.DataFrame({"user": ["ada", "bo"], "text": ["hi", "yo"]})
     text = json.dumps(frame.to_dict("list")) if orient == "list" else frame.to_json(orient=orient)
-    assert contents(read(text, "a.json"))[1:] == contents(read_corpus(frame))[1:]
+    assert rows(read(text, "a.json").posts, "user", "text") == [("ada", "hi"), ("bo", "yo")]
 
 
 def test_another_tools_posts_are_not_taken_for_xs():
