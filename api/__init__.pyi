@@ -13,6 +13,8 @@ from .classify import read_model as read_model
 from .classify import save_model as save_model
 from .classify import write_features as write_features
 from .classify import write_predictions as write_predictions
+from .collection import Collection as Collection
+from .collection import collect as collect
 from .corpus import Corpus as Corpus
 from .corpus import Inspection as Inspection
 from .corpus import inspect as inspect
@@ -23,6 +25,7 @@ from .edit import forget as forget
 from .enrichment import doctor as doctor
 from .enrichment import enrich as enrich
 from .example.demo import demo as demo
+from .options import COLLECTING_PACE as COLLECTING_PACE
 from .options import DIMENSIONS as DIMENSIONS
 from .options import FACETS as FACETS
 from .options import PLATFORMS as PLATFORMS

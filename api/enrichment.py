@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Sequence
 from datetime import timedelta
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ..core import defaults
@@ -92,9 +93,11 @@ def doctor(
     sparql_endpoint: str | None = None,
     wikidata_api: str | None = None,
     wikipedia_api: str | None = None,
+    bluesky_api: str | None = None,
 ) -> list[HealthCheck]:
     """Check the store, the contact and each service, and time the real queries on one item."""
-    from ..enrich.doctor import check_set_up
+    from ..enrich.doctor import IMPATIENT, check_set_up, run_check
+    from .collection import check_bluesky, named_bluesky
 
     sources = choose_sources(
         contact=contact,
@@ -102,4 +105,9 @@ def doctor(
         wikidata_api=wikidata_api,
         wikipedia_api=wikipedia_api,
     )
-    return check_set_up(db, sources)
+    checks = check_set_up(db, sources)
+    # Somebody with a query service of their own has not asked for a public one to be contacted.
+    if named_bluesky(bluesky_api) or sources.wikidata == defaults.SPARQL_ENDPOINT:
+        ask = partial(check_bluesky, bluesky_api, contact, IMPATIENT)
+        checks.append(run_check("Bluesky", ask, required=bool(bluesky_api)))
+    return checks

@@ -1,5 +1,7 @@
 """What a call can be given, and what it can raise. `--help` loads these, so they stay light."""
 
+from ..collect.settings import COLLECTING_PACE as COLLECTING_PACE
+from ..collect.settings import Whom as Whom
 from ..core.attributes import FACETS as FACETS
 from ..core.errors import EnrichError as EnrichError
 from ..core.errors import InputError as InputError

@@ -6,6 +6,7 @@ import sys
 from .harness import DATA
 
 BENCHMARKS = (
+    "collect",
     "enrichment",
     "dump",
     "pronouns",

@@ -17,6 +17,7 @@ WORK = ROOT / "benchmarks" / "work"
 ENTOURAGE = Path(sys.executable).with_name("entourage")
 
 # A benchmark that forgets an option must not reach the real services.
+os.environ["ENTOURAGE_BLUESKY_API"] = "http://127.0.0.1:9"
 os.environ["ENTOURAGE_SPARQL_ENDPOINT"] = "http://127.0.0.1:9/sparql"
 os.environ["ENTOURAGE_WIKIDATA_API"] = "http://127.0.0.1:9/w/api.php"
 os.environ["ENTOURAGE_WIKIPEDIA_API"] = "http://127.0.0.1:9/api.php"

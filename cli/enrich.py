@@ -13,6 +13,7 @@ from ..api.options import Pace, ReadOptions
 from ..core import defaults
 from ..core.platforms import MIN_FOLLOWERS
 from .options import (
+    BlueskyApi,
     Contact,
     Db,
     Json,
@@ -224,6 +225,7 @@ def doctor(
     sparql_endpoint: SparqlEndpoint = None,
     wikidata_api: WikidataApi = None,
     wikipedia_api: WikipediaApi = None,
+    bluesky_api: BlueskyApi = None,
     json: Json = False,
 ) -> None:
     """Check the store, the contact and the services, and time the real queries.
@@ -237,6 +239,7 @@ def doctor(
         sparql_endpoint=sparql_endpoint,
         wikidata_api=wikidata_api,
         wikipedia_api=wikipedia_api,
+        bluesky_api=bluesky_api,
     )
     if json:
         print_json(checks)

@@ -16,7 +16,7 @@ from ..core.errors import (
     naming_flags,
 )
 from ..export.atomic import cleaning_up_on_sigterm
-from . import audience, celebrities, classify, corpus, demo, edit, enrich, explore
+from . import audience, celebrities, classify, collect, corpus, demo, edit, enrich, explore
 from .options import Db
 from .output import printable, start_logging
 
@@ -28,7 +28,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (demo, corpus, enrich, celebrities, explore, edit, classify, audience):
+for module in (demo, collect, corpus, enrich, celebrities, explore, edit, classify, audience):
     app.add_typer(module.app)
 
 

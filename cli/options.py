@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeAlias
 import typer
 
 from ..api import ReadOptions, Table
-from ..core.defaults import SPARQL_ENDPOINT, STORE_URL, STORE_VARIABLE, WIKIPEDIA_API
+from ..core.defaults import BLUESKY_API, SPARQL_ENDPOINT, STORE_URL, STORE_VARIABLE, WIKIPEDIA_API
 from ..core.errors import InputError
 from ..core.platforms import DEFAULT_PLATFORM, PLATFORMS
 
@@ -36,7 +36,7 @@ Contact = Annotated[
     typer.Option(
         metavar="ADDRESS",
         envvar="ENTOURAGE_CONTACT",
-        help="Your e-mail address or web page, which Wikimedia asks of every client.",
+        help="Your e-mail address or web page, sent with every request. Wikimedia requires it.",
     ),
 ]
 # The API reads these two variables itself, since an offline run must ignore them.
@@ -51,6 +51,12 @@ WikipediaApi = Annotated[
     str | None,
     typer.Option(
         metavar="URL", help=f"Wikipedia's API. Default: $ENTOURAGE_WIKIPEDIA_API or {WIKIPEDIA_API}"
+    ),
+]
+BlueskyApi = Annotated[
+    str | None,
+    typer.Option(
+        metavar="URL", help=f"Bluesky's AppView. Default: $ENTOURAGE_BLUESKY_API or {BLUESKY_API}"
     ),
 ]
 

@@ -10,7 +10,7 @@ from .errors import InputError
 
 RECORD_FILE = "collection.json"
 RECORD_MARK = "collected_by"
-"""The record's first key, which tells it from other files of that name."""
+"""The key that tells the record from other files of that name."""
 AUDIENCE = "audience"
 """The users' column that names the accounts for which each was drawn."""
 BETWEEN_AUDIENCES = " + "

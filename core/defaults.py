@@ -15,3 +15,10 @@ SHIPPED_CATEGORIES = "default"
 TARGET = "gender"
 FOLDS = 10
 MOST_COLUMNS = 200
+
+BLUESKY_API = "https://public.api.bsky.app"
+BLUESKY_REQUESTS_PER_MINUTE = 600
+"""None is published for that host. This is the limit of Bluesky's data servers."""
+SAMPLE = 1000
+POSTS = 100
+FOLLOWS = 1000

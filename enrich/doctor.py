@@ -16,7 +16,7 @@ from .sources.query_service import QueryService
 from .sources.wikimedia import user_agent
 from .sources.wikipedia_api import WikipediaApi
 
-_IMPATIENT = Pace(timeout=20, patience=10, attempts=1)
+IMPATIENT = Pace(timeout=20, patience=10, attempts=1)
 _WELL_KNOWN_ITEM = "Q42"
 
 
@@ -30,7 +30,7 @@ class HealthCheck:
 
 
 def check_set_up(db: PathSource | None, sources: SourceOptions) -> list[HealthCheck]:
-    budget = Budget(_IMPATIENT, Clock())
+    budget = Budget(IMPATIENT, Clock())
 
     def store() -> str:
         nonlocal budget
@@ -56,15 +56,17 @@ def check_set_up(db: PathSource | None, sources: SourceOptions) -> list[HealthCh
             return f"{api.name} answers"
 
     with ExitStack() as stack:
-        agent = _check("Contact", lambda: user_agent(sources.contact, "requests"))
+        agent = run_check("Contact", lambda: user_agent(sources.contact, "requests"))
         checks = [
-            _check("Store", store),
+            run_check("Store", store),
             agent,
-            _check("Query service", query_service),
-            _check("Wikipedia", lambda: action_api(WikipediaApi, sources.wikipedia)),
+            run_check("Query service", query_service),
+            run_check("Wikipedia", lambda: action_api(WikipediaApi, sources.wikipedia)),
         ]
         if url := sources.wikidata_api:
-            checks.append(_check("Entity API", lambda: action_api(EntityApi, url), required=False))
+            checks.append(
+                run_check("Entity API", lambda: action_api(EntityApi, url), required=False)
+            )
         return checks
 
 
@@ -86,7 +88,7 @@ def _time_queries(service: QueryService, clock: Clock) -> str:
     )
 
 
-def _check(name: str, attempt: Callable[[], str], *, required: bool = True) -> HealthCheck:
+def run_check(name: str, attempt: Callable[[], str], *, required: bool = True) -> HealthCheck:
     try:
         return HealthCheck(name, True, attempt(), required)
     except (InputError, StoreError, ServiceError) as error:

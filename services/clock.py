@@ -40,6 +40,12 @@ class Clock:
         if seconds >= self.remaining:
             raise TimeIsUp
         time.sleep(seconds)
+        if self._deadline == -math.inf:
+            raise TimeIsUp
+
+    def stop(self) -> None:
+        """End the run for every thread, at its next wait."""
+        self._deadline = -math.inf
 
     def pause(self) -> None:
         """Between two looks at something that another worker holds."""

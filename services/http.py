@@ -6,10 +6,11 @@ from collections.abc import Callable, Mapping
 from email.utils import parsedate_to_datetime
 from functools import partial
 from http import HTTPStatus
+from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
-from ..core.errors import InputError
+from ..core.errors import InputError, option
 
 if TYPE_CHECKING:
     from requests import Session
@@ -20,6 +21,7 @@ _THROTTLED = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE)
 _REFUSED = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
 _GONE = (HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED, HTTPStatus.GONE)
 _MARKUP = re.compile(r"<(style|script)\b[^<]*|<[^<>]*>")
+_CONTACT = re.compile(r"[^\s@]+@[^\s@]+\.\w+|https?://\S+\.\S+")
 _SURELY_A_DATE = 10**9
 """RateLimit-Reset holds seconds since 1970 on some servers, and seconds from now on others."""
 
@@ -87,6 +89,16 @@ def endpoint_name(url: str, what: str) -> str:
     if not (parts and usable) or "@" in parts.netloc or not re.fullmatch(r"[!-~]+", url):
         raise InputError(f"{what} must be an http or https URL, with no user name or password.")
     return parts._replace(query="", fragment="").geturl()
+
+
+def agent_header(contact: str | None, library: str) -> str:
+    """The User-Agent, in the form that Wikimedia's policy asks for."""
+    if contact and not (_CONTACT.search(contact) and contact.isprintable()):
+        raise InputError(
+            f"{option('contact')} {contact!r} is not an e-mail address or a URL, on one line."
+        )
+    operator = f" ({quote(contact.strip(), safe=' @:/;,+?=&#%<>')})" if contact else ""
+    return f"entourage-bot/{version('entourage')}{operator} {library}/{version(library)}"
 
 
 def exchange(session: "Session", method: str, url: str, timeout: float, **request: Any) -> Reply:

@@ -61,6 +61,7 @@ class Service:
         self._advice, self._longest_gap, self._slow_reply = advice, longest_gap, slow_reply
         self._gap, self._answers = 0.0, 0
         self._was_reached = False
+        self._noticed_until = 0.0
         self._last_fault: Fault | None = None
 
     def call(self, request: Callable[[float], R]) -> R:
@@ -174,7 +175,9 @@ class Service:
                 f"{self.name} has asked for no requests for another {_spelled(seconds)}. "
                 "A run after that carries on from here."
             )
-        if seconds >= _WAIT_WORTH_A_NOTICE:
+        # Threads that sit out one wait together say so once.
+        if seconds >= _WAIT_WORTH_A_NOTICE and self._clock.time() >= self._noticed_until:
+            self._noticed_until = self._clock.time() + seconds
             logger.info("Waiting %s until %s may be asked again", _spelled(seconds), self.name)
         try:
             self._clock.sleep(seconds)

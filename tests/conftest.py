@@ -11,6 +11,7 @@ from entourage.cli.main import main
 from tests.support.availability import unavailable
 
 pytest_plugins = [
+    "tests.support.bluesky.fixtures",
     "tests.support.browser",
     "tests.support.cast",
     "tests.support.databases",
@@ -23,6 +24,7 @@ settings.load_profile("quick")
 # No test may reach the real services, even through a child process or a forgotten option.
 for name in [name for name in os.environ if name.startswith("ENTOURAGE_")]:
     del os.environ[name]
+os.environ["ENTOURAGE_BLUESKY_API"] = "http://127.0.0.1:9"
 os.environ["ENTOURAGE_SPARQL_ENDPOINT"] = "http://127.0.0.1:9/sparql"
 os.environ["ENTOURAGE_WIKIDATA_API"] = "http://127.0.0.1:9/w/api.php"
 os.environ["ENTOURAGE_WIKIPEDIA_API"] = "http://127.0.0.1:9/api.php"

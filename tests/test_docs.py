@@ -15,6 +15,8 @@ from entourage import api
 from entourage.api.example.demo import write_example
 from entourage.cli.main import app
 from tests.support import servers
+from tests.support.bluesky.network import village
+from tests.support.bluesky.stand_in import StandIn, serving
 from tests.support.wikidata import as_rdf
 
 ROOT = Path(__file__).parents[1]
@@ -30,15 +32,25 @@ def blocks(page):
 
 @pytest.fixture(scope="module")
 def example(tmp_path_factory, wiki):
-    """The example's folder with a store, and both services on loopback holding its facts."""
+    """The example's folder with a store, and every service on loopback."""
     folder = tmp_path_factory.mktemp("example")
     write_example(folder)
     dumps = {"wikidata_dump": folder / "wikidata.json", "wikipedia_dump": folder / "wikipedia.xml"}
     api.enrich(folder / "accounts.csv", db=folder / "entourage.db", **dumps)
     rdf = tmp_path_factory.mktemp("rdf") / "wikidata.nt"
     rdf.write_text(as_rdf(json.loads(dumps["wikidata_dump"].read_bytes())), encoding="utf-8")
-    with servers.oxigraph(rdf) as endpoint:
-        yield folder, {"ENTOURAGE_SPARQL_ENDPOINT": endpoint, "ENTOURAGE_WIKIPEDIA_API": wiki.api}
+    with (
+        servers.oxigraph(rdf) as endpoint,
+        serving(StandIn(village("nasa.gov", "esa.int"))) as bluesky,
+    ):
+        yield (
+            folder,
+            {
+                "ENTOURAGE_BLUESKY_API": bluesky.url,
+                "ENTOURAGE_SPARQL_ENDPOINT": endpoint,
+                "ENTOURAGE_WIKIPEDIA_API": wiki.api,
+            },
+        )
 
 
 @pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)

@@ -13,7 +13,7 @@ from ..io.files import InputFile
 
 
 def is_record(file: InputFile) -> bool:
-    return file.path.name == RECORD_FILE and RECORD_MARK.encode() in file.start(64)
+    return file.path.name == RECORD_FILE and f'"{RECORD_MARK}"'.encode() in file.start(1 << 20)
 
 
 def read_record(file: InputFile) -> Collection:

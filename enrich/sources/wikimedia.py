@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Callable, Mapping
-from importlib.metadata import version
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 import orjson
 
@@ -15,6 +14,7 @@ from ...services.http import (
     Refused,
     Throttled,
     TooLarge,
+    agent_header,
     endpoint_name,
     exchange,
     raise_for_status,
@@ -25,7 +25,6 @@ from ...services.service import Service
 ACTION_API_BATCH = 50
 """The most titles or ids that a request may name."""
 
-_CONTACT = re.compile(r"[^\s@]+@[^\s@]+\.\w+|https?://\S+\.\S+")
 _WIKIMEDIA = re.compile(r"(^|\.)(wikidata|wikipedia|wikimedia)\.org\.?$")
 _ABOUT_THE_AGENT = re.compile(r"user.?agent|\bUA\b", re.IGNORECASE)
 _ABOUT_A_BAN = re.compile(r"\bban(ned)?\b|too many|rate.?limit|throttl", re.IGNORECASE)
@@ -36,19 +35,14 @@ _REFUSALS = ("readapidenied", "permissiondenied", "blocked")
 
 
 def user_agent(contact: str | None, library: str) -> str:
-    """In the form that Wikimedia's policy asks for."""
+    """Wikimedia's policy makes the contact a must."""
     if not contact:
         raise InputError(
             "Wikimedia asks every client for its operator's contact. Give your own e-mail address "
             f"or web page with {option('contact')} or ENTOURAGE_CONTACT, or work offline with "
             f"{option('wikidata_dump')}."
         )
-    if not (_CONTACT.search(contact) and contact.isprintable()):
-        raise InputError(
-            f"{option('contact')} {contact!r} is not an e-mail address or a URL, on one line."
-        )
-    as_text = quote(contact.strip(), safe=" @:/;,+?=&#%<>")
-    return f"entourage-bot/{version('entourage')} ({as_text}) {library}/{version(library)}"
+    return agent_header(contact, library)
 
 
 def is_wikimedia(url: str) -> bool:

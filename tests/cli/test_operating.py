@@ -59,10 +59,10 @@ def test_bad_usage_makes_no_request_and_no_store(entourage, endpoint, options, c
     assert not Path("entourage.db").exists()
 
 
-def test_doctor_times_the_real_queries(entourage, endpoint, wikipedia, entities):
+def test_doctor_times_the_real_queries(entourage, endpoint, wikipedia, entities, bluesky):
     entities.fault = entity_api([])
     options = ["doctor", "--sparql-endpoint", endpoint.url, "--wikipedia-api", wikipedia.url]
-    options += ["--wikidata-api", entities.url]
+    options += ["--wikidata-api", entities.url, "--bluesky-api", bluesky.url]
     without_contact = entourage(*options)
     assert (without_contact.status, endpoint.requests, wikipedia.requests) == (1, [], [])
 

@@ -1,4 +1,4 @@
-"""A proxy on loopback that records requests, and breaks replies as Wikimedia's services do."""
+"""A proxy on loopback that records requests, and breaks replies as real services do."""
 
 import gzip
 import json
@@ -6,10 +6,12 @@ import threading
 import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qs
 
 import requests
+
+from tests.support.servers import in_a_thread
 
 
 @dataclass
@@ -19,6 +21,8 @@ class Request:
     headers: dict
     started: float
     ended: float = 0
+    path: str = ""
+    """Of a GET, what follows the proxy's URL."""
 
     @property
     def text(self):
@@ -111,16 +115,20 @@ class Proxy:
         """Chooses a request's fault, or None to pass it on."""
         self._lock = threading.Lock()
 
-    def answer(self, body, headers):
-        form = {name: values[0] for name, values in parse_qs(body.decode()).items()}
+    def answer(self, body, headers, path=""):
+        fields = parse_qs(body.decode() or path.partition("?")[2])
+        form = {name: values[0] for name, values in fields.items()}
         with self._lock:
-            request = Request(len(self.requests) + 1, form, dict(headers), time.time())
+            request = Request(len(self.requests) + 1, form, dict(headers), time.time(), path=path)
             self.requests.append(request)
         fetched = []
 
         def real():
             if not fetched:
-                response = requests.post(self.upstream, form, headers={"Accept": headers["Accept"]})
+                method, accept = "GET" if path else "POST", {"Accept": headers["Accept"]}
+                response = requests.request(
+                    method, self.upstream + path, data=None if path else form, headers=accept
+                )
                 kept = {k: v for k, v in response.headers.items() if k.lower() in _PASSED_ON}
                 fetched.append(Reply(response.status_code, response.content, kept))
             return fetched[0]
@@ -139,9 +147,15 @@ def proxy_to(upstream):
     proxy = Proxy(upstream)
 
     class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send(proxy.answer(b"", self.headers, self.path.removeprefix("/service")))
+
         def do_POST(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            if reply := proxy.answer(body, self.headers):
+            self.send(proxy.answer(body, self.headers))
+
+        def send(self, reply):
+            if reply:
                 with suppress(ConnectionError):
                     self.send_response(reply.status)
                     for header in ({"Content-Length": len(reply.body)} | reply.headers).items():
@@ -149,13 +163,6 @@ def proxy_to(upstream):
                     self.end_headers()
                     self.wfile.write(reply.body)
 
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        proxy.url = f"http://127.0.0.1:{server.server_port}/service"
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            yield proxy
-        finally:
-            server.shutdown()
+    with in_a_thread(Handler) as url:
+        proxy.url = f"{url}/service"
+        yield proxy

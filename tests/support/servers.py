@@ -7,8 +7,10 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from contextlib import contextmanager
+from http.server import ThreadingHTTPServer
 from pathlib import Path
 
 MEDIAWIKI = Path(__file__).parents[2] / ".servers/mediawiki/usr/share/mediawiki"
@@ -29,6 +31,18 @@ def serving(command, port, **options):
             yield
         finally:
             process.terminate()
+
+
+@contextmanager
+def in_a_thread(handler):
+    """Yields the URL at which this process serves an HTTP request handler."""
+    quiet = type("Quiet", (handler,), {"log_message": lambda *_: None})
+    with ThreadingHTTPServer(("127.0.0.1", 0), quiet) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
 
 
 def _wait_for(port, process):

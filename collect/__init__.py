@@ -1,0 +1,1 @@
+"""From an account's handle to a corpus of its followers."""
