@@ -1,4 +1,5 @@
 from .annotation import annotate as annotate
+from .annotation import count_listed as count_listed
 from .annotation import write_annotated as write_annotated
 from .audiences import Audience as Audience
 from .audiences import Comparison as Comparison
@@ -38,6 +39,7 @@ from .options import ReadOptions as ReadOptions
 from .options import StoreError as StoreError
 from .options import Table as Table
 from .options import order_of as order_of
+from .outputs import check_output as check_output
 from .outputs import write_table as write_table
 from .profiles import Account as Account
 from .profiles import Profile as Profile

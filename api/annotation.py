@@ -1,20 +1,34 @@
 """An analyst's own list of accounts, with the store's attributes beside each row."""
 
+import logging
 import os
+from dataclasses import replace
 from pathlib import Path
+from typing import Unpack
 
 import polars as pl
 
 from ..core.attributes import Status
+from ..core.choices import Several
 from ..core.identity import AccountKey
 from ..core.platforms import MIN_FOLLOWERS, is_popular
 from ..corpus.options import ReadOptions, TableSource
 from ..corpus.reading import read_account_list
-from ..db.read import lookup
+from ..db.read import counts, listing, lookup
+from ..db.read.filters import (
+    AttributeFilters,
+    CheckedFilters,
+    Filters,
+    check_filters,
+    dimensions_of,
+)
+from ..db.statements import Rows
 from ..db.store import Database, Store, opened
 from ..export.tables import write_table
 from ..export.workbook import with_numbers
 from .outputs import check_table_output
+
+logger = logging.getLogger(__name__)
 
 _ROWS_A_BATCH = 20_000
 _PREFIX = "entourage_"
@@ -27,20 +41,42 @@ def annotate(
     min_followers: int = MIN_FOLLOWERS,
     reading: ReadOptions | None = None,
     db: Database = None,
+    **filters: Unpack[AttributeFilters],
 ) -> pl.DataFrame:
     """A file's or frame's own rows and columns, in order, then `status` and the attributes.
 
     `status` explains a blank: `not_popular` (by the list's own counts), `not_found`, `ambiguous`,
     `failed`, `not_yet_enriched` or `no_account`. An added column whose name the list already uses
-    starts with "entourage_".
+    starts with "entourage_". With filters, only the rows whose celebrity passes them are kept.
     """
+    checked = check_filters(Filters(**filters))
     with opened(db) as store:
         original, named = read_account_list(accounts, reading)
-        batches = list(named.iter_slices(_ROWS_A_BATCH)) or [named]
-        added = pl.concat(_looked_up(store, batch) for batch in batches)
+        added = _attributes(store, named)
+        kept = pl.lit(True) if checked == check_filters({}) else _passing(store, added, checked)
     added = added.with_columns(status=_explained(added["status"], named, min_followers))
     taken = {name.strip().casefold() for name in original.columns}
-    return original.hstack(added.rename(lambda name: _unused(name, taken)))
+    return original.hstack(added.rename(lambda name: _unused(name, taken))).filter(kept)
+
+
+def count_listed(
+    accounts: TableSource,
+    by: Several,
+    *,
+    reading: ReadOptions | None = None,
+    db: Database = None,
+    **filters: Unpack[Filters],
+) -> Rows:
+    """`count_rows` for the celebrities in a list. One with several accounts in it counts once."""
+    checked, dimensions = check_filters(filters), dimensions_of(by)
+    with opened(db) as store:
+        items = _attributes(store, read_account_list(accounts, reading)[1])["wikidata"]
+        if unmatched := items.null_count():
+            logger.info(
+                f"{unmatched:,} of the list's {len(items):,} rows match no celebrity in the store, "
+                "and are not counted."
+            )
+        return counts.count_by(store, _among(items, checked), dimensions)
 
 
 def write_annotated(
@@ -50,12 +86,30 @@ def write_annotated(
     min_followers: int = MIN_FOLLOWERS,
     reading: ReadOptions | None = None,
     db: Database = None,
+    **filters: Unpack[AttributeFilters],
 ) -> int:
     """Write `annotate`'s table in the format that the extension names, and count its rows."""
     check_table_output(output, accounts)
-    annotated = annotate(accounts, min_followers=min_followers, reading=reading, db=db)
+    annotated = annotate(accounts, min_followers=min_followers, reading=reading, db=db, **filters)
     is_workbook = Path(output).suffix.lower() == ".xlsx"
     return write_table(with_numbers(annotated) if is_workbook else annotated, output)
+
+
+def _attributes(store: Store, named: pl.DataFrame) -> pl.DataFrame:
+    batches = list(named.iter_slices(_ROWS_A_BATCH)) or [named]
+    return pl.concat(_looked_up(store, batch) for batch in batches)
+
+
+def _among(items: pl.Series, checked: CheckedFilters) -> CheckedFilters:
+    return replace(checked, items=set(items.drop_nulls()))
+
+
+def _passing(store: Store, added: pl.DataFrame, checked: CheckedFilters) -> pl.Series:
+    passing = listing.passing_items(store, _among(added["wikidata"], checked))
+    kept = added["wikidata"].is_in(passing)
+    if checked == check_filters({"needs_review": True}):
+        kept |= added["status"] == Status.AMBIGUOUS.value
+    return kept.fill_null(False)
 
 
 def _looked_up(store: Store, named: pl.DataFrame) -> pl.DataFrame:

@@ -9,10 +9,18 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ..core import defaults
+from ..core.choices import Several
 from ..core.platforms import MIN_FOLLOWERS
 from ..corpus.options import CorpusSource, PathSource, ReadOptions
 from ..db.store import Store
-from ..enrich.options import EnrichOptions, choose_sources, duration, read_mapping, whole_platforms
+from ..enrich.options import (
+    EnrichOptions,
+    choose_sources,
+    duration,
+    read_mapping,
+    read_properties,
+    whole_platforms,
+)
 from ..enrich.sources.wikimedia import user_agent
 from ..enrich.worker import GivenAccounts, RunSummary, sort_accounts, work
 from ..services.budget import Pace
@@ -42,6 +50,7 @@ def enrich(
     limit: int | None = None,
     max_time: timedelta | str | None = None,
     categories: PathSource | None = None,
+    properties: Several = None,
     max_unmatch: float = defaults.MAX_UNMATCH_PERCENT,
     pace: Pace | None = None,
     progress: Progress | None = None,
@@ -49,13 +58,14 @@ def enrich(
     """Queue the corpus's popular accounts, then process all that is pending or stale.
 
     The arguments are those of ``entourage enrich``. ``all_wikidata`` takes platforms' names; True
-    means those in ``reading.platform``. Bad input raises InputError, and a service that stays down
-    EnrichError; whatever was finished by then is kept.
+    means those in ``reading.platform``. ``properties`` is ``--property``. Bad input raises
+    InputError, and a service that stays down EnrichError; whatever was finished by then is kept.
     """
     clock = Clock(None if max_time is None else duration(max_time, "max_time", "seconds"), progress)
     reading = reading or ReadOptions()
     has_input = corpus is not None or bool(all_wikidata)
     named = (sparql_endpoint, wikidata_api, wikipedia_api, wikidata_dump, wikipedia_dump)
+    own_properties, drops_properties = read_properties(properties)
     options = EnrichOptions(
         sources=choose_sources(
             contact=contact,
@@ -72,7 +82,9 @@ def enrich(
         limit=limit,
         max_unmatch=max_unmatch,
         mapping=None if categories is None else read_mapping(categories, reading.encoding),
-        names_work=has_input or any(named),
+        properties=own_properties,
+        drops_properties=drops_properties,
+        names_work=has_input or any(named) or bool(properties),
     )
     if has_input and options.sources.urls:
         user_agent(options.sources.contact, "requests")

@@ -13,7 +13,7 @@ import typer
 
 from .. import api
 from ..api import DIMENSIONS, SORTS, Filters, ReadOptions
-from ..core.attributes import FACETS, value_rank
+from ..core.attributes import AFFILIATIONS, FACETS, value_rank
 from ..core.errors import InputError
 from ..core.platforms import MIN_FOLLOWERS, PLATFORMS
 from .options import Columns, Db, Encoding, Json, column_names
@@ -29,6 +29,7 @@ logger = logging.getLogger(__name__)
 _PRINTED_ROWS = 50
 _PREVIEWED = "status name kind age_bucket gender famous_for"
 _WIDE_TERMINAL = 120
+_VERY_WIDE_TERMINAL = 200
 _COLUMN_GAP = 3
 # A narrower terminal does without the columns in brackets.
 _LISTED = "name handles followers (kind) birth_year (age_bucket) gender famous_for (wikidata)"
@@ -39,6 +40,10 @@ _REVIEWED = (
 
 def _one_of(*names: str, values: Any, note: str = "") -> Any:
     return typer.Option(*names, metavar="A,B…", help=f"{', '.join(values)}{note}.")
+
+
+def _named(what: str) -> Any:
+    return typer.Option(metavar="A,B…", help=f"{what}, its Wikidata id, or unknown.")
 
 
 @app.command()
@@ -65,6 +70,9 @@ def celebrities(
         list[str] | None,
         typer.Option(metavar="A,B…", help="Words of an occupation's label, or its Wikidata id."),
     ] = None,
+    country: Annotated[list[str] | None, _named("A country's name")] = None,
+    party: Annotated[list[str] | None, _named("A party's name")] = None,
+    office: Annotated[list[str] | None, _named("Words of an office's name")] = None,
     min_followers: Annotated[
         int | None,
         typer.Option(min=0, help="At least this many. With --for: more than this is popular."),
@@ -93,7 +101,7 @@ def celebrities(
     for_file: Annotated[
         str | None,
         typer.Option(
-            "--for", metavar="FILE", help="Return this account list with the attributes added."
+            "--for", metavar="FILE", help="Add the attributes to this account list, or count it."
         ),
     ] = None,
     column: Columns = None,
@@ -117,6 +125,7 @@ def celebrities(
     entourage celebrities --gender female --famous-for Music,Acting --age-bucket 23-29
     entourage celebrities --count-by famous_for,gender
     entourage celebrities --for accounts.csv --output annotated.xlsx
+    entourage celebrities --for accounts.csv --count-by famous_for,age_bucket
     """
     born_from, born_to = _years(birth_year)
     filters = Filters(
@@ -127,6 +136,9 @@ def celebrities(
         age_bucket=age_bucket,
         famous_for=famous_for,
         occupation=occupation,
+        country=country,
+        party=party,
+        office=office,
         born_from=born_from,
         born_to=born_to,
         min_followers=min_followers,
@@ -135,33 +147,35 @@ def celebrities(
     )
     if output and json:
         raise InputError("Give --output or --json, not both. For a file of JSON, name it .jsonl.")
-    if for_file:
-        _refuse_filters(filters, sort, limit, count_by)
-        reading = ReadOptions(",".join(platform or ()) or None, column_names(column), encoding)
-        threshold = MIN_FOLLOWERS if min_followers is None else min_followers
-        _annotate(for_file, threshold, reading, output, json, db)
-    elif column or encoding != ReadOptions.encoding:
+    if not for_file and (column or encoding != ReadOptions.encoding):
         raise InputError("--column and --encoding say how to read the list that --for names.")
+    if (count_by or for_file) and (sort or limit is not None):
+        whole = "--count-by lists every group in order" if count_by else "--for keeps your order"
+        raise InputError(f"{whole}. Drop --sort and --limit.")
+    if for_file:
+        del filters["platform"]
+        reading = ReadOptions(",".join(platform or ()) or None, column_names(column), encoding)
+        if count_by:
+            counts = api.count_listed(for_file, count_by, reading=reading, db=db, **filters)
+            _put_counts(counts, output, for_file, json=json)
+        else:
+            filters["min_followers"] = MIN_FOLLOWERS if min_followers is None else min_followers
+            _annotate(for_file, output, json=json, reading=reading, db=db, **filters)
     elif count_by:
-        if sort or limit is not None:
-            raise InputError("--count-by lists every group in order. Drop --sort and --limit.")
         _put_counts(api.count_rows(count_by, db=db, **filters), output, json=json)
     else:
         _list(filters, sort or "followers", limit, output, json, db)
 
 
-def _annotate(
-    path: str, threshold: int, reading: ReadOptions, output: str | None, json: bool, db: str | None
-) -> None:
+def _annotate(path: str, output: str | None, *, json: bool, **keywords: Any) -> None:
     """A terminal gets a preview. A pipe gets CSV, since an own list is wanted back whole."""
     if json:
-        print(api.annotate(path, min_followers=threshold, reading=reading, db=db).write_json())
+        print(api.annotate(path, **keywords).write_json())
     elif sys.stdout.isatty() and not output:
-        _print_preview(api.annotate(path, min_followers=threshold, reading=reading, db=db))
+        _print_preview(api.annotate(path, **keywords))
     else:
         output = output or "-"
-        rows = api.write_annotated(path, output, min_followers=threshold, reading=reading, db=db)
-        _log_written(rows, output)
+        _log_written(api.write_annotated(path, output, **keywords), output)
 
 
 def _list(
@@ -174,7 +188,8 @@ def _list(
         _print_json_rows(api.celebrity_batches(sort=sort, limit=limit, db=db, **filters))
     else:
         limit = _PRINTED_ROWS if limit is None else limit
-        _print_page(api.browse(sort=sort, limit=limit, db=db, **filters))
+        asked = [name for name in AFFILIATIONS if filters.get(name) or name in sort]
+        _print_page(api.browse(sort=sort, limit=limit, db=db, **filters), asked)
 
 
 def _years(text: str | None) -> tuple[int | None, int | None]:
@@ -188,23 +203,21 @@ def _years(text: str | None) -> tuple[int | None, int | None]:
     raise InputError(f"--birth-year {text!r} is not a year, nor a range such as 1980..1989.")
 
 
-def _refuse_filters(filters: Filters, *others: object) -> None:
-    given = [value for name, value in filters.items() if name not in ("platform", "min_followers")]
-    if any(value is not None and value is not False for value in (*given, *others)):
-        raise InputError(
-            "--for keeps every row of your list in its order, so it cannot be filtered, sorted or "
-            "counted. Of those options it takes only --platform and --min-followers."
-        )
-
-
-def _print_page(page: "api.Page") -> None:
+def _print_page(page: "api.Page", asked: Sequence[str]) -> None:
     if not page.total:
         logger.info("Nothing to list. `entourage status` says what the store holds.")
         return
     listed = (_REVIEWED if "doubt" in page.rows.columns else _LISTED).split()
     is_narrow = terminal_width() < _WIDE_TERMINAL
     columns = [name.strip("()") for name in listed if not (is_narrow and name.startswith("("))]
-    print_table(columns, ([cell(name, row[name]) for name in columns] for row in page.rows.dicts()))
+    rows = page.rows.dicts()
+    has_room = terminal_width() >= _VERY_WIDE_TERMINAL and "doubt" not in columns
+    columns += (
+        name
+        for name in AFFILIATIONS
+        if name in asked or (has_room and any(row[name] for row in rows))
+    )
+    print_table(columns, ([cell(name, row[name]) for name in columns] for row in rows))
     if (shown := len(page.rows.values)) < page.total:
         logger.warning(f"These are {shown:,} of {page.total:,}. For more use --limit or --output.")
 
@@ -232,8 +245,9 @@ def _print_preview(annotated: "pl.DataFrame") -> None:
     logger.info(f"For all {annotated.height:,} rows and every column, use --output.")
 
 
-def _put_counts(counts: "api.Rows", output: str | None, *, json: bool) -> None:
+def _put_counts(counts: "api.Rows", output: str | None, *inputs: str, json: bool) -> None:
     if output:
+        api.check_output(output, *inputs)
         _log_written(api.write_table(counts.frame(), output), output)
     elif json:
         print_json(counts.dicts())

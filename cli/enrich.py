@@ -89,6 +89,15 @@ def enrich(
             f"'{defaults.SHIPPED_CATEGORIES}' restores the shipped one.",
         ),
     ] = None,
+    properties: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--property",
+            metavar="ID,…",
+            help="Also keep these properties, such as P69, in the facts view from now on; "
+            "'none' drops those kept so far.",
+        ),
+    ] = None,
     max_unmatch: Annotated[
         float,
         typer.Option(
@@ -112,7 +121,7 @@ def enrich(
     entourage enrich accounts.csv --wikidata-dump latest-all.json.gz
     """
     is_live = not wikidata_dump or wikipedia_api
-    may_fetch = paths or all_wikidata or not categories
+    may_fetch = paths or all_wikidata or properties or not categories
     if is_live and may_fetch and not contact and sys.stdin.isatty():
         contact = typer.prompt("Your e-mail address or web page, for Wikimedia", err=True)
     with progress_bar() as progress:
@@ -133,6 +142,7 @@ def enrich(
             limit=limit,
             max_time=max_time,
             categories=categories,
+            properties=properties,
             max_unmatch=max_unmatch,
             pace=Pace(requests_per_minute),
             progress=progress,

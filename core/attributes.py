@@ -80,6 +80,17 @@ FACETS: Mapping[str, tuple[str, ...]] = {
     "famous_for": tuple(category.value for category in FamousFor),
 }
 
+AFFILIATIONS: Mapping[str, tuple[str, ...]] = {
+    # Citizenship, else an organisation's country, else a band's or a work's country of origin.
+    "country": ("P27", "P17", "P495"),
+    "party": ("P102",),
+    "office": ("P39",),
+}
+"""The columns whose values are Wikidata items. The first property with a current value decides."""
+AFFILIATION_PROPERTIES = tuple(name for names in AFFILIATIONS.values() for name in names)
+SEPARATOR = "; "
+"""Between several values in one cell."""
+
 
 def value_rank(dimension: str, value: Any) -> tuple[bool, Any]:
     """Sorts a dimension's values as a reader expects: age buckets by age, unknown last."""

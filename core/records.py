@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
-from .attributes import FamousFor, Gender, Kind, MatchedBy, Status
+from .attributes import AFFILIATIONS, FamousFor, Gender, Kind, MatchedBy, Status
 from .identity import AccountKey
 
 
@@ -89,6 +89,14 @@ class Year(NamedTuple):
     """As on Wikidata: 11 a day, 10 a month, 9 a year, 8 a decade, 7 a century."""
 
 
+class Fact(NamedTuple):
+    """A value, itself an item, of one of the properties that are kept."""
+
+    property: str
+    value: str
+    ended: bool = False
+
+
 @dataclass(frozen=True, slots=True)
 class Item:
     """What Wikidata says of one item: best-ranked values only, sorted, so that sources agree."""
@@ -105,6 +113,8 @@ class Item:
     deaths: tuple[Year, ...] = ()
     wikipedia_title: str | None = None
     revision: int | None = None
+    facts: tuple[Fact, ...] = ()
+    """Of any rank but deprecated. Each property's values are in their order of precedence."""
 
     @classmethod
     def from_json(cls, fields: Mapping[Any, Any]) -> Self:
@@ -113,15 +123,23 @@ class Item:
         plain = ("id", "label", "description", "wikipedia_title", "revision")
         values: dict[str, Any] = {name: tuple(fields[name]) for name in ids}
         values |= {name: tuple(map(Year._make, fields[name])) for name in ("births", "deaths")}
+        values["facts"] = tuple(map(Fact._make, fields["facts"]))
         return cls(**values, **{name: fields[name] for name in plain})
 
     @property
     def concepts(self) -> tuple[str, ...]:
         return self.classes + self.occupations + self.genres + self.sports
 
+    def affiliations(self, attribute: str) -> list[Fact]:
+        """The facts behind the column `country`, `party` or `office`."""
+        for name in AFFILIATIONS[attribute]:
+            if found := [each for each in self.facts if each.property == name and not each.ended]:
+                return found
+        return []
+
 
 class Concept(NamedTuple):
-    """A class, occupation, genre or sport, with the classes that it is a subclass of."""
+    """An item that a celebrity points to, such as an occupation, with the classes above it."""
 
     id: str
     label: str | None = None
@@ -172,3 +190,6 @@ class Celebrity:
     pronoun_gender: Gender | None
     famous_for: FamousFor | None
     famous_for_reason: str | None
+    country: str | None = None
+    party: str | None = None
+    office: str | None = None

@@ -141,6 +141,9 @@ celebrity = Table(
     Column("pronoun_gender", Text),
     Column("famous_for", Text),
     Column("famous_for_reason", Text),
+    Column("country", Text),
+    Column("party", Text),
+    Column("office", Text),
     # Holds all that a search reads, in the order of its facets, so that counting needs no sort.
     Index(
         "celebrity_by_facets",
@@ -155,6 +158,21 @@ occupation = Table(
     Column("item", Text, primary_key=True),
     Column("concept", Text, primary_key=True),
     Index("occupation_by_concept", "concept", "item"),
+    sqlite_with_rowid=False,
+)
+
+# The values of the properties that are kept. Their labels are in `concept`.
+fact = Table(
+    "fact",
+    metadata,
+    Column("item", Text, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("property", Text, nullable=False),
+    Column("value", Text, nullable=False),
+    Column("ended", Boolean, nullable=False),
+    # The column of `celebrity` that shows it, if any.
+    Column("attribute", Text),
+    Index("fact_by_attribute", "attribute", "value", "item"),
     sqlite_with_rowid=False,
 )
 

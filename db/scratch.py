@@ -1,12 +1,18 @@
-"""A temporary file, for what a pass over a dump keeps and memory could not."""
+"""Temporary files, for what a pass over a dump keeps and memory could not."""
 
+import io
 import sqlite3
-from collections.abc import Collection, Iterable
+import tempfile
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import orjson
+from isal import igzip
 
 from ..core.errors import writing_to
+
+_LINES_A_BLOCK = 20_000
 
 
 class ScratchFile:
@@ -30,3 +36,36 @@ class ScratchFile:
 
     def close(self) -> None:
         self._database.close()
+
+
+class ScratchLog:
+    """JSON by key for a hundred million keys: packed, quick to add to, and searched only once."""
+
+    def __init__(self) -> None:
+        # It has no name, so it goes with the process.
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        self._pending: list[bytes] = []
+
+    def add(self, key: str, value: bytes) -> None:
+        self._pending.append(b"%b %b\n" % (key.encode(), value))
+        if len(self._pending) == _LINES_A_BLOCK:
+            self._flush()
+
+    def find(self, keys: Iterable[str]) -> Iterator[tuple[str, Any]]:
+        self._flush()
+        self._file.seek(0)
+        wanted = {key.encode() for key in keys}
+        for line in io.BufferedReader(igzip.open(self._file)):
+            key, _, value = line.partition(b" ")
+            if key in wanted:
+                yield key.decode(), orjson.loads(value)
+
+    def close(self) -> None:
+        with suppress(OSError):  # What a full disk refused is of no use now.
+            self._file.close()
+
+    @writing_to()
+    def _flush(self) -> None:
+        self._file.write(igzip.compress(b"".join(self._pending), 1))
+        self._file.flush()
+        self._pending.clear()

@@ -22,7 +22,7 @@ from .views import VIEWS
 if TYPE_CHECKING:
     from alembic.config import Config
 
-LATEST = "0002"
+LATEST = "0003"
 # Not Alembic's default name, which the analyst's own application may use in the same database.
 VERSION_TABLE = "entourage_version"
 

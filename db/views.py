@@ -1,9 +1,9 @@
-"""The two public views, as queries that serve SQLite and PostgreSQL alike."""
+"""The three public views, as queries that serve SQLite and PostgreSQL alike."""
 
 from sqlalchemy import ColumnElement, Integer, case, cast, extract, func, select
 
-from ..core.attributes import AGE_BUCKETS
-from .schema import account, article, celebrity, item
+from ..core.attributes import AFFILIATIONS, AGE_BUCKETS, SEPARATOR
+from .schema import account, article, celebrity, concept, fact, item
 
 this_year = cast(extract("year", func.current_date()), Integer)
 
@@ -46,16 +46,23 @@ celebrities = select(
     item.c.wikipedia_title,
     item.c.fetched_at.label("enriched_at"),
     item.c.description,
+    *(celebrity.c[name] for name in AFFILIATIONS),
 ).select_from(
     celebrity.outerjoin(item, item.c.id == celebrity.c.item).outerjoin(
         article, article.c.item == celebrity.c.item
     )
 )
 
-VIEWS = {"accounts": accounts, "celebrities": celebrities}
+facts = select(
+    fact.c.item.label("wikidata"), fact.c.property, fact.c.value, concept.c.label, fact.c.ended
+).select_from(
+    fact.join(celebrity, celebrity.c.item == fact.c.item).outerjoin(
+        concept, concept.c.id == fact.c.value
+    )
+)
 
+VIEWS = {"accounts": accounts, "celebrities": celebrities, "facts": facts}
 
-HANDLE_SEPARATOR = "; "
 
 qualified_handle = account.c.platform + ":" + func.coalesce(account.c.handle, account.c.platform_id)
 """As "x:BarackObama", which `show` accepts."""
@@ -69,7 +76,5 @@ _own = (
     .subquery()
 )
 celebrities_with_handles = celebrities.add_columns(
-    select(func.aggregate_strings(_own.c.handle, HANDLE_SEPARATOR))
-    .scalar_subquery()
-    .label("handles")
+    select(func.aggregate_strings(_own.c.handle, SEPARATOR)).scalar_subquery().label("handles")
 )

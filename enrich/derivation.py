@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from hashlib import sha256
 from importlib.resources import files
+from itertools import chain
 
 from ..core.records import Concept
 from ..db.store import Connection, Store
@@ -30,7 +31,8 @@ class Derivation:
         """Derive these celebrities again, within a write transaction."""
         items = [stored.facts for stored in facts.load_items(connection, ids).values()]
         pointed_to = {id_ for item in items for id_ in item.concepts}
-        for generation in generations(pointed_to, self.concepts):
+        values = {each.value for item in items for each in item.facts}
+        for generation in chain([values], generations(pointed_to, self.concepts)):
             if unknown := generation - self.concepts.keys():
                 self.concepts.update({id_: Concept(id_) for id_ in unknown})
                 stored = facts.load_concepts(connection, unknown)

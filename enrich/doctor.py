@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import partial
 
 from ..core.errors import InputError, NoStoreError, ServiceError, StoreError
 from ..corpus.options import PathSource
@@ -13,6 +14,7 @@ from .options import SourceOptions
 from .run import StoredBudget
 from .sources.live import EntityApi
 from .sources.query_service import QueryService
+from .sources.statements import FactReader
 from .sources.wikimedia import user_agent
 from .sources.wikipedia_api import WikipediaApi
 
@@ -48,9 +50,10 @@ def check_set_up(db: PathSource | None, sources: SourceOptions) -> list[HealthCh
         return sources.contact
 
     def query_service() -> str:
-        return _time_queries(QueryService(str(sources.wikidata), contact(), budget), budget.clock)
+        service = QueryService(str(sources.wikidata), contact(), budget, FactReader())
+        return _time_queries(service, budget.clock)
 
-    def action_api(kind: type[EntityApi | WikipediaApi], url: object) -> str:
+    def action_api(kind: Callable[..., EntityApi | WikipediaApi], url: object) -> str:
         with closing(kind(str(url), contact(), budget)) as api:
             api.service.call(api.probe)
             return f"{api.name} answers"
@@ -64,9 +67,8 @@ def check_set_up(db: PathSource | None, sources: SourceOptions) -> list[HealthCh
             run_check("Wikipedia", lambda: action_api(WikipediaApi, sources.wikipedia)),
         ]
         if url := sources.wikidata_api:
-            checks.append(
-                run_check("Entity API", lambda: action_api(EntityApi, url), required=False)
-            )
+            kind = partial(EntityApi, reader=FactReader())
+            checks.append(run_check("Entity API", lambda: action_api(kind, url), required=False))
         return checks
 
 

@@ -3,12 +3,16 @@
 import logging
 from collections.abc import Collection, Sequence, Set
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
+from ..core.attributes import AFFILIATION_PROPERTIES
 from ..core.errors import EnrichError, option
 from ..core.records import Concept, Item
 from ..db.store import Connection
 from ..db.write import facts
+from ..db.write.forgotten import Forgotten
+from ..db.write.runs import FACTS_TOPIC
 from .rules.derive import HUMAN, coarsened
 from .rules.terms import generations
 from .run import RunContext
@@ -18,7 +22,6 @@ logger = logging.getLogger(__name__)
 
 _ABSENT = "the source has no facts for this item"
 _GUARDED = ("label", "classes", "occupations", "genders", "births", "wikipedia_title")
-_TOPIC = "facts"
 
 
 class ItemRequest(NamedTuple):
@@ -68,6 +71,9 @@ class FactFetcher:
             raise
         answers.failed |= dict.fromkeys(absent, _ABSENT)
 
+        if run.reader.own:
+            forgotten = Forgotten(connection)
+            answers.found = {id_: _without(forgotten, item) for id_, item in answers.found.items()}
         unclassified = self._hierarchy(answers.found.values())
         for id_, item in list(answers.found.items()):
             if item.id in unclassified:
@@ -78,7 +84,7 @@ class FactFetcher:
     def discard_downloads(self) -> None:
         """Call this once the batch is stored."""
         if self._downloads:
-            self._run.downloads.discard(_TOPIC, self._downloads)
+            self._run.downloads.discard(FACTS_TOPIC, self._downloads)
             self._downloads = set()
 
     def warn_of_missing_classes(self) -> None:
@@ -100,7 +106,7 @@ class FactFetcher:
     def _items(self, ids: Set[str], failed_before: Set[str]) -> Answers[Item]:
         """A service's replies are stored as they arrive, since each may have cost a long wait."""
         answers, downloads = Answers[Item](), self._run.downloads
-        for name, items in downloads.load(_TOPIC).items():
+        for name, items in downloads.load(FACTS_TOPIC).items():
             if wanted := ids & items.keys():
                 answers.found |= {id_: Item.from_json(items[id_]) for id_ in wanted}
                 self._downloads.add(name)
@@ -113,7 +119,7 @@ class FactFetcher:
                         more.found[id_] = replace(item, genders=genders)
                 if more.found and not self._source.is_file:
                     self._downloads.add(name := min(more.found))
-                    downloads.save(_TOPIC, name, more.found)
+                    downloads.save(FACTS_TOPIC, name, more.found)
                 answers.update(more)
         return answers
 
@@ -129,14 +135,19 @@ class FactFetcher:
         failed: dict[str, str] = {}
         pointed_to = {id_ for item in items for id_ in item.concepts}
         self._pointed_to |= pointed_to - {HUMAN}
-        for generation in generations(pointed_to, self._concepts):
-            if unknown := generation - self._concepts.keys():
+        # Of a fact's value only the label is needed, which the first request can bring.
+        values = {each.value for item in items for each in item.facts}
+        for generation in chain([pointed_to | values], generations(pointed_to, self._concepts)):
+            if unknown := generation - self._concepts.keys() - failed.keys():
                 with self._run.store.exclusive("hierarchy", self._run.clock.pause):
                     failed |= self._learn(unknown)
         return {
             item.id: failed[id_]
             for item in (items if failed else ())
-            for generation in generations(item.concepts, self._concepts)
+            for generation in (
+                {each.value for each in item.facts},
+                *generations(item.concepts, self._concepts),
+            )
             for id_ in generation & failed.keys()
         }
 
@@ -162,6 +173,16 @@ class FactFetcher:
         if absent := ids - known.keys() - failed.keys():
             keep([stored[id_].facts if id_ in stored else Concept(id_) for id_ in absent])
         return {id_: cause for id_, cause in failed.items() if id_ not in known}
+
+
+def _without(forgotten: Forgotten, item: Item) -> Item:
+    """A forgotten person must not come back as somebody's spouse or teacher."""
+    kept = (
+        each
+        for each in item.facts
+        if each.property in AFFILIATION_PROPERTIES or not forgotten.covers_item(each.value)
+    )
+    return replace(item, facts=tuple(kept))
 
 
 def _is_older(item: Item, before: Item) -> bool:

@@ -9,13 +9,14 @@ from datetime import timedelta
 from pathlib import Path
 
 from ..core import defaults
-from ..core.choices import listed
+from ..core.choices import Several, listed
 from ..core.errors import InputError, option
 from ..core.platforms import DEFAULT_PLATFORM, platform_named
 from ..corpus.options import PathSource
 from ..services.budget import Pace
 from ..services.http import endpoint_name
 from .rules.categories import parse_categories
+from .sources.entity import GENDER
 from .sources.wikimedia import is_wikimedia
 
 logger = logging.getLogger(__name__)
@@ -23,6 +24,7 @@ logger = logging.getLogger(__name__)
 _DURATION = re.compile(r"(\d{1,9}(?:\.\d+)?) ?([a-z]*)")
 _UNITS = ("seconds", "minutes", "hours", "days", "weeks")
 _LONGEST = timedelta(days=20_000)
+_MOST_PROPERTIES = 20
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,10 @@ class EnrichOptions:
     max_unmatch: float
     mapping: str | None
     """Replaces the store's category mapping. Empty text restores the shipped one."""
+    properties: Sequence[str]
+    """To keep from now on, beside those that the store keeps already."""
+    drops_properties: bool
+    """Whether to stop keeping those."""
     names_work: bool
     """Whether an input or a source was named. If not, a new mapping is all that is asked for."""
 
@@ -119,6 +125,20 @@ def whole_platforms(asked: bool | Sequence[str], platform: str | None) -> list[s
             logger.info("No %s given: assuming %s", option("platform"), DEFAULT_PLATFORM)
         asked = platform or DEFAULT_PLATFORM
     return sorted({platform_named(name).name for name in listed(asked or None)})
+
+
+def read_properties(asked: Several) -> tuple[list[str], bool]:
+    """The ids among these, and whether "none" is among them."""
+    names = [name.upper() for name in listed(asked)]
+    ids = list(dict.fromkeys(name for name in names if name != "NONE"))
+    named = option("properties", flag="--property")
+    if wrong := next((id_ for id_ in ids if not re.fullmatch("P[1-9][0-9]{0,8}", id_)), None):
+        raise InputError(f"{named} takes a property's id, such as P69, or none, but not {wrong!r}.")
+    if GENDER in ids:
+        raise InputError(f"{GENDER} is stored only as stated_gender, and in no finer detail.")
+    if len(ids) > _MOST_PROPERTIES:
+        raise InputError(f"{named} takes at most {_MOST_PROPERTIES}, since each slows every query.")
+    return ids, "NONE" in names
 
 
 def read_mapping(path: PathSource, encoding: str) -> str:

@@ -10,6 +10,7 @@ from ..core.attributes import Status
 from ..core.errors import EnrichError, option
 from ..core.records import Article, ArticleState
 from ..db.store import Store
+from ..db.write.properties import own_properties
 from ..db.write.runs import Downloads, load_budget, save_budget
 from ..services.budget import Budget, Pace
 from ..services.clock import Clock
@@ -17,6 +18,7 @@ from ..services.http import endpoint_name
 from .options import EnrichOptions, SourceOptions
 from .sources.dump_file import RDF_PARSERS, DumpFile
 from .sources.protocols import WikidataSource, WikipediaSource
+from .sources.statements import FactReader
 
 INDEX_LIFETIME = timedelta(weeks=1)
 
@@ -116,6 +118,8 @@ class RunContext(ExitStack):
         source = options.sources.wikidata
         name = endpoint_name(source, "") if isinstance(source, str) else str(source)
         self.downloads = Downloads(store, name, self.index_fresh_since)
+        kept = [] if options.drops_properties else own_properties(store)
+        self.reader = FactReader(list(dict.fromkeys([*kept, *options.properties])))
         self.wikipedia = self._open_wikipedia(options.sources)
         if self.wikipedia:
             self.callback(self.wikipedia.close)
@@ -129,8 +133,8 @@ class RunContext(ExitStack):
 
             api = sources.wikidata_api
             return LiveWikidata(
-                QueryService(sources.wikidata, sources.contact, self.budget),
-                EntityApi(api, sources.contact, self.budget) if api else None,
+                QueryService(sources.wikidata, sources.contact, self.budget, self.reader),
+                EntityApi(api, sources.contact, self.budget, self.reader) if api else None,
                 self.downloads,
                 self.clock,
             )
@@ -138,10 +142,10 @@ class RunContext(ExitStack):
         if dump.format in RDF_PARSERS:
             from .sources.rdf_file import RdfFile
 
-            return RdfFile(dump)
+            return RdfFile(dump, self.reader)
         from .sources.json_dump import JsonDump
 
-        return JsonDump(dump)
+        return JsonDump(dump, self.reader)
 
     def _open_wikipedia(self, sources: SourceOptions) -> WikipediaSource | None:
         if isinstance(sources.wikipedia, str):

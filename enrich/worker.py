@@ -13,7 +13,7 @@ from ..core.errors import EnrichError, InputError, ServiceError, TimeIsUp
 from ..core.platforms import is_popular
 from ..core.records import ArticleState, GivenAccount
 from ..db.store import Store
-from ..db.write import facts, intake, queue, runs
+from ..db.write import facts, intake, properties, queue, runs
 from ..db.write.runs import RunOutcome, StoreSetting, read_setting, write_setting
 from ..services.clock import Clock
 from .accounts import check_accounts
@@ -117,6 +117,8 @@ def _process(run: RunContext, given: GivenAccounts) -> None:
         return
 
     with store.exclusive("intake", clock.pause):
+        if options.properties or options.drops_properties:
+            properties.keep_properties(store, run.reader.own)
         counts.added += intake.enqueue(store, given.wanted)
         intake.enqueue(store, given.not_popular, only_update=True)
         counts.not_popular = len(given.not_popular)
@@ -139,6 +141,9 @@ def _process(run: RunContext, given: GivenAccounts) -> None:
     # A new one: the first holds the stored concepts, which a recheck must be free to renew.
     derivation = Derivation(store)
     check_accounts(run, indexes, derivation)
+    if counts.matched and queue.is_empty(store):
+        for name in properties.unused_properties(store, options.properties):
+            logger.warning("No celebrity has an item as its %s. Only such values are kept.", name)
     if run.wikipedia:
         _read_articles(run, run.wikipedia, derivation)
 

@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from rdflib import RDF, RDFS, XSD, Graph, Literal, Namespace, URIRef
 
+from ..core.attributes import AFFILIATIONS, SEPARATOR
 from .atomic import atomic_path
 
 WIKIDATA = Namespace("http://www.wikidata.org/entity/")
@@ -72,7 +73,9 @@ class _Spelling:
             if value is None or column == "wikidata":
                 continue
             if column == "handles":
-                yield from (self._statement("account", handle) for handle in value.split("; "))
+                yield from (self._statement("account", handle) for handle in value.split(SEPARATOR))
+            elif column in AFFILIATIONS:
+                yield from (self._statement(column, name) for name in value.split(SEPARATOR))
             else:
                 yield self._statement(column, value)
 

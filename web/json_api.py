@@ -49,6 +49,9 @@ class Attributes(BaseModel):
     wikipedia_title: str | None
     enriched_at: datetime | None
     description: str | None
+    country: str | None
+    party: str | None
+    office: str | None
 
 
 class ListedCelebrity(Attributes):

@@ -74,7 +74,7 @@ class CelebrityField(CelebrityShares):
 
 @dataclass(eq=False)
 class Knowledge(FeatureGroup):
-    """Their occupations, genres, sports and kinds, which unseen celebrities share.
+    """Their occupations, genres, sports, countries, parties, offices and kinds, which others share.
 
     `by_label` knows each by its English label and not its item, for facts from another source.
     """

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from sqlalchemy import BigInteger, ColumnElement, Connection, FromClause, Select, cast, func, select
 
-from ...core.attributes import FACETS, UNKNOWN, Kind, Status, value_rank
+from ...core.attributes import AFFILIATIONS, FACETS, UNKNOWN, Kind, Status, value_rank
 from ...core.errors import InputError
 from ..schema import account, celebrity, concept, occupation
 from ..statements import Rows, column_types
@@ -16,8 +16,9 @@ from ..store import Store
 from ..views import age_bucket
 from ..write.facts import count_owed
 from ..write.runs import Run, last_runs
+from .affiliations import affiliated
 from .filters import CheckedFilters
-from .listing import attribute, celebrity_conditions, review_cases
+from .listing import Condition, attribute, celebrity_conditions, review_cases
 
 FacetCounts: TypeAlias = Mapping[str, Mapping[str, int]]
 """For each facet, how many each value would give under all the other filters."""
@@ -29,11 +30,11 @@ def count_by(store: Store, checked: CheckedFilters, dimensions: Sequence[str]) -
     """A row for each combination that occurs, with unknown values null and last."""
     if checked.needs_review:
         raise InputError("What needs review can be listed but not counted: it mixes two kinds.")
-    query = _counting(checked, dimensions)
     with store.connect() as connection:
+        query = _counting(celebrity_conditions(connection, checked), dimensions)
         rows = connection.execute(query).all()
     rows = sorted(rows, key=lambda row: list(map(value_rank, dimensions, row)))
-    if dimensions == ("occupation",):
+    if len(dimensions) == 1 and dimensions[0] in ("occupation", *AFFILIATIONS):
         rows.sort(key=lambda row: (row[0] is None, -row[-1]))
     return Rows(column_types(query), rows)
 
@@ -61,14 +62,14 @@ def total_and_facets(store: Store, checked: CheckedFilters) -> tuple[int, FacetC
     }
 
 
-def _counting(checked: CheckedFilters, dimensions: Sequence[str]) -> Select[*tuple[Any, ...]]:
+def _counting(conditions: list[Condition], dimensions: Sequence[str]) -> Select[*tuple[Any, ...]]:
     # Grouping by the stored year lets an index do the work; years then fold into buckets.
     stored = dict.fromkeys("birth_year" if name == "age_bucket" else name for name in dimensions)
     source, columns = _source(list(stored))
     fine = (
         select(*columns, func.count().label("n"))
         .select_from(source)
-        .where(*celebrity_conditions(checked))
+        .where(*conditions)
         .group_by(*columns)
         .subquery()
     )
@@ -84,13 +85,14 @@ def _counting(checked: CheckedFilters, dimensions: Sequence[str]) -> Select[*tup
 
 
 def _source(dimensions: Sequence[str]) -> tuple[FromClause, list[ColumnElement[Any]]]:
-    """A celebrity counts once under each of its platforms, and each of its occupations."""
+    """A celebrity counts once under each of its platforms, occupations, countries and so on."""
     several = {
         "platform": select(account.c.item, account.c.platform),
         "occupation": select(
             occupation.c.item,
             func.coalesce(concept.c.label, occupation.c.concept).label("occupation"),
         ).outerjoin_from(occupation, concept, concept.c.id == occupation.c.concept),
+        **{name: affiliated(name) for name in AFFILIATIONS},
     }
     source: FromClause = celebrity
     columns = []

@@ -1,29 +1,32 @@
 """Which celebrities to list and in what order: from what a user types to checked values."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypedDict
 
-from ...core.attributes import FACETS, UNKNOWN
+from ...core.attributes import AFFILIATIONS, FACETS, UNKNOWN
 from ...core.choices import Several, choose, listed
 from ...core.errors import InputError, option
 from ...core.identity import AccountKey
 from ...core.platforms import PLATFORMS, Address, parse_address, platform_named
 
-DIMENSIONS = (*FACETS, "birth_year", "stated_gender", "pronoun_gender", "platform", "occupation")
-SORTS = ("followers", "name", "birth_year", "death_year", *FACETS, "wikidata")
+DIMENSIONS = (
+    *FACETS,
+    *("birth_year", "stated_gender", "pronoun_gender", "platform", "occupation"),
+    *AFFILIATIONS,
+)
+SORTS = ("followers", "name", "birth_year", "death_year", *FACETS, "wikidata", *AFFILIATIONS)
 
 _LARGEST_NUMBER = 10**15
 _LONGEST_TEXT = 200
 
 
-class Filters(TypedDict, total=False):
+class AttributeFilters(TypedDict, total=False):
     """A celebrity must pass every filter, and passes one by having any of its values."""
 
     name: str | None
     """Parts of the name in any order, case and accents aside; a handle; or a Wikidata id."""
-    platform: Several
     kind: Several
     gender: Several
     """As for the next two, "unknown" selects those with no value."""
@@ -31,12 +34,23 @@ class Filters(TypedDict, total=False):
     famous_for: Several
     occupation: Several
     """A Wikidata id, or whole words of a label: "actor" finds "film actor" too."""
+    country: Several
+    """As for `party`: a Wikidata id, a whole name, else whole words of one, or "unknown"."""
+    party: Several
+    office: Several
+    """A Wikidata id, whole words of a name, or "unknown"."""
     born_from: int | None
     born_to: int | None
-    min_followers: int | None
     max_followers: int | None
     needs_review: bool
     """Only ambiguous accounts, and people whose pronouns disagree with their stated gender."""
+
+
+class Filters(AttributeFilters, total=False):
+    """With the two whose names, beside a list of accounts, say how to read that list."""
+
+    platform: Several
+    min_followers: int | None
 
 
 class Bounds(NamedTuple):
@@ -61,6 +75,16 @@ class CheckedFilters:
     born: Bounds
     followers: Bounds
     needs_review: bool
+    affiliations: Mapping[str, tuple[str, ...]]
+    """What was typed, for each of country, party and office that has any."""
+    items: Collection[str] | None = None
+    """Only these, such as the celebrities of a user's list."""
+
+    @property
+    def needs_attributes(self) -> bool:
+        return bool(
+            self.facets or self.occupations or self.affiliations or self.born != (None, None)
+        )
 
 
 def check_filters(filters: Filters) -> CheckedFilters:
@@ -80,6 +104,11 @@ def check_filters(filters: Filters) -> CheckedFilters:
         born=_bounds(filters, "born_from", "born_to", flag="--birth-year"),
         followers=_bounds(filters, "min_followers", "max_followers"),
         needs_review=filters.get("needs_review", False),
+        affiliations={
+            name: tuple(map(searchable, [given] if isinstance(given, str) else given))
+            for name in AFFILIATIONS
+            if listed(given := filters.get(name) or ())
+        },
     )
 
 

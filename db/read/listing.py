@@ -31,6 +31,7 @@ from ..schema import account, celebrity, concept, correction, occupation
 from ..statements import Rows, column_types, is_among
 from ..store import Store
 from ..views import age_bucket, celebrities_with_handles, qualified_handle
+from .affiliations import is_affiliated
 from .filters import Bounds, CheckedFilters, Order, address_of, keys_of
 
 Condition = ColumnElement[bool]
@@ -59,6 +60,15 @@ def stream_celebrities(
             yield Rows(columns, batch)
 
 
+def passing_items(store: Store, checked: CheckedFilters) -> list[str]:
+    with store.connect() as connection:
+        if checked.needs_review:
+            query = select(review_cases(connection, checked).c.wikidata)
+        else:
+            query = select(celebrity.c.item).where(*celebrity_conditions(connection, checked))
+        return [item for item in connection.scalars(query) if item]
+
+
 def _listing(
     connection: Connection, checked: CheckedFilters, order: Order, limit: int | None, offset: int
 ) -> Select[*tuple[Any, ...]]:
@@ -72,7 +82,7 @@ def _listing(
 
     key = attribute("name_key" if order.column == "name" else order.column)
     ordering = _directed(key, order), celebrity.c.item
-    conditions = celebrity_conditions(checked)
+    conditions = celebrity_conditions(connection, checked)
     if limit is not None or offset:
         # Choose the page from the one narrow table, and join the rest to its few rows only.
         page = select(celebrity.c.item).where(*conditions).order_by(*ordering)
@@ -91,12 +101,15 @@ def attribute(name: str) -> ColumnElement[Any]:
     return celebrity.c["item" if name == "wikidata" else name]
 
 
-def celebrity_conditions(checked: CheckedFilters) -> list[Condition]:
+def celebrity_conditions(connection: Connection, checked: CheckedFilters) -> list[Condition]:
     conditions = [
         *(_is_one_of(attribute(facet), values) for facet, values in checked.facets.items()),
         *_within(celebrity.c.birth_year, checked.born),
         *_within(celebrity.c.followers, checked.followers),
+        *(is_affiliated(connection, name, texts) for name, texts in checked.affiliations.items()),
     ]
+    if checked.items is not None:
+        conditions.append(is_among(connection, celebrity.c.item, checked.items))
     if checked.name:
         conditions.append(_is_called(checked.name))
     if checked.occupations:
@@ -179,10 +192,10 @@ def review_cases(connection: Connection, checked: CheckedFilters) -> Subquery:
     ).where(
         is_among(connection, celebrity.c.item, disagreeing),
         ~corrected,
-        *celebrity_conditions(checked),
+        *celebrity_conditions(connection, checked),
     )
     # An ambiguous account is nobody yet, so it has no attribute that such a filter could pass.
-    if checked.facets or checked.occupations or checked.born != (None, None):
+    if checked.needs_attributes:
         return people.subquery()
     return union_all(people, _ambiguous(checked, like=people)).subquery()
 

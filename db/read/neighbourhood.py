@@ -1,12 +1,13 @@
 """What the store knows of the accounts that users follow, for the classifier."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import case, exists, or_, select
+from sqlalchemy import Connection, case, exists, or_, select
 
 from ...core.identity import AccountKey
-from ..schema import account, article, celebrity, concept, forgotten, item
+from ..schema import account, article, celebrity, concept, fact, forgotten, item
 from ..statements import chunks, is_among
 from ..store import Store
 from ..write.forgotten import account_digests
@@ -32,7 +33,7 @@ class KnownAccount(NamedTuple):
     """From pronouns wherever an article was read, as in the first paper."""
     famous_for: str | None
     concepts: Sequence[tuple[str, str]]
-    """Such as ("occupation", "Q177220"), and last the kind, as ("kind", "person")."""
+    """Such as ("occupation", "Q177220") or ("country", "Q30"), and last ("kind", "person")."""
 
 
 def known_accounts(store: Store, keys: Iterable[AccountKey]) -> list[KnownAccount]:
@@ -60,13 +61,27 @@ def known_accounts(store: Store, keys: Iterable[AccountKey]) -> list[KnownAccoun
                 is_among(connection, account.c.handle_key, {k.handle_key for k in some} - {None}),
                 is_among(connection, account.c.platform_id, {k.possible_id for k in some} - {None}),
             )
-            found |= {row.id: _known(row) for row in connection.execute(query.where(named))}
+            rows = connection.execute(query.where(named)).all()
+            theirs = _affiliations(connection, {row.item for row in rows if row.item})
+            found |= {row.id: _known(row, theirs.get(row.item, [])) for row in rows}
     return [found[number] for number in sorted(found)]
 
 
-def _known(row: Any) -> KnownAccount:
+def _affiliations(connection: Connection, items: set[str]) -> dict[str, list[tuple[str, str]]]:
+    query = select(*fact.c["item", "attribute", "value"]).where(
+        is_among(connection, fact.c.item, items)
+    )
+    found = defaultdict(list)
+    for id_, attribute, value in connection.execute(query.order_by(*fact.primary_key)):
+        if attribute:
+            found[id_].append((attribute, value))
+    return found
+
+
+def _known(row: Any, affiliations: list[tuple[str, str]]) -> KnownAccount:
     values = zip(_CONCEPTS, row[-len(_CONCEPTS) :], strict=True)
     concepts = [(word, id_) for word, ids in values for id_ in ids or ()]
+    concepts += affiliations
     concepts += [("kind", row.kind)] if row.kind else []
     return KnownAccount._make((*row[1 : -len(_CONCEPTS)], concepts))
 

@@ -13,6 +13,7 @@ from ..statements import could_be
 from ..store import Store, begin_writing
 from .facts import settle
 from .forgotten import Forgotten, account_digests, item_digest
+from .properties import drop_value
 
 _KEY = account.c["platform", "handle_key", "platform_id"]
 _READERS_WAIT_MS = 5000
@@ -63,6 +64,8 @@ def _forget(store: Store, named: Sequence[AccountKey], item: str | None, subject
         Forgotten(connection).add([subject, *digests], subject)
         connection.execute(listing.delete().where(listed))
         connection.execute(download.delete())  # Any unfinished download may name them.
+        if item:
+            drop_value(connection, item)
         items = {item, *(id_ for row in erased for id_ in row.candidates or [row.item])}
         _drop_if_orphaned(connection, {id_ for id_ in items if id_})
         connection.commit()

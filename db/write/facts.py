@@ -1,5 +1,6 @@
 """What is known of celebrities: Wikidata's raw facts, their articles, and the derived rows."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import fields
 from datetime import datetime
@@ -7,7 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, and_, bindparam, case, exists, func, or_, select
 
-from ...core.attributes import Kind
+from ...core.attributes import AFFILIATIONS, Kind
 from ...core.folding import name_key
 from ...core.records import (
     Article,
@@ -18,11 +19,20 @@ from ...core.records import (
     OwedArticle,
     PronounCounts,
 )
-from ..schema import account, article, celebrity, concept, correction, item, occupation
+from ..schema import (
+    account,
+    article,
+    celebrity,
+    concept,
+    correction,
+    fact,
+    item,
+    occupation,
+)
 from ..statements import is_among, upsert
 from ..store import Store
 
-_ITEM_FIELDS = [field.name for field in fields(Item)]
+_ITEM_FIELDS = [field.name for field in fields(Item) if field.name != "facts"]
 
 
 class StoredItem(NamedTuple):
@@ -37,8 +47,16 @@ class StoredConcept(NamedTuple):
 
 
 def load_items(connection: Connection, ids: Collection[str]) -> dict[str, StoredItem]:
-    rows = connection.execute(item.select().where(is_among(connection, item.c.id, ids))).mappings()
-    return {row["id"]: StoredItem(Item.from_json(row), row["fetched_at"]) for row in rows}
+    wanted = item.select().where(is_among(connection, item.c.id, ids))
+    rows = connection.execute(wanted).mappings().all()
+    values = defaultdict(list)
+    query = select(*fact.c["item", "property", "value", "ended"]).order_by(*fact.primary_key)
+    for id_, *own in connection.execute(query.where(is_among(connection, fact.c.item, ids))):
+        values[id_].append(own)
+    items = (Item.from_json({**row, "facts": values[row["id"]]}) for row in rows)
+    return {
+        each.id: StoredItem(each, row["fetched_at"]) for each, row in zip(items, rows, strict=True)
+    }
 
 
 def count_items(store: Store) -> int:
@@ -68,6 +86,14 @@ def save_items(connection: Connection, items: Collection[Item], now: datetime) -
     connection.execute(occupation.delete().where(is_among(connection, occupation.c.item, ids)))
     links = [{"item": each.id, "concept": job} for each in items for job in each.occupations]
     upsert(connection, occupation, links)
+    connection.execute(fact.delete().where(is_among(connection, fact.c.item, ids)))
+    upsert(connection, fact, [row for each in items for row in _fact_rows(each)])
+
+
+def _fact_rows(of: Item) -> Iterator[dict[str, object]]:
+    shown = {each: name for name in AFFILIATIONS for each in of.affiliations(name)}
+    for position, each in enumerate(of.facts):
+        yield each._asdict() | {"item": of.id, "position": position, "attribute": shown.get(each)}
 
 
 def load_concepts(connection: Connection, ids: Collection[str]) -> dict[str, StoredConcept]:
@@ -197,7 +223,7 @@ def settle(connection: Connection, items: Collection[str]) -> None:
     """After these items' accounts changed: update their followers, and drop any with none left."""
     if not items:
         return
-    for key in (celebrity.c.item, article.c.item, occupation.c.item, item.c.id):
+    for key in (celebrity.c.item, article.c.item, occupation.c.item, fact.c.item, item.c.id):
         orphaned = ~exists().where(account.c.item == key)
         connection.execute(key.table.delete().where(is_among(connection, key, items), orphaned))
     most = select(func.max(account.c.followers)).where(account.c.item == celebrity.c.item)

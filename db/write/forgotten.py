@@ -39,6 +39,9 @@ class Forgotten:
         digests += [item_digest(each) for each in (account.pinned_item, item) if each]
         return any(digest in self._subjects for digest in digests)
 
+    def covers_item(self, item: str) -> bool:
+        return bool(self._subjects) and item_digest(item) in self._subjects
+
     def add(self, digests: Iterable[str], subject: str) -> None:
         new = {digest: subject for digest in digests if digest not in self._subjects}
         self._subjects |= new

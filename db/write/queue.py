@@ -71,6 +71,12 @@ def queue_due(store: Store, source: str, period: timedelta, now: datetime) -> No
         connection.commit()
 
 
+def queue_matched(connection: Connection) -> None:
+    """Queue every account that has a celebrity, so that its facts are fetched again."""
+    matched = account.update().where(account.c.item.is_not(None))
+    connection.execute(matched.values(priority=func.coalesce(account.c.priority, Priority.RECHECK)))
+
+
 def queue_again(connection: Connection, platform: str, checked_since: datetime) -> None:
     """Queue the accounts that were matched, or left waiting, while the index lacked ids."""
     affected = or_(account.c.checked_at >= checked_since, account.c.error.is_not(None))

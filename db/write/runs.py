@@ -72,6 +72,8 @@ def last_runs(store: Store, count: int) -> list[Run]:
 class StoreSetting(StrEnum):
     CATEGORIES = "categories"
     """The text of the user's own category mapping; empty for the shipped one."""
+    PROPERTIES = "properties"
+    """The user's own properties, between spaces."""
     RULES = "rules"
     """A digest of the rules and mapping by which every celebrity was derived."""
 
@@ -99,6 +101,10 @@ def save_budget(store: Store, service: str, recent: list[float], not_before: flo
     with store.connect() as connection:
         upsert(connection, request_budget, [row])
         connection.commit()
+
+
+FACTS_TOPIC = "facts"
+"""Of the downloads that hold items. Those of a handle index have its platform's name."""
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,13 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from ...core.attributes import FamousFor, Gender, Kind
+from ...core.attributes import AFFILIATIONS, SEPARATOR, FamousFor, Gender, Kind
 from ...core.records import (
     UNMAPPED_GENDER,
     YEAR_PRECISION,
     Celebrity,
     Concept,
+    Fact,
     Item,
     PronounCounts,
     Year,
@@ -58,6 +59,7 @@ class Deriver:
     """
 
     def __init__(self, categories: TermTable[FamousFor], concepts: Mapping[str, Concept]) -> None:
+        self._concepts = concepts
         self._kind = KindRule(concepts)
         self._famous_for = FamousForRule(categories, concepts)
 
@@ -79,7 +81,12 @@ class Deriver:
             pronoun_gender=counted,
             famous_for=famous_for,
             famous_for_reason=reason,
+            **{name: self._names(item.affiliations(name)) for name in AFFILIATIONS},
         )
+
+    def _names(self, facts: Iterable[Fact]) -> str | None:
+        values = (self._concepts.get(each.value) or Concept(each.value) for each in facts)
+        return SEPARATOR.join(dict.fromkeys(each.label or each.id for each in values)) or None
 
 
 class _Claim(NamedTuple):

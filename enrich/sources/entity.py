@@ -5,16 +5,20 @@ An empty map may be written as `[]`, hence the `or {}` throughout.
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import partial
+from itertools import product
 from typing import Any
 
 from ...core.platforms import Platform
 from ...core.records import UNMAPPED_GENDER, Concept, Item, Listing, Year
+from .statements import FactReader, Statement
 
 Json = dict[str, Any]
 
 ITEM_FIELDS = {"P31": "classes", "P106": "occupations", "P136": "genres", "P641": "sports"}
 DATE_FIELDS = {"P569": "births", "P570": "deaths"}
-GENDER, INSTANCE_OF, SUBCLASS_OF, END_TIME = "P21", "P31", "P279", "P582"
+GENDER, INSTANCE_OF, SUBCLASS_OF = "P21", "P31", "P279"
+START_TIME, END_TIME = "P580", "P582"
 FOLLOWERS = "P8687"
 """Its statements carry the platform's id too, often where the handle's statement does not."""
 ID_STATEMENTS = {"P2397"}
@@ -50,7 +54,7 @@ def listings_of(entity: Json, platform: Platform) -> Iterator[Listing]:
                 yield Listing(entity["id"], None, platform_id)
 
 
-def item_of(entity: Json) -> Item:
+def item_of(entity: Json, reader: FactReader) -> Item:
     fields: Json = {field: _item_ids(entity, name) for name, field in ITEM_FIELDS.items()}
     fields |= {field: _years(entity, name) for name, field in DATE_FIELDS.items()}
     genders = {
@@ -64,6 +68,7 @@ def item_of(entity: Json) -> Item:
         description=_term(entity.get("descriptions")),
         wikipedia_title=(entity.get("sitelinks") or {}).get("enwiki", {}).get("title"),
         revision=entity.get("lastrevid"),
+        facts=reader.facts(partial(_dated, entity), partial(_item_ids, entity)),
         **fields,
     )
 
@@ -114,7 +119,26 @@ def _item_id(value: Json) -> str:
 
 
 def _item_ids(entity: Json, name: str) -> tuple[str, ...]:
-    return tuple(sorted({_item_id(value) for _, value in _best(entity, name)}))
+    return tuple(sorted({_item_id(value) for _, value in _best(entity, name) if _is_item(value)}))
+
+
+def _is_item(value: object) -> bool:
+    if not isinstance(value, dict):
+        return False
+    return value["id"].startswith("Q") if "id" in value else value.get("entity-type") == "item"
+
+
+def _dated(entity: Json, name: str) -> Iterator[Statement]:
+    """With several starts or ends, once for each pair of them, as a query gives it."""
+    for each in _statements(entity, name):
+        if _is_item(value := _value(each["mainsnak"])):
+            for start, end in product(_times(each, START_TIME), _times(each, END_TIME)):
+                yield Statement(_item_id(value), start, end)
+
+
+def _times(statement: Json, name: str) -> list[str | None]:
+    snaks = (snak for snak in _qualifiers(statement, name) if snak["snaktype"] != "novalue")
+    return [(_value(snak) or {}).get("time", "") for snak in snaks] or [None]
 
 
 def _years(entity: Json, name: str) -> tuple[Year, ...]:

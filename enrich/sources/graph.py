@@ -5,7 +5,7 @@ import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 from urllib.parse import unquote
 
@@ -24,6 +24,7 @@ from .entity import (
     year_of,
 )
 from .protocols import Answers, HandleList
+from .statements import FactReader, Statement
 
 logger = logging.getLogger(__name__)
 
@@ -39,11 +40,15 @@ _MOST_MERGES = 5
 _ITEM = re.compile(re.escape(queries.ENTITY) + r"(Q\d+)")
 _STATEMENT = f"{queries.ENTITY}statement/"
 _OWNER = re.compile(r"([QPLM]\d+)-", re.IGNORECASE)
+_PREFIXES = {"http://www.wikidata.org/prop": "p:", "http://www.wikidata.org/prop/statement": "ps:"}
+"""Tell a property's other forms from its best values."""
 _UNKNOWN_VALUE = "/.well-known/genid/"
 
 
 class GraphSource(ABC):
-    facts_query: Query = staticmethod(queries.facts)
+    def __init__(self, reader: FactReader, article: str) -> None:
+        self._reader = reader
+        self._facts_query = partial(queries.facts, properties=reader.properties, article=article)
 
     @abstractmethod
     def select(
@@ -55,7 +60,7 @@ class GraphSource(ABC):
         self, ids: Collection[str], merges_left: int = _MOST_MERGES
     ) -> Iterator[Answers[Item]]:
         successors = {}
-        for batch, rows in self.select(self.facts_query, sorted(ids)):
+        for batch, rows in self.select(self._facts_query, sorted(ids)):
             if isinstance(rows, str):
                 yield Answers(failed=dict.fromkeys(batch, rows))
                 continue
@@ -65,7 +70,7 @@ class GraphSource(ABC):
                 if merged_into := _item_ids(row["value"] for row in values["sameAs"]):
                     successors[id_] = merged_into[0]
                 else:
-                    found[id_] = _item(id_, values)
+                    found[id_] = _item(id_, values, self._reader)
             yield Answers(found)
         if successors and merges_left:
             for later in self.items(set(successors.values()), merges_left - 1):
@@ -158,19 +163,25 @@ def _by_item(rows: Iterable[Solution]) -> dict[str, list[Solution]]:
 def _by_property(rows: Iterable[Solution]) -> dict[str, list[Solution]]:
     groups = defaultdict(list)
     for row in rows:
-        groups[row["property"].rpartition("/")[2].rpartition("#")[2]].append(row)
+        path, _, name = row["property"].rpartition("/")
+        groups[_PREFIXES.get(path, "") + name.rpartition("#")[2]].append(row)
     return groups
 
 
-def _item(id_: str, values: dict[str, list[Solution]]) -> Item:
-    fields: dict[str, Any] = {
-        field: _item_ids(row["value"] for row in values[name])
-        for name, field in ITEM_FIELDS.items()
-    }
-    fields |= {field: _years(values[name]) for name, field in DATE_FIELDS.items()}
+def _item(id_: str, values: dict[str, list[Solution]], reader: FactReader) -> Item:
+    def best(name: str) -> tuple[str, ...]:
+        return _item_ids(row["value"] for row in values[name])
+
+    def statements(name: str) -> Iterator[Statement]:
+        for row in values[f"ps:{name}"]:
+            for value in _item_ids([row["value"]]):
+                yield Statement(value, row.get("start"), row.get("detail"))
+
+    fields: dict[str, Any] = {field: best(name) for name, field in ITEM_FIELDS.items()}
+    fields |= {field: _years(values[f"p:{name}"]) for name, field in DATE_FIELDS.items()}
     genders = {
         UNMAPPED_GENDER if "detail" in row else gender
-        for row in values[GENDER]
+        for row in values[f"p:{GENDER}"]
         for gender in _item_ids([row["value"]])
     }
     return Item(
@@ -180,6 +191,7 @@ def _item(id_: str, values: dict[str, list[Solution]]) -> Item:
         description=_term(values["description"]),
         wikipedia_title=min((_title(row["value"]) for row in values["about"]), default=None),
         revision=max((int(row["value"]) for row in values["version"]), default=None),
+        facts=reader.facts(statements, best),
         **fields,
     )
 

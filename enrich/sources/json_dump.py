@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterator
+from contextlib import closing
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +14,7 @@ from stringzilla import Str
 from ...core.errors import InputError
 from ...core.platforms import Platform
 from ...core.records import Concept, Item, Listing
-from ...db.scratch import ScratchFile
+from ...db.scratch import ScratchFile, ScratchLog
 from .dump_file import DumpFile
 from .entity import (
     INSTANCE_OF,
@@ -25,13 +26,13 @@ from .entity import (
     listings_of,
 )
 from .protocols import Answers, HandleList
+from .statements import FactReader
 
 _ID = re.compile(rb'"id": ?"(\w+)"')
 _HEAD = 300
-# Profession, occupation, music genre and type of sport. Their instances are concepts even with no
-# parent class, and may come before anybody who points to them.
-_KINDS_OF_CONCEPT = {b"28640", b"12737077", b"188451", b"31629"}
-_NUMBER = re.compile(rb'"numeric-id": ?(\d+)')
+_SCHOLARLY_ARTICLE = b":13442814,"
+"""Over a third of Wikidata, with the longest labels, and nobody's class, party or school."""
+_TEXT = re.compile(rb'"value": ?("[^"\\]*(?:\\.[^"\\]*)*")')
 # A property's statements, or a language's label, with bare values in place of Wikidata's objects.
 _SIMPLIFIED = re.compile(rb'"P\d+": ?\[(?:["\d-]|\{"value":)|"labels": ?\{"[\w-]+": ?"')
 _DECODER = json.JSONDecoder()
@@ -43,14 +44,15 @@ def _key(name: str) -> bytes:
 
 _LABELS, _DESCRIPTIONS, _ALIASES = map(_key, ("labels", "descriptions", "aliases"))
 _CLAIMS, _INSTANCE_OF, _SUBCLASS_OF = map(_key, ("claims", INSTANCE_OF, SUBCLASS_OF))
+_LANGUAGES = [_key(code) for code in LABEL_LANGUAGES]
 
 
 class JsonDump:
     is_file = True
 
-    def __init__(self, file: DumpFile) -> None:
+    def __init__(self, file: DumpFile, reader: FactReader) -> None:
         self.name = file.name
-        self._file = file
+        self._file, self._reader = file, reader
         self._platforms: Collection[Platform] = ()
         self._pinned: Collection[str] = ()
         self._pointed_to: set[str] = set()
@@ -83,16 +85,23 @@ class JsonDump:
     def _listings(self) -> dict[str, dict[Listing, None]]:
         """Makes the pass."""
         listings: dict[str, dict[Listing, None]] = defaultdict(dict)
-        self._scratch.put(self._records(listings))
+        with closing(ScratchLog()) as labels:
+            self._scratch.put(self._records(listings, labels))
+            self._scratch.put(
+                (f"concept {id_}", Concept(id_, label))
+                for id_, label in labels.find(self._pointed_to)
+            )
         return listings
 
-    def _records(self, listings: dict[str, dict[Listing, None]]) -> Iterator[tuple[str, object]]:
-        skimmer = Skimmer(self._platforms, self._pinned, self._pointed_to)
+    def _records(
+        self, listings: dict[str, dict[Listing, None]], labels: ScratchLog
+    ) -> Iterator[tuple[str, object]]:
+        skimmer = Skimmer(self._platforms, self._pinned, labels)
         for number, line, is_unended in _entity_lines(self._file):
             try:
                 # A line that was cut off can end in a brace by chance.
                 if entity := _parse_whole(line) if is_unended else skimmer.read(line):
-                    yield from self._read(entity, listings)
+                    yield from self._read(entity, listings, labels)
             except (ValueError, KeyError, TypeError, AttributeError) as error:
                 if _SIMPLIFIED.search(bytes(line)):
                     raise InputError(
@@ -103,7 +112,7 @@ class JsonDump:
                 raise self._file.damaged(f"not an entity ({error})", number) from None
 
     def _read(
-        self, entity: Json, listings: dict[str, dict[Listing, None]]
+        self, entity: Json, listings: dict[str, dict[Listing, None]], labels: ScratchLog
     ) -> Iterator[tuple[str, object]]:
         id_ = entity["id"]
         if not id_.startswith("Q"):
@@ -114,13 +123,15 @@ class JsonDump:
                 listings[platform.name][listing] = None
                 wanted = True
         if wanted:
-            item = item_of(entity)
-            self._pointed_to.update(item.concepts)
+            item = item_of(entity, self._reader)
+            self._pointed_to.update(item.concepts, (each.value for each in item.facts))
             yield f"item {id_}", item
         concept = concept_of(entity)
-        if concept.parents or not wanted or id_ in self._pointed_to:
+        if concept.parents:
             self._pointed_to.update(concept.parents)
             yield f"concept {id_}", concept
+        elif concept.label:
+            labels.add(id_, orjson.dumps(concept.label))
 
 
 def _entity_lines(file: DumpFile) -> Iterator[tuple[int, Str, bool]]:
@@ -147,19 +158,19 @@ def _entity_lines(file: DumpFile) -> Iterator[tuple[int, Str, bool]]:
 
 
 class Skimmer:
-    """Parses no more of a line than can matter, which for most lines is nothing.
+    """Parses no more of a line than can matter, which for most lines is only a label.
 
     Searching bytes is some fifty times faster than parsing them. A key cannot be mistaken for text,
     because a quotation mark inside a JSON string is escaped.
     """
 
     def __init__(
-        self, platforms: Collection[Platform], pinned: Container[str], concepts: Container[str]
+        self, platforms: Collection[Platform], pinned: Container[str], labels: ScratchLog
     ) -> None:
-        """`concepts` are the ids known so far to be pointed to; it grows during the pass."""
+        """`labels` gets those of all other items, since a later line may point to any of them."""
         names = [name for each in platforms for name in (each.handle_property, each.id_property)]
         self._account_keys = [_key(name) for name in names if name]
-        self._pinned, self._concepts = pinned, concepts
+        self._pinned, self._labels = pinned, labels
 
     def read(self, line: Str) -> Json | None:
         """All of an entity that may own an account; a class's labels and parents; else nothing."""
@@ -171,35 +182,39 @@ class Skimmer:
         if id_ in self._pinned or any(map(claims.contains, self._account_keys)):
             return _parse_whole(line)
 
-        if claims.contains(_SUBCLASS_OF):
-            statements = _value_of(_SUBCLASS_OF, claims)
-            if not all("mainsnak" in each for each in statements):
-                return _parse_whole(line)  # That was a qualifier or a reference.
-        elif id_ in self._concepts or _may_be_concept(claims):
-            statements = []
-        else:
+        if not claims.contains(_SUBCLASS_OF):
+            if not _is_scholarly(claims) and (label := _label(line)):
+                self._labels.add(id_, label)
             return None
-        return {"id": id_, "labels": _labels(line), "claims": {SUBCLASS_OF: statements}}
+        statements = _value_of(_SUBCLASS_OF, claims)
+        if not all("mainsnak" in each for each in statements):
+            return _parse_whole(line)  # That was a qualifier or a reference.
+        labels = {"en": {"value": orjson.loads(label)}} if (label := _label(line)) else {}
+        return {"id": id_, "labels": labels, "claims": {SUBCLASS_OF: statements}}
 
 
 def _parse_whole(line: Str) -> Json:
     return orjson.loads(bytes(line))
 
 
-def _may_be_concept(claims: Str) -> bool:
+def _is_scholarly(claims: Str) -> bool:
     at = claims.find(_INSTANCE_OF)
-    if at < 0:
-        return True
-    first_class = _NUMBER.search(bytes(claims[at : at + _HEAD]))
-    return first_class is not None and first_class[1] in _KINDS_OF_CONCEPT
+    return at >= 0 and claims.find(_SCHOLARLY_ARTICLE, at, at + _HEAD) >= 0
 
 
-def _labels(line: Str) -> Json | None:
-    """Only the wanted languages, of what may be hundreds."""
-    labels, is_followed, _ = line.partition(_LABELS)[2].partition(_DESCRIPTIONS)
-    if not is_followed or labels.contains(_ALIASES):
-        return _value_of(_LABELS, line)
-    return {code: term for code in LABEL_LANGUAGES if (term := _value_of(_key(code), labels))}
+def _label(line: Str) -> bytes | None:
+    """The preferred label, still as JSON, out of what may be hundreds."""
+    start = line.find(_LABELS)
+    end = line.find(_DESCRIPTIONS, start) if start >= 0 else -1
+    if end < 0 or line.find(_ALIASES, start, end) >= 0:  # Its keys are in an unusual order.
+        label = concept_of({"id": "", "labels": _value_of(_LABELS, line)}).label
+        return orjson.dumps(label) if label else None
+    for language in _LANGUAGES:
+        if (at := line.find(language, start, end)) >= 0:
+            if text := _TEXT.search(memoryview(line), at, end):
+                return bytes(text[1])
+            raise ValueError("a label has no value")
+    return None
 
 
 def _value_of(key: bytes, text: Str) -> Any:

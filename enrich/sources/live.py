@@ -19,6 +19,7 @@ from .entity import LABEL_LANGUAGES, Json, concept_of, item_of
 from .graph import Pairs, join_index
 from .protocols import Answers, HandleList
 from .query_service import QueryService
+from .statements import FactReader
 from .wikimedia import ACTION_API_BATCH, ActionApi, advice
 
 logger = logging.getLogger(__name__)
@@ -34,13 +35,14 @@ _SECONDS_ON_THE_ENTITY_API = 15 * 60
 class EntityApi(ActionApi):
     """`wbgetentities`, which answers in the dump's JSON."""
 
-    def __init__(self, url: str, contact: str | None, budget: Budget) -> None:
+    def __init__(self, url: str, contact: str | None, budget: Budget, reader: FactReader) -> None:
         when_down = "It is needed only while the query service gives no facts."
         super().__init__(url, contact, budget, advice("wikidata_api", when_down))
         self._size = BatchSize(ACTION_API_BATCH)
+        self._reader = reader
 
     def items(self, ids: Collection[str]) -> Iterator[Answers[Item]]:
-        return self._answers(ids, lambda id_, entity: item_of(entity))
+        return self._answers(ids, lambda id_, entity: item_of(entity, self._reader))
 
     def concepts(self, ids: Collection[str]) -> Iterator[Answers[Concept]]:
         return self._answers(ids, lambda id_, entity: concept_of(entity)._replace(id=id_))

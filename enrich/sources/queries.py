@@ -17,6 +17,7 @@ from .entity import (
     INSTANCE_OF,
     ITEM_FIELDS,
     LABEL_LANGUAGES,
+    START_TIME,
     SUBCLASS_OF,
 )
 
@@ -77,10 +78,11 @@ def index_part(pattern: str, buckets: Sequence[int] = BUCKETS) -> str:
 }}"""
 
 
-def facts(ids: Sequence[str], article: str = ARTICLE_BY_SITE) -> str:
+def facts(ids: Sequence[str], properties: Sequence[str], article: str) -> str:
     """A row a value, so that an item's values never multiply one another."""
     items = _values("item", ids)
-    plain = [*(f"wdt:{name}" for name in ITEM_FIELDS), "schema:version", "owl:sameAs"]
+    best = dict.fromkeys([*ITEM_FIELDS, *properties])
+    plain = [*(f"wdt:{name}" for name in best), "schema:version", "owl:sameAs"]
     # The handles' statements tell that an item exists even when nothing else is known of it.
     any_handle = "|".join(f"p:{platform.handle_property}" for platform in PLATFORMS.values())
     dates = (
@@ -88,6 +90,14 @@ def facts(ids: Sequence[str], article: str = ARTICLE_BY_SITE) -> str:
         "?time wikibase:timeValue ?value ; wikibase:timePrecision ?detail . "
         f"BIND(p:{name} AS ?property)"
         for name in DATE_FIELDS
+    )
+    # `wdt:` has told which values rank best, so the whole relation of ranks is never joined.
+    dated = (
+        f"?item p:{name} ?statement . ?statement ps:{name} ?value . "
+        "FILTER NOT EXISTS { ?statement wikibase:rank wikibase:DeprecatedRank } "
+        f"OPTIONAL {{ ?statement pq:{START_TIME} ?start }} "
+        f"OPTIONAL {{ ?statement pq:{END_TIME} ?detail }} BIND(ps:{name} AS ?property)"
+        for name in properties
     )
     branches = [
         *(f"?item {name} ?value . BIND({name} AS ?property)" for name in plain),
@@ -98,11 +108,12 @@ def facts(ids: Sequence[str], article: str = ARTICLE_BY_SITE) -> str:
         # The dumps put the revision on a node of its own; the service moves it to the item.
         "?data schema:about ?item ; schema:version ?value . BIND(schema:version AS ?property)",
         *dates,
+        *dated,
         f"?item p:{GENDER} ?statement . ?statement a wikibase:BestRank ; ps:{GENDER} ?value . "
         f"OPTIONAL {{ ?statement pq:{END_TIME} ?detail }} BIND(p:{GENDER} AS ?property)",
     ]
     union = "\n  UNION ".join(f"{{ {items} {branch} }}" for branch in branches)
-    return f"{_PREFIXES}SELECT ?item ?property ?value ?detail WHERE {{\n  {union}\n}}"
+    return f"{_PREFIXES}SELECT ?item ?property ?value ?detail ?start WHERE {{\n  {union}\n}}"
 
 
 def concepts(ids: Sequence[str]) -> str:

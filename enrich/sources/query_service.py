@@ -29,6 +29,7 @@ from ...services.http import (
 from ...services.service import BatchSize, Service
 from . import queries
 from .graph import IDS_A_QUERY, GraphSource, Pairs, Query, Solution, pairs_of
+from .statements import FactReader
 from .wikimedia import advice, user_agent
 
 _WHEN_DOWN = (
@@ -42,7 +43,8 @@ _ROUND_NUMBER = 50
 
 
 class QueryService(GraphSource):
-    def __init__(self, url: str, contact: str | None, budget: Budget) -> None:
+    def __init__(self, url: str, contact: str | None, budget: Budget, reader: FactReader) -> None:
+        super().__init__(reader, queries.ARTICLE_BY_SITE)
         self.name = endpoint_name(url, "The query service's address")
         self.give_way_at = 0
         """Set while another source can take over. See `Service.in_batches`."""

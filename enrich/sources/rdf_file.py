@@ -3,7 +3,7 @@
 import logging
 import tempfile
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import pyoxigraph
@@ -17,6 +17,7 @@ from . import queries
 from .dump_file import RDF_PARSERS, DumpFile
 from .graph import IDS_A_QUERY, GraphSource, Query, Solution, join_index, pairs_of
 from .protocols import HandleList
+from .statements import FactReader
 
 logger = logging.getLogger(__name__)
 # rdflib logs a traceback for each date that Python cannot hold. Only the text is read here.
@@ -27,9 +28,9 @@ _GRAPH = "urn:entourage:dump"
 
 class RdfFile(GraphSource):
     is_file = True
-    facts_query = staticmethod(partial(queries.facts, article=queries.ARTICLE_BY_ADDRESS))
 
-    def __init__(self, file: DumpFile) -> None:
+    def __init__(self, file: DumpFile, reader: FactReader) -> None:
+        super().__init__(reader, queries.ARTICLE_BY_ADDRESS)
         self.name = file.name
         self._file = file
         self._folder = tempfile.TemporaryDirectory(prefix="entourage-", ignore_cleanup_errors=True)

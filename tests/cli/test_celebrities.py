@@ -117,7 +117,7 @@ def test_own_numbers_stay_numbers_in_a_workbook_and_codes_stay_text(celebrities)
         ("--birth-year nineties", "not a year"),
         ("--output all.pdf", ".ttl"),
         ("--output all.csv --json", "not both"),
-        ("--for list.csv --max-followers 0", "keeps every row"),
+        ("--for list.csv --sort name", "keeps your order"),
         ("--column name", "the list that --for names"),
         ("--for missing.csv", "missing.csv"),
         ("--count-by name", "Unknown column to count by"),

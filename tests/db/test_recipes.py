@@ -14,7 +14,7 @@ PAGE = (Path(__file__).parents[2] / "docs/store.md").read_text(encoding="utf-8")
 
 def test_each_recipe_gives_the_right_rows(cast):
     with Store(cast) as store, store.connect() as connection:
-        women, behind, shares, several, unmatched = (
+        women, behind, shares, several, unmatched, parties = (
             connection.execute(text(recipe)).all()
             for recipe in re.findall(r"```sql\n(.*?)```", PAGE, re.DOTALL)
         )
@@ -23,6 +23,7 @@ def test_each_recipe_gives_the_right_rows(cast):
     assert shares[0] == ("Music", 2, 50)
     assert several == [("Zoë Marsh", 2)]
     assert unmatched == [("twins", "ambiguous", 80_000), ("nobody", "not_found", 15_000)]
+    assert parties == [("Democratic Party", 1, 70_000), ("Social Democratic Party", 1, 50_000)]
 
 
 @pytest.mark.parametrize("view", VIEWS)

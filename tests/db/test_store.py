@@ -27,8 +27,9 @@ def test_migrations_and_models_agree(store):
             "celebrities",
             "wikidata name kind followers birth_year death_year age_bucket gender stated_gender "
             "pronoun_gender he_count she_count famous_for famous_for_reason wikipedia_title "
-            "enriched_at description",
+            "enriched_at description country party office",
         ),
+        ("facts", "wikidata property value label ended"),
     ],
 )
 def test_the_views_have_their_public_columns(store, view, columns):

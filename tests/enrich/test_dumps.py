@@ -13,10 +13,12 @@ from stringzilla import Str
 
 from entourage import api
 from entourage.core.platforms import PLATFORMS
+from entourage.db.scratch import ScratchLog
 from entourage.enrich.sources import dump_file, json_dump
 from entourage.enrich.sources.dump_file import DumpFile
 from entourage.enrich.sources.entity import concept_of, listings_of
 from entourage.enrich.sources.json_dump import Skimmer
+from entourage.enrich.sources.statements import FactReader
 from entourage.services.clock import Clock
 from tests.support.views import celebrities, matches, snapshot
 from tests.support.wikidata import BAND, SINGER, as_json, as_rdf, claim, entity, person
@@ -91,7 +93,7 @@ def test_a_damaged_dump_is_an_error_that_marks_nobody(dump, name):
 @given(st.integers(0, len(JSON) - 2))
 def test_no_cut_of_a_dump_passes_for_the_whole(end):
     Path("cut.json").write_bytes(JSON[:end])
-    source = json_dump.JsonDump(DumpFile(Path("cut.json"), Clock()))
+    source = json_dump.JsonDump(DumpFile(Path("cut.json"), Clock()), FactReader())
     source.expect([PLATFORMS["x"]], ())
     with pytest.raises(api.InputError):
         source.listings(PLATFORMS["x"])
@@ -99,7 +101,8 @@ def test_no_cut_of_a_dump_passes_for_the_whole(end):
 
 
 def test_skimming_agrees_with_parsing_on_real_entities(reference_data):
-    skimmer, classes = Skimmer([PLATFORMS["x"]], (), ()), 0
+    log, labels = ScratchLog(), {}
+    skimmer, classes = Skimmer([PLATFORMS["x"]], (), log), 0
     for line in gzip.decompress(
         (reference_data / "world/raw-entities.json.gz").read_bytes()
     ).splitlines(True)[1:-1]:
@@ -109,7 +112,11 @@ def test_skimming_agrees_with_parsing_on_real_entities(reference_data):
         elif concept_of(whole).parents:
             classes += 1
             assert concept_of(skimmed) == concept_of(whole)
+        elif not skimmed and concept_of(whole).label and "Q13442814" not in str(whole["claims"]):
+            labels[whole["id"]] = concept_of(whole).label
     assert classes > 5
+    assert len(labels) > 400
+    assert dict(log.find(labels)) == labels
 
 
 def test_a_qualifier_is_not_taken_for_a_parent_class():

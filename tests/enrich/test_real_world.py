@@ -6,6 +6,7 @@ import json
 import subprocess
 import sys
 from collections import Counter, defaultdict
+from pathlib import Path
 from statistics import mean
 
 import pytest
@@ -226,3 +227,36 @@ def test_only_listed_accounts_of_mentions_are_stored(reference_data):
     summary = api.enrich(reference_data / "pan18/train.zip", db="store.db", wikidata_dump=dump)
     assert summary.counts.unlisted > 10 * summary.counts.matched > 0
     assert rows("store.db", "SELECT DISTINCT status FROM accounts") == [{"status": "matched"}]
+
+
+def in_force(entity, name):
+    """The property's values, read without any of the product's code."""
+    return {
+        f"Q{each['mainsnak']['datavalue']['value']['numeric-id']}"
+        for each in (entity.get("claims") or {}).get(name, ())
+        if each["rank"] != "deprecated"
+        and "datavalue" in each["mainsnak"]
+        and (name == "P69" or "P582" not in each.get("qualifiers", ()))
+    }
+
+
+@pytest.mark.parametrize("file", ["wikidata.json.gz", "wikidata.nt.gz", "raw-entities.json.gz"])
+def test_the_facts_of_unaltered_entities_are_right(data, file):
+    lines = gzip.decompress((data / file.replace(".nt", ".json")).read_bytes())
+    entities = {each["id"]: each for each in json.loads(lines)}
+    names = ("P27", "P17", "P495", "P102", "P39", "P69")
+    expected = {
+        (id_, name, value)
+        for id_, entity in entities.items()
+        for name in names
+        for value in in_force(entity, name)
+    }
+    pins = "".join(f"h{id_},{id_}\n" for id_ in {id_ for id_, _, _ in expected})
+    Path("pins.csv").write_text(f"handle,wikidata\n{pins}")
+    api.enrich("pins.csv", db="store.db", wikidata_dump=data / file, properties="P69")
+    found = rows("store.db", "SELECT * FROM facts")
+    assert len(expected) > 300
+    assert {(row["wikidata"], row["property"], row["value"]) for row in found} == expected
+    for row in found:
+        labels = entities.get(row["value"], {}).get("labels") or {}
+        assert row["label"] == (labels.get("en") or labels.get("mul") or {}).get("value")

@@ -1,5 +1,6 @@
 """What a release stored opens in this one, and answers as it did. `record.py` wrote the files."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -10,7 +11,9 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from entourage import api
+from entourage.api.example.accounts import concepts, public_accounts, wikidata_dump
 from tests.released.record import corpus_of
+from tests.support.wikidata import as_json, claim, entity
 
 RELEASE = Path(__file__).with_name("0.1.0")
 
@@ -83,3 +86,18 @@ def test_the_default_model_answers_as_it_did_but_for_its_better_reading_of_names
     change = (found["p_female"] - expected["p_female"]).abs()
     assert change.mean() < 0.03
     assert change.max() < 0.12
+
+
+def test_the_next_run_fetches_the_new_facts_and_an_old_model_ignores_them(store):
+    tables, model = strangers("default"), RELEASE / "default.model"
+    before = api.predict(tables, model, db=store)
+    assert api.celebrities(country="unknown", db=store).height == recorded("celebrities").height
+    entities = json.loads(wikidata_dump(public_accounts(), concepts().values()))
+    for each in entities:
+        each["claims"]["P27"] = [claim("P27", "Q30")]
+    Path("dump.json").write_text(as_json([entity("Q30", "United States"), *entities]))
+    api.enrich(db=store, wikidata_dump="dump.json", refresh_after="10000d")
+    assert set(api.celebrities(db=store)["country"]) == {"United States"}
+    assert_frame_equal(api.predict(tables, model, db=store), before)
+    names = api.features(tables, features="knowledge", db=store).columns
+    assert "knowledge:country United States" in names

@@ -12,6 +12,9 @@ from tests.support.crowds import MOMENT, account_row, concept_rows, insert, rows
 YEAR = datetime.now(UTC).year
 MARKUP = '<img src=x onerror="document.title=1"><b>Bold</b> & "Co"'
 FORMULA = "=HYPERLINK(1)"
+GUINEA, PAPUA, IVORY = {"Q21": "Guinea"}, {"Q22": "Papua New Guinea"}, {"Q23": "Côte d'Ivoire"}
+DEMOCRATS, SOCIAL_DEMOCRATS = {"Q31": "Democratic Party"}, {"Q32": "Social Democratic Party"}
+MAYOR, MINISTER = {"Q41": "Mayor of Lae"}, {"Q42": "Minister for Culture, Media and Sport"}
 
 
 def _person(wikidata, name, *handles, age, **attributes):
@@ -24,6 +27,7 @@ def fill_with_cast(store):
     insert(
         store,
         concept_rows(labels | {"Q15": "human"}),
+        concept_rows(GUINEA | PAPUA | IVORY | DEMOCRATS | SOCIAL_DEMOCRATS | MAYOR | MINISTER),
         _person(
             *("Q1", "Zoë Marsh", "x:ZoeMarsh", "instagram:zoe.m"),
             age=22,
@@ -34,6 +38,7 @@ def fill_with_cast(store):
             famous_for="Music",
             famous_for_reason="the description says singer",
             occupations=["Q11", "Q12"],
+            country=IVORY | GUINEA,
             item={"description": "Welsh singer", "classes": ["Q15"]},
         ),
         _person(
@@ -44,6 +49,9 @@ def fill_with_cast(store):
             pronouns=(2, 1),
             famous_for="Acting",
             occupations=["Q12"],
+            country=PAPUA,
+            party=SOCIAL_DEMOCRATS,
+            office=MAYOR,
         ),
         _person(
             *("Q3", "Robin Vale", "x:robin"),
@@ -54,6 +62,9 @@ def fill_with_cast(store):
             pronouns=(1, 12),
             famous_for="Music",
             occupations=["Q13", "Q14"],
+            country=GUINEA,
+            party=DEMOCRATS,
+            office=MINISTER,
         ),
         _person(
             *("Q4", MARKUP, "lastfm:<i>tag</i>"),

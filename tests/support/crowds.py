@@ -3,7 +3,7 @@
 import random
 from datetime import UTC, datetime
 
-from entourage.core.attributes import FamousFor
+from entourage.core.attributes import AFFILIATIONS, FamousFor
 from entourage.core.folding import name_key
 from entourage.db import schema
 
@@ -13,7 +13,17 @@ SYLLABLES = ["a", "bel", "cor", "da", "é", "fin", "go", "ha", "is", "jo", "ka",
 
 
 def rows_of(wikidata, name, *handles, occupations=(), pronouns=None, item=None, **attributes):
-    """Every table's rows for one celebrity. A handle is "platform:handle"."""
+    """Every table's rows for one celebrity.
+
+    A handle is "platform:handle". A country, party or office is a mapping from ids to names.
+    """
+    given = {column: attributes.pop(column, {}) for column in AFFILIATIONS}
+    attributes |= {column: "; ".join(values.values()) or None for column, values in given.items()}
+    affiliations = [
+        {"item": wikidata, "property": AFFILIATIONS[column][0], "value": id_, "attribute": column}
+        for column, values in given.items()
+        for id_ in values
+    ]
     blank = dict.fromkeys(schema.celebrity.c.keys())
     celebrity = blank | {"item": wikidata, "name": name, "name_key": name_key(name)}
     celebrity |= {"kind": "person", "stated_gender": attributes.get("gender"), **attributes}
@@ -31,6 +41,7 @@ def rows_of(wikidata, name, *handles, occupations=(), pronouns=None, item=None, 
         if pronouns
         else [],
         schema.occupation: [{"item": wikidata, "concept": concept} for concept in occupations],
+        schema.fact: [row | {"position": n, "ended": False} for n, row in enumerate(affiliations)],
         schema.account: [account_row(handle, "matched", **matched) for handle in handles],
     }
 

@@ -21,13 +21,13 @@ def celebrities(db):
 
 
 def snapshot(db):
-    """Both views without their times, in no order."""
+    """The views without their times, in no order."""
     return [
         sorted(
             repr({name: value for name, value in row.items() if not name.endswith("_at")})
             for row in rows(db, f"SELECT * FROM {view}")
         )
-        for view in ("accounts", "celebrities")
+        for view in ("accounts", "celebrities", "facts")
     ]
 
 

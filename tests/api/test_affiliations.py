@@ -1,0 +1,81 @@
+"""Filtering, counting and exporting by country, party and office, also within a user's list."""
+
+import json
+from pathlib import Path
+
+import pytest
+from rdflib import Graph, URIRef
+
+from entourage import api
+
+
+@pytest.mark.parametrize(
+    ("filters", "expected"),
+    [
+        ({"country": "guinea"}, "Q1 Q3"),
+        ({"country": "new guinea"}, "Q2"),
+        ({"country": "cote d’ivoire,Q22"}, "Q1 Q2"),
+        ({"country": ["Unknown", "Papua"]}, "Q2 Q4 Q5 Q6"),
+        ({"country": "Guin"}, ""),
+        ({"country": "%"}, ""),
+        ({"country": ""}, "Q1 Q2 Q3 Q4 Q5 Q6"),
+        ({"party": "Democratic Party"}, "Q3"),
+        ({"party": "democratic", "country": "Q21"}, "Q3"),
+        ({"party": "Q21"}, ""),
+        ({"office": "mayor"}, "Q2"),
+        ({"office": "Minister for Culture, Media and Sport"}, "Q3"),
+        ({"party": "Q31", "needs_review": True}, "Q3"),
+    ],
+)
+def test_filters(cast, filters, expected):
+    assert sorted(api.celebrities(db=cast, **filters)["wikidata"]) == expected.split()
+
+
+def test_a_celebrity_counts_under_each_of_its_countries(cast):
+    assert api.count_celebrities("country", db=cast).rows() == [
+        ("Guinea", 2),
+        ("Côte d'Ivoire", 1),
+        ("Papua New Guinea", 1),
+        (None, 3),
+    ]
+    crossed = api.count_celebrities("party,gender", country="Guinea", db=cast)
+    assert crossed.rows() == [("Democratic Party", "non-binary", 1), (None, "female", 1)]
+
+
+def test_rdf_has_a_statement_for_each_country(cast):
+    api.export_celebrities("out.ttl", name="Marsh", db=cast)
+    countries = Graph().parse("out.ttl").objects(predicate=URIRef("urn:entourage:country"))
+    assert sorted(map(str, countries)) == ["Côte d'Ivoire", "Guinea"]
+
+
+@pytest.fixture
+def own_list():
+    Path("list.csv").write_text(
+        "handle,platform\nrobin,x\nstranger,x\nzoe.m,instagram\nZoeMarsh,x\ntwins,x\njuice,x\n"
+    )
+    return "list.csv"
+
+
+@pytest.mark.parametrize(
+    ("filters", "expected"),
+    [
+        ({}, "robin stranger zoe.m ZoeMarsh twins juice"),
+        ({"country": "Guinea"}, "robin zoe.m ZoeMarsh"),
+        ({"country": "unknown"}, "juice"),
+        ({"max_followers": 0}, ""),
+        ({"needs_review": True}, "robin twins"),
+    ],
+)
+def test_filters_keep_some_rows_of_a_list_in_their_order(cast, own_list, filters, expected):
+    assert api.annotate(own_list, db=cast, **filters)["handle"].to_list() == expected.split()
+
+
+def test_age_by_category_for_a_list_is_one_command(cast, own_list, entourage):
+    command = ("celebrities", "--db", cast, "--for", own_list, "--count-by", "category,age")
+    outcome = entourage(*command, "--kind", "person", "--json")
+    assert json.loads(outcome.out) == [
+        {"famous_for": "Music", "age_bucket": "<23", "count": 1},
+        {"famous_for": "Music", "age_bucket": "50+", "count": 1},
+    ]
+    assert "2 of the list's 6 rows match no celebrity" in outcome.err
+    assert "would replace an input" in entourage(*command, "--output", own_list).err
