@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..corpus.options import PathSource
 from ..export import reports
-from ..export.reports import check_report_path as check_report_path
 from .outputs import check_output
 
 if TYPE_CHECKING:
@@ -14,6 +13,12 @@ if TYPE_CHECKING:
     from ..classify.evaluation.evaluation import Evaluation
 
 Result: TypeAlias = "Audience | Comparison | Evaluation"
+
+
+def check_report_path(path: PathSource, *inputs: object) -> None:
+    """Fail now, before a long run on these inputs, where the report could or must not be saved."""
+    reports.check_report_path(path)
+    check_output(path, *inputs)
 
 
 def write_report(result: Result, path: PathSource) -> None:

@@ -46,7 +46,7 @@ def audience(
     entourage audience corpus --report audience.html
     """
     if report:
-        api.check_report_path(report)
+        api.check_report_path(report, corpus, model, validation)
     result = api.audience(
         corpus,
         model,
@@ -82,7 +82,7 @@ def compare(
     entourage compare ours theirs --report comparison.html
     """
     if report:
-        api.check_report_path(report)
+        api.check_report_path(report, a, b, model)
     result = api.compare(
         a, b, model, by=by, scheduler=scheduler, as_of=as_of, db=db, reading=reading
     )

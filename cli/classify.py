@@ -179,7 +179,7 @@ def evaluate(
     entourage evaluate corpus --preset paper --ablation
     """
     if report:
-        api.check_report_path(report)
+        api.check_report_path(report, corpus, test, evidence.lexicon)
     result = api.evaluate(
         corpus,
         test=test or None,

@@ -35,6 +35,7 @@ def folder():
     api.status()
     Path("words.dic").write_text("%\n1\tpronoun\n%\nshe\t1\n")
     Path("link.csv").symlink_to("corpus/users.csv")
+    Path("link.html").symlink_to("corpus/users.csv")
     Path("hard.csv").hardlink_to("corpus/users.csv")
     Path("store.csv").symlink_to("entourage.db")
 
@@ -53,6 +54,9 @@ def folder():
         "train corpus --lexicon words.dic --model words.dic",
         "train corpus --db entourage.db --model entourage.db",
         "train corpus --model entourage.db-wal",
+        "evaluate accounts.csv --test corpus --report link.html",
+        "audience corpus --report link.html",
+        "compare accounts.csv corpus --report link.html",
         "celebrities --output store.csv",
         "celebrities --count-by kind --output store.csv",
         "celebrities --for accounts.csv --output accounts.csv",
