@@ -15,6 +15,7 @@ from ..core.identity import item_id
 from ..db.engines import file_of, store_url
 from ..db.read.counts import store_status
 from ..db.read.lookup import Target, resolve
+from ..db.read.profile import describe_items
 from ..db.sqlite_file import is_database, remove_orphaned_logs
 from ..db.store import Database, Store, opened
 from ..db.write import corrections, erasure
@@ -22,9 +23,7 @@ from ..db.write.copying import copy_store
 from ..db.write.facts import PERSONS_ONLY
 from ..enrich.derivation import Derivation
 from ..export.atomic import atomic_path
-from .profiles import profile
-
-_NOBODY = "none"
+from .profiles import NOBODY, profile
 
 
 class Values(TypedDict, total=False):
@@ -42,6 +41,7 @@ def correct(
     target: str,
     *,
     wikidata: str | None = None,
+    force: bool = False,
     note: str | None = None,
     undo: bool = False,
     platform: str | None = None,
@@ -51,6 +51,7 @@ def correct(
     """Pin an account to an item ("none": to nobody), or override a celebrity's values.
 
     A correction survives every refresh. `undo` removes those of `target`, which is as for `show`.
+    An ambiguous account is pinned to an item that is not among its candidates only with `force`.
     Returns a sentence that says what was done.
     """
     parsed = {name: _value(name, value) for name, value in values.items()}
@@ -66,7 +67,10 @@ def correct(
     with opened(db) as store:
         found = resolve(store, target, platform).single()
         if wikidata:
-            return _pin(store, found, None if wikidata.lower() == _NOBODY else _item(wikidata))
+            item = None if wikidata.lower() == NOBODY else _item(wikidata)
+            if item and not force:
+                _check_candidate(store, found, item)
+            return _pin(store, found, item)
         return _undo(store, found) if undo else _override(store, found, parsed, note)
 
 
@@ -156,12 +160,24 @@ def _copy_to_file(source: Store, file: Path) -> None:
         remove_orphaned_logs(file)
 
 
+def _check_candidate(store: Store, target: Target, item: str) -> None:
+    """One wrong digit gives a stranger's id, and the pin would outlast every refresh."""
+    candidates = [id_ for each in target.accounts for id_ in each.candidates or ()]
+    if candidates and item not in candidates:
+        known = "; ".join(map(str, describe_items(store, candidates).values()))
+        raise InputError(
+            f"{item} is not among the items that list {target.text}: {known}. "
+            f"If you do mean {item}, add {option('force', True)}."
+        )
+
+
 def _pin(store: Store, target: Target, item: str | None) -> str:
     if not target.accounts:
         raise InputError(f"{option('wikidata')} pins an account, so name one by its handle.")
     accounts = [each.id for each in target.accounts]
     at_once = corrections.pin(store, accounts, item, Derivation(store).refresh)
-    message = f"{target.text} is now {item or 'matched to nobody'}."
+    owner = describe_items(store, [item])[item] if item else "matched to nobody"
+    message = f"{target.text} is now {owner}."
     return message if at_once else f"{message} The next `entourage enrich` fetches its facts."
 
 
@@ -173,13 +189,18 @@ def _override(
         raise InputError(
             f"{target.text} is matched to no celebrity. Pin it with {option('wikidata')} first."
         )
-    kind = values.get(
-        "kind", next(fact.value for fact in current.facts if fact.attribute == "kind")
-    )
-    if kind != Kind.PERSON and any(values.get(name) is not None for name in PERSONS_ONLY):
+    after = {fact.attribute: fact.value for fact in current.facts} | dict(values)
+    if after["kind"] != Kind.PERSON and any(values.get(name) is not None for name in PERSONS_ONLY):
         raise InputError(
             f"Only persons have a gender or years. If {current.name} is one, add "
             f"{option('kind', 'person')}."
+        )
+    born, died = after.get("birth_year"), after.get("death_year")
+    sets_a_year = values.get("birth_year") or values.get("death_year")
+    if sets_a_year and born is not None and died is not None and int(died) < int(born):
+        raise InputError(
+            f"{current.name} cannot have died in {died} and been born in {born}. If the other year "
+            f"is wrong too, give both {option('birth_year')} and {option('death_year')}."
         )
     corrections.override(store, current.wikidata, values, note, Derivation(store).refresh)
     changes = ", ".join(
@@ -200,7 +221,7 @@ def _undo(store: Store, target: Target) -> str:
 def _item(text: str) -> str:
     if not (item := item_id(text)):
         raise InputError(
-            f"{option('wikidata', text)} is not an item's id, such as Q42, or {_NOBODY!r}."
+            f"{option('wikidata', text)} is not an item's id, such as Q42, or {NOBODY!r}."
         )
     return item
 

@@ -12,5 +12,6 @@ from ..corpus.options import Table as Table
 from ..db.read.filters import DIMENSIONS as DIMENSIONS
 from ..db.read.filters import SORTS as SORTS
 from ..db.read.filters import Filters as Filters
+from ..db.read.filters import check_filters as check_filters
 from ..db.read.filters import order_of as order_of
 from ..services.budget import Pace as Pace

@@ -1,16 +1,29 @@
 """One celebrity or account, with the evidence for every value put into words."""
 
-from collections.abc import Sequence
+import shlex
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 from urllib.parse import quote
 
 from ..core.attributes import Kind, MatchedBy, Status
-from ..core.records import YEAR_PRECISION, ArticleState
+from ..core.records import ArticleState
 from ..db.read.filters import searchable
 from ..db.read.lookup import resolve
-from ..db.read.profile import StoredAccount, StoredCelebrity, describe_items, load_celebrity
+from ..db.read.profile import (
+    ItemSummary,
+    StoredAccount,
+    StoredCelebrity,
+    describe_items,
+    load_celebrity,
+)
+from ..db.statements import Rows
 from ..db.store import Database, Store, opened
+from ..enrich.rules.personal import PersonalRulings, personal_rulings
+
+NOBODY = "none"
+"""In place of an item, pins an account to none."""
 
 _MATCHES: dict[str | None, str] = {
     MatchedBy.ID: "Wikidata lists this account's id, which survives a rename",
@@ -22,11 +35,13 @@ _MATCHES: dict[str | None, str] = {
 _MISSES: dict[str, str] = {
     Status.PENDING: "Waiting for the next `entourage enrich`",
     Status.NOT_FOUND: "No Wikidata item lists this account as its current one",
-    Status.AMBIGUOUS: "Several items list this account. Choose one with `entourage correct`",
+    Status.AMBIGUOUS: "Several items list this account's handle or id. Choose one with "
+    "`entourage correct`",
 }
-_UNCOUNTED: dict[str | None, str] = {
-    None: "No English Wikipedia article",
+_OUTDATED = "Given by earlier rules. The next `entourage enrich` applies the current ones"
+_UNCOUNTED: dict[str, str] = {
     ArticleState.UNREAD: "The article has not been read yet",
+    ArticleState.READ: "No pronouns were counted",
     ArticleState.MISSING: "The source of articles had no such page",
     ArticleState.ELSEWHERE: "The title leads to another subject, or to a list of namesakes",
 }
@@ -48,6 +63,23 @@ class Link:
 
 
 @dataclass(frozen=True)
+class Choice:
+    """One way to settle a case that needs review."""
+
+    label: str
+    description: str | None
+    url: str | None
+    command: str
+    """Quoted for a shell."""
+
+
+@dataclass(frozen=True)
+class Candidate(Link):
+    command: str
+    """Pins the account to this item. It is quoted for a shell."""
+
+
+@dataclass(frozen=True)
 class Account:
     platform: str
     handle: str | None
@@ -57,7 +89,7 @@ class Account:
     status: str
     matched_by: str | None
     evidence: str
-    candidates: Sequence[Link]
+    candidates: Sequence[Candidate]
     """The items that an ambiguous account could belong to."""
     checked_at: datetime | None
 
@@ -103,20 +135,60 @@ def profile(wikidata: str, *, db: Database = None) -> Profile | None:
             description=stored.values["description"],
             facts=_facts_of(stored),
             occupations=[
-                Link(label or id_, item_url(id_)) for id_, label in stored.occupations.items()
+                Link(label or id_, _item_url(id_)) for id_, label in stored.occupations.items()
             ],
             sources=_sources_of(stored),
             enriched_at=stored.values["enriched_at"],
         )
 
 
-def item_url(wikidata: str) -> str:
+def review_choices(cases: Rows, *, db: Database = None) -> list[list[Choice]]:
+    """For each row that ``browse(needs_review=True)`` gave, the commands that would settle it."""
+    rows = cases.dicts()
+    with opened(db) as store:
+        items = describe_items(store, [id_ for row in rows for id_ in _candidates_of(row)])
+    return [_genders_for(row) if row["wikidata"] else _items_for(row, items) for row in rows]
+
+
+def _candidates_of(case: Mapping[str, Any]) -> list[str]:
+    return (case["candidates"] or "").split()
+
+
+def _items_for(case: Mapping[str, Any], items: Mapping[str, ItemSummary]) -> list[Choice]:
+    def pin(item: str) -> str:
+        return _command(case["handles"], "--wikidata", item)
+
+    return [
+        *(
+            Choice(items[id_].label or id_, items[id_].description, _item_url(id_), pin(id_))
+            for id_ in _candidates_of(case)
+        ),
+        Choice("None of these", None, None, pin(NOBODY)),
+    ]
+
+
+def _genders_for(case: Mapping[str, Any]) -> list[Choice]:
+    evidence = {
+        case["stated_gender"]: "as Wikidata states, and in use",
+        case["pronoun_gender"]: f"from {case['he_count']} he/him/his and {case['she_count']} "
+        "she/her/hers in the article",
+    }
+    return [
+        Choice(_sentence(gender), why, None, _command(case["wikidata"], "--gender", gender))
+        for gender, why in evidence.items()
+    ]
+
+
+def _command(*arguments: str) -> str:
+    return shlex.join(["entourage", "correct", *arguments])
+
+
+def _item_url(wikidata: str) -> str:
     return f"https://www.wikidata.org/wiki/{quote(wikidata)}"
 
 
 def _account(store: Store, stored: StoredAccount) -> Account:
-    ids = stored.candidates or []
-    known = describe_items(store, ids) if ids else {}
+    candidates = describe_items(store, stored.candidates) if stored.candidates else {}
     return Account(
         platform=stored.platform,
         handle=stored.handle,
@@ -126,45 +198,80 @@ def _account(store: Store, stored: StoredAccount) -> Account:
         status=stored.status,
         matched_by=stored.matched_by,
         evidence=_explain_match(stored),
-        candidates=[Link(f"{id_} {known.get(id_, '')}".strip(), item_url(id_)) for id_ in ids],
+        candidates=[
+            Candidate(str(item), _item_url(id_), _command(stored.name, "--wikidata", id_))
+            for id_, item in candidates.items()
+        ],
         checked_at=stored.checked_at,
     )
 
 
 def _explain_match(account: StoredAccount) -> str:
-    if account.status == Status.MATCHED:
-        return _MATCHES[account.matched_by]
     if account.status == Status.FAILED:
         return f"The last attempt failed: {account.error}"
-    if account.status == Status.NOT_FOUND and account.pin_is_correction:
-        return "Set with `entourage correct`"
-    return _MISSES[account.status]
+    if account.status == Status.MATCHED:
+        reason = _MATCHES[account.matched_by]
+    elif account.status == Status.NOT_FOUND and account.pinned_item:
+        reason = f"Pinned to {account.pinned_item}, which the source did not have"
+    elif account.status == Status.NOT_FOUND and account.pin_is_correction:
+        reason = "Pinned to nobody with `entourage correct`"
+    else:
+        reason = _MISSES[account.status]
+    return f"{reason}. The last check failed: {account.error}" if account.error else reason
 
 
 def _facts_of(stored: StoredCelebrity) -> list[Fact]:
-    values = stored.values
+    values, is_person = stored.values, stored.values["kind"] == Kind.PERSON
     classes = ", ".join(label or id_ for id_, label in stored.classes.items())
     reasons = {"kind": f"Instance of {classes} (P31)" if classes else "Wikidata gives no class"}
-    if values["kind"] == Kind.PERSON:
+    if is_person:
         reasons |= _personal_reasons(stored)
     reasons["famous_for"] = _sentence(
-        values["famous_for_reason"] or "nothing on Wikidata points to a category"
+        values["famous_for_reason"] or "Wikidata has no description or statement to go by"
     )
     reasons["followers"] = (
         "No list gave a count" if values["followers"] is None else "Of the largest account"
     )
     for attribute, override in stored.overrides.items():
-        note = f": {override.note}" if override.note else ""
-        reasons[attribute] = f"Corrected on {override.made_at:%Y-%m-%d}{note}"
+        if is_person or attribute not in PersonalRulings._fields:
+            note = f": {override.note}" if override.note else ""
+            reasons[attribute] = f"Corrected on {override.made_at:%Y-%m-%d}{note}"
     return [
         Fact(attribute, values[attribute], reason, corrected=attribute in stored.overrides)
         for attribute, reason in reasons.items()
     ]
 
 
+def _personal_reasons(stored: StoredCelebrity) -> dict[str, str]:
+    """The rules are asked again, and their reason holds wherever they give the stored value."""
+    rulings = personal_rulings(stored.item, stored.pronouns)._asdict()
+    reasons = {
+        name: reason if value == stored.values[name] else _OUTDATED
+        for name, (value, reason) in rulings.items()
+    }
+    if stored.pronouns is None:
+        reasons["pronoun_gender"] = _why_uncounted(stored)
+    years = {name: reasons.pop(name) for name in ("birth_year", "death_year")}
+    if not stored.item.deaths:
+        del years["death_year"]
+    age = (
+        "No birth year" if stored.values["birth_year"] is None else "This year minus the birth year"
+    )
+    if stored.values["age_bucket"] and stored.values["death_year"] is not None:
+        age += ", even after a death"
+    return years | {"age_bucket": age} | reasons
+
+
+def _why_uncounted(stored: StoredCelebrity) -> str:
+    if not stored.item.wikipedia_title:
+        return "No English Wikipedia article"
+    # The article of a candidate that has just been pinned is not even queued yet.
+    return _UNCOUNTED[stored.article_state or ArticleState.UNREAD]
+
+
 def _sources_of(stored: StoredCelebrity) -> list[Link]:
     wikidata, title = stored.values["wikidata"], stored.values["wikipedia_title"]
-    sources = [_page("Wikidata", "www.wikidata.org", wikidata, stored.revision)]
+    sources = [_page("Wikidata", "www.wikidata.org", wikidata, stored.item.revision)]
     if title:
         sources.append(_page("Wikipedia", "en.wikipedia.org", title, stored.article_revision))
     return sources
@@ -177,57 +284,6 @@ def _page(site: str, host: str, title: str, revision: int | None) -> Link:
     return Link(
         f"{site}, revision {revision}", f"https://{host}/w/index.php?title={slug}&oldid={revision}"
     )
-
-
-def _personal_reasons(stored: StoredCelebrity) -> dict[str, str]:
-    values = stored.values
-    born, died = values["birth_year"], values["death_year"]
-    reasons = {"birth_year": _year_reason(born, stored.birth_precisions, "birth", "P569")}
-    if stored.death_precisions:
-        reasons["death_year"] = _year_reason(died, stored.death_precisions, "death", "P570")
-    age = "No birth year" if born is None else "This year minus the birth year"
-    return reasons | {
-        "age_bucket": age,
-        "gender": _gender_reason(
-            values["gender"], values["stated_gender"], values["pronoun_gender"]
-        ),
-        "stated_gender": "Wikidata's sex or gender (P21)"
-        if values["stated_gender"]
-        else "Wikidata states none that reads as female, male or non-binary (P21)",
-        "pronoun_gender": _pronoun_reason(stored),
-    }
-
-
-def _year_reason(year: int | None, precisions: Sequence[int], event: str, property_: str) -> str:
-    if year is not None:
-        return f"Wikidata's date of {event} ({property_})"
-    if not precisions:
-        return f"Wikidata gives no date of {event} ({property_})"
-    if max(precisions) < YEAR_PRECISION:
-        return f"Wikidata's date of {event} is coarser than a year ({property_})"
-    return f"Wikidata's dates of {event} disagree ({property_})"
-
-
-def _gender_reason(gender: str | None, stated: str | None, counted: str | None) -> str:
-    if counted and not gender:
-        return "Wikidata has a statement (P21), so the pronouns do not decide"
-    if not stated:
-        return (
-            "Counted from pronouns, as none is stated" if counted else "Neither stated nor counted"
-        )
-    if not counted:
-        return "As stated"
-    return f"As stated; the article's pronouns {'agree' if stated == counted else 'disagree'}"
-
-
-def _pronoun_reason(stored: StoredCelebrity) -> str:
-    values = stored.values
-    if values["he_count"] is None:
-        return _UNCOUNTED.get(stored.article_state, "No pronouns were counted")
-    counts = (
-        f"{values['he_count']} he/him/his and {values['she_count']} she/her/hers in the article"
-    )
-    return counts if values["pronoun_gender"] else f"{counts}: too few, or too close, to tell"
 
 
 def _sentence(text: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +14,8 @@ from ..core.errors import InputError, option
 from ..core.identity import AccountKey
 from ..core.platforms import DEFAULT_PLATFORM, platform_named
 from ..db.read import counts, listing, lookup
-from ..db.read.counts import StoreStatus, store_status
+from ..db.read.counts import Coverage as Coverage
+from ..db.read.counts import StoreStatus as StoreStatus
 from ..db.read.filters import Filters, address_of, check_filters, dimensions_of, order_of
 from ..db.statements import Rows
 from ..db.store import Database, opened
@@ -34,8 +35,6 @@ class Page:
     """How many pass the filters, on all pages."""
     facets: counts.FacetCounts
     """Empty when listing what needs review."""
-    chosen: Mapping[str, Sequence[str]]
-    """The values that the filters chose in each facet, spelled as in `facets`."""
 
 
 def celebrities(
@@ -84,8 +83,8 @@ def browse(
     with opened(db) as store:
         rows = listing.list_celebrities(store, checked, order, limit, offset)
         if checked.needs_review:
-            return Page(rows, counts.count_review_cases(store, checked), {}, checked.facets)
-        return Page(rows, *counts.total_and_facets(store, checked), checked.facets)
+            return Page(rows, counts.count_review_cases(store, checked), {})
+        return Page(rows, *counts.total_and_facets(store, checked))
 
 
 def count_celebrities(
@@ -157,7 +156,7 @@ def look_up(
 def status(*, db: Database = None, runs: int = 5) -> StoreStatus:
     """Counts by status, the coverage of each attribute, and the last runs."""
     with opened(db) as store:
-        return store_status(store, runs)
+        return counts.store_status(store, runs)
 
 
 def _check_rows(**numbers: int | None) -> None:

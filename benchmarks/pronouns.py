@@ -34,7 +34,7 @@ def main() -> None:
     ]
     ours, peer = map(max, zip(*rounds, strict=True))
     agreed = sum(
-        pronoun_gender(count_pronouns(page)) == pronoun_gender(oracle_counts(page))
+        pronoun_gender(count_pronouns(page)).value == pronoun_gender(oracle_counts(page)).value
         for page in pages
     )
     report(

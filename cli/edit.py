@@ -26,6 +26,9 @@ def correct(
     wikidata: Annotated[
         str | None, _value("ID", "Pin the account to this item, or 'none'.")
     ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Pin it even to an item that is no candidate.")
+    ] = False,
     name: Annotated[str | None, _value("TEXT", "The name to show.")] = None,
     kind: Annotated[str | None, _value("KIND", "person, group, organisation or other.")] = None,
     gender: Annotated[str | None, _value("GENDER", "female, male, non-binary or unknown.")] = None,
@@ -54,7 +57,14 @@ def correct(
     values: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
     print_text(
         api.correct(
-            target, wikidata=wikidata, note=note, undo=undo, platform=platform, db=db, **values
+            target,
+            wikidata=wikidata,
+            force=force,
+            note=note,
+            undo=undo,
+            platform=platform,
+            db=db,
+            **values,
         )
     )
 

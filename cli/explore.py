@@ -102,6 +102,7 @@ def _print_account(account: api.Account) -> None:
     _print_prose(f"  {account.evidence}")
     for candidate in account.candidates:
         _print_prose(f"  - {candidate.label}: {candidate.url}")
+        print_text(f"    {candidate.command}")
 
 
 def _print_prose(text: str) -> None:

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, NamedTuple, Self
+from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from .attributes import AFFILIATIONS, FamousFor, Gender, Kind, MatchedBy, Status
 from .identity import AccountKey
+
+_Value = TypeVar("_Value", covariant=True)
 
 
 class GivenAccount(NamedTuple):
@@ -174,6 +176,13 @@ class Article(NamedTuple):
     revision: int | None = None
     pronouns: PronounCounts | None = None
     """None for a page that was read before and has not changed."""
+
+
+class Ruling(NamedTuple, Generic[_Value]):
+    """A rule's answer, with the reason that `show` and the explorer give for it."""
+
+    value: _Value | None
+    reason: str
 
 
 @dataclass(frozen=True, slots=True)

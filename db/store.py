@@ -10,13 +10,14 @@ from importlib.resources import files
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from sqlalchemy import Connection as Connection
-from sqlalchemy import CreateView, column, func, inspect, select, table
+from sqlalchemy import CreateView, bindparam, column, func, inspect, select, table
 from sqlalchemy.exc import DBAPIError
 
 from ..core.errors import InputError, NoStoreError, StoreError
+from ..core.folding import name_key
 from . import sqlite_file
 from .engines import engine_for, file_of, location_of, store_url
-from .schema import metadata
+from .schema import celebrity, metadata
 from .views import VIEWS
 
 if TYPE_CHECKING:
@@ -215,12 +216,25 @@ def _migrating(store: Store, *, only_new: bool = False) -> Iterator[Connection]:
             raise InputError(f"There is already a store at {store.location}. Name a new place.")
         if version != LATEST:  # Else another process got here first.
             command.upgrade(alembic_config(connection), "head")
+            _refold_names(connection)
             for name, query in VIEWS.items():
                 # Replaced in place where possible, so that analysts' grants and own views survive.
                 if store.path:
                     connection.exec_driver_sql(f"DROP VIEW IF EXISTS {name}")
                 connection.execute(CreateView(query, name, or_replace=not store.path))
         yield connection
+
+
+def _refold_names(connection: Connection) -> None:
+    """Like the views, the keys that a search reads follow from the code, and are made anew."""
+    changed = [
+        {"for_item": item, "name_key": key}
+        for item, name, old in connection.execute(select(*celebrity.c["item", "name", "name_key"]))
+        if (key := name_key(name or "")) != old
+    ]
+    if changed:
+        refold = celebrity.update().where(celebrity.c.item == bindparam("for_item"))
+        connection.execute(refold, changed)
 
 
 def alembic_config(connection: Connection) -> Config:

@@ -87,10 +87,7 @@ def _check(
         connection, [items[id_] for id_ in fresh & (winners | rivals)], run.clock.now()
     )
     facts.owe_articles(connection, [items[id_] for id_ in fresh & winners])
-    celebrities = {each.wikidata: each for each in drafts.values() if each.wikidata in winners}
-    for id_, pronouns in facts.load_pronouns(connection, winners).items():
-        celebrities[id_] = derivation.derive(items[id_], pronouns)
-    facts.save_celebrities(connection, celebrities.values())
+    derivation.save(connection, [items[id_] for id_ in winners & items.keys()])
     duplicates = intake.merge_duplicates(connection, winners)
     facts.settle(connection, previous | winners)
     return [

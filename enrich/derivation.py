@@ -5,7 +5,7 @@ from hashlib import sha256
 from importlib.resources import files
 from itertools import chain
 
-from ..core.records import Concept
+from ..core.records import Concept, Item
 from ..db.store import Connection, Store
 from ..db.write import facts
 from ..db.write.runs import StoreSetting, read_setting, write_setting
@@ -37,10 +37,15 @@ class Derivation:
                 self.concepts.update({id_: Concept(id_) for id_ in unknown})
                 stored = facts.load_concepts(connection, unknown)
                 self.concepts.update({id_: each.facts for id_, each in stored.items()})
+        self.save(connection, items)
+
+    def save(self, connection: Connection, items: Collection[Item]) -> None:
+        """Derive and store these celebrities, whose concepts are loaded."""
+        ids = [item.id for item in items]
         pronouns = facts.load_pronouns(connection, ids)
-        facts.save_celebrities(
-            connection, [self.derive(item, pronouns.get(item.id)) for item in items]
-        )
+        kinds = facts.corrected_kinds(connection, ids)
+        derived = [self.derive(item, pronouns.get(item.id), kinds.get(item.id)) for item in items]
+        facts.save_celebrities(connection, derived)
 
     def catch_up(self, clock: Clock) -> int:
         """If the rules or the mapping have changed, derive everyone again. Returns how many."""

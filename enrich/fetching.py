@@ -13,7 +13,8 @@ from ..db.store import Connection
 from ..db.write import facts
 from ..db.write.forgotten import Forgotten
 from ..db.write.runs import FACTS_TOPIC
-from .rules.derive import HUMAN, coarsened
+from .rules.derive import HUMAN
+from .rules.personal import coarsened
 from .rules.terms import generations
 from .run import RunContext
 from .sources.protocols import Answers

@@ -12,7 +12,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from .. import api
-from ..core.errors import ExportError
+from ..core.errors import ExportError, NoStoreError
 from . import json_api, pages
 from .pages import render
 
@@ -26,11 +26,20 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
     "Cross-Origin-Resource-Policy": "same-origin",
+    # Whoever is forgotten must not live on in a browser's cache, or a proxy's. The icon needs
+    # this too: Chrome may keep a page for Back unless something that it fetched says the same.
+    "Cache-Control": "no-store",
 }
+_TITLES = {422: "That cannot be shown", 503: "The store is not available"}
+_NO_STORE = "The store has been deleted or moved. Reload this once there is one in its place."
+_UNREADABLE = (
+    "The store cannot be read: it is deleted or damaged, or its database is down. The server's log "
+    "says which. Reload this once it is back."
+)
 
 
-def create_app(store: api.Store, hosts: Collection[str] | None = LOOPBACK_NAMES) -> FastAPI:
-    """The explorer on an open store. It answers only to the names in `hosts`; None means any.
+def create_app(db: str | None, hosts: Collection[str] | None = LOOPBACK_NAMES) -> FastAPI:
+    """The explorer on the store at `db`. It answers only to the names in `hosts`; None means any.
 
     Without that check, any web site could read the store by pointing its own name at 127.0.0.1.
     """
@@ -41,7 +50,7 @@ def create_app(store: api.Store, hosts: Collection[str] | None = LOOPBACK_NAMES)
         docs_url=None,
         redoc_url=None,
     )
-    app.state.store = store
+    app.state.db = db
     app.include_router(pages.router)
     app.include_router(json_api.router)
     app.mount("/static", StaticFiles(packages=[("entourage.web", "static")]))
@@ -82,15 +91,15 @@ def _answer_failure(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         causes = (f"{each['loc'][-1]}: {each['msg']}." for each in error.errors()[:5])
         return _problem(request, 422, " ".join(causes))
-    if isinstance(error, api.StoreError):
+    if isinstance(error, api.StoreError | NoStoreError):
         # Where the store lives is for whoever runs the server, not for its visitors.
         logger.error(error)
-        return _problem(request, 503, "The store cannot be read. The server's log says why.")
+        return _problem(request, 503, _NO_STORE if isinstance(error, NoStoreError) else _UNREADABLE)
     return _problem(request, 422, str(error))
 
 
 def _problem(request: Request, status: int, detail: str) -> Response:
     if request.scope["path"].startswith("/api/"):
         return JSONResponse({"detail": detail}, status)
-    title = HTTPStatus(status).phrase.capitalize() if status != 422 else "That cannot be shown"
-    return render(request, "problem.html", status, title=title, detail=detail)
+    title = _TITLES.get(status) or HTTPStatus(status).phrase.capitalize()
+    return render(request, "problem.html", status, status=status, title=title, detail=detail)

@@ -7,14 +7,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
-from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from fastapi import Path as InPath
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from .. import api
 from .pages import stored_profile
-from .parameters import Counted, Listed, OpenStore, Sliced
+from .parameters import Counted, Listed, OpenStore, Sliced, strangers, unknown_parameter
 
 _MEDIA_TYPES = {
     "csv": "text/csv",
@@ -80,11 +80,55 @@ class LookedUp(Attributes):
     status: str = Field(description="matched, not_found, ambiguous, pending, failed or not_stored.")
 
 
+class PastRun(BaseModel):
+    """Without its source and its error, which can name the server's files."""
+
+    started_at: datetime
+    finished_at: datetime | None
+    outcome: str = Field(description="done, stopped, failed, interrupted or unfinished.")
+    counts: dict[str, int]
+
+
+class Health(BaseModel):
+    """As `entourage status --json` gives it, without the store's location."""
+
+    last_enriched: datetime | None = Field(description="When the last run that worked ended.")
+    accounts: dict[str, int]
+    queued: int
+    with_errors: int
+    oldest_check: datetime | None
+    celebrities: int
+    articles_owed: int
+    coverage: dict[str, api.Coverage]
+    runs: list[PastRun] = Field(description="The last five, newest first.")
+
+
 class Problem(BaseModel):
     detail: str
 
 
-router = APIRouter(prefix="/api", responses={"4XX": {"model": Problem}})
+def _check_parameters(request: Request) -> None:
+    """FastAPI passes over a misspelt or repeated parameter, and so answers another question."""
+    operation = request.app.openapi()["paths"][request.scope["route"].path][request.method.lower()]
+    types = {
+        each["name"]: each["schema"].get("type")
+        for each in operation.get("parameters", ())
+        if each["in"] == "query"
+    }
+    causes = [unknown_parameter(*pair) for pair in strangers(request, types).items()]
+    causes += [
+        f"Give {name} only once."
+        for name, type_ in types.items()
+        if type_ != "array" and len(request.query_params.getlist(name)) > 1
+    ]
+    if causes:
+        takes = f"takes {', '.join(types)}" if types else "takes no parameter in its URL"
+        raise api.InputError(f"{' '.join(causes[:5])} This request {takes}.")
+
+
+router = APIRouter(
+    prefix="/api", responses={"4XX": {"model": Problem}}, dependencies=[Depends(_check_parameters)]
+)
 
 
 def _example(path: str, options: str = "") -> dict[str, str]:
@@ -143,6 +187,12 @@ def look_up_handles(
 def look_up_batch(batch: Handles, store: OpenStore) -> list[dict[str, Any]]:
     """The same for up to 10,000 handles. It changes nothing."""
     return look_up_handles(batch.handles, store, batch.platform)
+
+
+@router.get("/status", response_model=Health, openapi_extra=_example("status", "--fail"))
+def report_status(store: OpenStore) -> api.StoreStatus:
+    """For monitoring: the counts, the queue and the last runs. 503 if the store cannot be read."""
+    return api.status(db=store)
 
 
 @router.get(

@@ -1,83 +1,51 @@
 """The explorer's pages. They are rendered here and run no script."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
-from math import ceil
-from typing import Annotated, Any
-from urllib.parse import urlencode
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
 
-from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
+from markupsafe import Markup, escape
 
 from .. import api
-from ..export.charts import bars, largest_first, part_bar
+from ..export.charts import Bar, bars, largest_first, part_bar
 from ..export.reports import environment, style_sheet
-from .parameters import OpenStore, Paged
+from .parameters import OpenStore
+from .search import ROWS_A_PAGE, Search, read_search
 
 router = APIRouter(include_in_schema=False)
 
 _TABLE_FORMATS = {"csv": "CSV", "xlsx": "Excel", "jsonl": "JSON Lines", "parquet": "Parquet"}
+_BRANDS = {"tiktok": "TikTok", "youtube": "YouTube", "lastfm": "Last.fm"}
+
+_EVERYONE = Search("/celebrities", {})
+_PEOPLE = _EVERYONE.narrowed("kind", "person")
+_THOSE_WITH = {
+    "birth_year": _PEOPLE.narrowed("age_bucket", *api.FACETS["age_bucket"]).url(),
+    "gender": _PEOPLE.narrowed("gender", *api.FACETS["gender"]).url(),
+    "famous_for": _EVERYONE.narrowed("famous_for", *api.FACETS["famous_for"]).url(),
+    "followers": _EVERYONE.narrowed("min_followers", "0").url(),
+}
+_PAGE_OF_STATUS = {"matched": "/celebrities", "ambiguous": "/review"}
+
+
+def _with_code(text: str) -> Markup:
+    """A message, with what it has between backticks set as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def _brand(platform: str) -> str:
+    return _BRANDS.get(platform, platform.capitalize())
+
 
 _TEMPLATES = environment("entourage.web")
-
-_ROWS_A_PAGE = 50
-
-
-@dataclass(frozen=True)
-class Search:
-    """A search lives wholly in its URL. This gives the URLs that are one click away from it."""
-
-    path: str
-    filters: Mapping[str, Any]
-    sort: str = "followers"
-    page: int = 1
-
-    def chosen(self, name: str) -> list[Any]:
-        value = self.filters.get(name, [])
-        return value if isinstance(value, list) else [value]
-
-    def pairs(self, without: Collection[str] = ()) -> list[tuple[str, Any]]:
-        pairs = [(name, value) for name in self.filters for value in self.chosen(name)]
-        if self.sort != Search.sort:
-            pairs.append(("sort", self.sort))
-        return [(name, value) for name, value in pairs if name not in without]
-
-    def url(self, page: int = 1) -> str:
-        # The path itself says whether it is the list for review.
-        pairs = self.pairs(without=["needs_review"])
-        return _url(self.path, pairs if page == 1 else [*pairs, ("page", page)])
-
-    def toggle_url(self, name: str, value: Any) -> str:
-        chosen = self.chosen(name)
-        values = [each for each in chosen if each != value] if value in chosen else [*chosen, value]
-        return replace(self, filters={**self.filters, name: values}).url()
-
-    def direction(self, column: str) -> str | None:
-        """As `aria-sort` spells it."""
-        order = api.order_of(self.sort)
-        if order.column != column:
-            return None
-        return "descending" if order.descending else "ascending"
-
-    def sort_url(self, column: str) -> str:
-        turn = {"ascending": ":desc", "descending": ":asc", None: ""}[self.direction(column)]
-        return replace(self, sort=column + turn).url()
-
-    def download_url(self, extension: str) -> str:
-        return _url(f"/api/download/celebrities.{extension}", self.pairs())
-
-    def pages(self, total: int) -> int:
-        return max(1, ceil(total / _ROWS_A_PAGE))
-
-
-def _url(path: str, pairs: list[tuple[str, Any]]) -> str:
-    return f"{path}?{urlencode(pairs)}" if pairs else path
+_TEMPLATES.filters |= {"with_code": _with_code, "brand": _brand}
 
 
 def render(request: Request, template: str, status_code: int = 200, **values: Any) -> HTMLResponse:
-    text = _TEMPLATES.get_template(template).render(
-        here=request.scope["path"], item_url=api.item_url, **values
-    )
+    text = _TEMPLATES.get_template(template).render(here=request.scope["path"], **values)
     return HTMLResponse(text, status_code)
 
 
@@ -86,61 +54,66 @@ def overview(request: Request, store: OpenStore) -> Response:
     status = api.status(db=store)
     everyone = api.browse(limit=0, db=store)
     people = api.browse(limit=0, kind="person", db=store)
-    all_, persons = Search("/celebrities", {}), Search("/celebrities", {"kind": "person"})
+    statuses = dict(sorted(status.accounts.items(), key=lambda pair: -pair[1]))
     return render(
         request,
         "overview.html",
         status=status,
         people=people.total,
-        age=bars(people.facets["age_bucket"], lambda age: persons.toggle_url("age_bucket", age)),
-        gender=bars(people.facets["gender"], lambda gender: persons.toggle_url("gender", gender)),
-        famous_for=bars(
-            largest_first(everyone.facets["famous_for"]),
-            lambda category: all_.toggle_url("famous_for", category),
-        ),
-        coverage=[part_bar(name, each.known, each.of) for name, each in status.coverage.items()],
-        statuses=bars(dict(sorted(status.accounts.items(), key=lambda pair: -pair[1]))),
+        age=_bars_of(_PEOPLE, "age_bucket", people.facets["age_bucket"]),
+        gender=_bars_of(_PEOPLE, "gender", people.facets["gender"]),
+        famous_for=_bars_of(_EVERYONE, "famous_for", largest_first(everyone.facets["famous_for"])),
+        coverage=[
+            replace(part_bar(name, each.known, each.of), url=_THOSE_WITH.get(name))
+            for name, each in status.coverage.items()
+        ],
+        statuses=[replace(bar, url=_PAGE_OF_STATUS.get(bar.label)) for bar in bars(statuses)],
     )
+
+
+def _bars_of(search: Search, facet: str, counts: Mapping[str, int]) -> list[Bar]:
+    return bars(counts, lambda value: search.narrowed(facet, value).url())
 
 
 @router.get("/celebrities")
-def celebrities(request: Request, asked: Annotated[Paged, Query()], store: OpenStore) -> Response:
-    formats = _TABLE_FORMATS | {"ttl": "RDF"}
-    return _listing(request, "celebrities.html", asked, asked.filters(), formats, store)
-
-
-@router.get("/review")
-def review(request: Request, asked: Annotated[Paged, Query()], store: OpenStore) -> Response:
-    filters = asked.filters() | api.Filters(needs_review=True)
-    return _listing(request, "review.html", asked, filters, _TABLE_FORMATS, store)
-
-
-def _listing(
-    request: Request,
-    template: str,
-    asked: Paged,
-    filters: api.Filters,
-    formats: dict[str, str],
-    store: api.Store,
-) -> Response:
-    offset = (asked.page - 1) * _ROWS_A_PAGE
-    page = api.browse(sort=asked.sort, limit=_ROWS_A_PAGE, offset=offset, db=store, **filters)
-    # A typed URL may spell a value loosely, but a facet's link has to recognise it as chosen.
-    spelled = {facet: list(values) for facet, values in page.chosen.items()}
-    search = Search(request.scope["path"], {**filters, **spelled}, asked.sort, asked.page)
+def celebrities(request: Request, store: OpenStore) -> Response:
+    search, filters = read_search(request)
+    name = filters.get("name")
     return render(
         request,
-        template,
-        page=page,
+        "celebrities.html",
+        422 if search.faults else 200,
         search=search,
-        formats=formats,
+        page=_page(search, filters, store),
+        formats=_TABLE_FORMATS | {"ttl": "RDF"},
         platforms=api.PLATFORMS,
-        unmatched=_unmatched(asked.name, store) if asked.name and not page.total else [],
+        unmatched=_unmatched(name, store) if name else [],
     )
 
 
+@router.get("/review")
+def review(request: Request, store: OpenStore) -> Response:
+    search, filters = read_search(request)
+    if search.faults:
+        raise api.InputError(" ".join(search.faults.values()))
+    page = _page(search, filters | api.Filters(needs_review=True), store)
+    return render(
+        request,
+        "review.html",
+        search=search.narrowed("needs_review", "true"),
+        total=page.total,
+        cases=zip(page.rows.dicts(), api.review_choices(page.rows, db=store), strict=True),
+        formats=_TABLE_FORMATS,
+    )
+
+
+def _page(search: Search, filters: api.Filters, store: api.Store) -> api.Page:
+    offset = (search.page - 1) * ROWS_A_PAGE
+    return api.browse(sort=search.sort, limit=ROWS_A_PAGE, offset=offset, db=store, **filters)
+
+
 def _unmatched(handle: str, store: api.Store) -> list[api.Account]:
-    """What became of a handle that finds nobody."""
+    """What became of a handle that is stored, but is no celebrity's."""
     try:
         return [each.accounts[0] for each in api.show(handle, db=store) if not each.wikidata]
     except api.InputError:

@@ -1,18 +1,39 @@
-"""What a request can ask for, and the open store that answers it."""
+"""What a request can ask for, and the store that answers it."""
 
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 from typing import Annotated, Any, cast
 
 from fastapi import Depends, Request
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, Field, model_validator
 
 from .. import api
 
 
-def _store(request: Request) -> api.Store:
-    return request.app.state.store
+def _store(request: Request) -> Iterator[api.Store]:
+    """Opened anew each time: a connection that was kept would go on reading a deleted store."""
+    with api.Store(request.app.state.db) as store:
+        yield store
 
 
-OpenStore = Annotated[api.Store, Depends(_store)]
+OpenStore = Annotated[api.Store, Depends(_store, scope="function")]
+
+
+def strangers(request: Request, known: Iterable[str]) -> dict[str, str | None]:
+    """The unknown parameters, each with the known one that it looks like.
+
+    The campaign tags that mail and chat programs add to a link are not counted.
+    """
+    names = list(known)
+    return {
+        name: next(iter(get_close_matches(name.lower(), names, cutoff=0.7)), None)
+        for name in request.query_params
+        if name not in names and not name.startswith("utm_")
+    }
+
+
+def unknown_parameter(name: str, meant: str | None) -> str:
+    return f"There is no parameter {name!r}." + (f" Did you mean {meant}?" if meant else "")
 
 
 def _several(values: str) -> Any:
@@ -24,10 +45,7 @@ def _facet(name: str) -> Any:
 
 
 class Filtered(BaseModel):
-    # A misspelt filter must not quietly answer for everybody.
-    model_config = ConfigDict(extra="forbid")
-
-    name: str | None = Field(None, description="Parts of a name, a handle or a Wikidata id.")
+    name: str | None = Field(None, description="Parts of a name or a handle, an id, or a URL.")
     platform: list[str] = _several(f"One of {', '.join(api.PLATFORMS)}")
     kind: list[str] = _facet("kind")
     gender: list[str] = _facet("gender")
@@ -42,7 +60,7 @@ class Filtered(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _drop_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
-        """A form sends its empty fields too."""
+        """An empty value sets no filter."""
         return {name: value for name, value in given.items() if value not in ("", [""])}
 
     def filters(self) -> api.Filters:

@@ -16,14 +16,16 @@ logger = logging.getLogger(__name__)
 
 def serve(db: str | None = None, host: str = "127.0.0.1", port: int = 8000) -> None:
     """Serve the explorer until interrupted, and print its address once it listens."""
-    with api.Store(db) as store, _listen(host, port) as listener:
+    with api.Store(db) as store:
+        location = store.location
+    with _listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         name = f"[{host}]" if ":" in host else host.lower() or address
         is_private = ip_address(address).is_loopback
         if not is_private:
             logger.warning(f"Anyone who can reach {name} can read the store: there is no password.")
-        app = create_app(store, sorted({*LOOPBACK_NAMES, name}) if is_private else None)
-        logger.info(f"Serving {store.location}. Stop with Ctrl+C.")
+        app = create_app(db, sorted({*LOOPBACK_NAMES, name}) if is_private else None)
+        logger.info(f"Serving {location}. Stop with Ctrl+C.")
         print(f"http://{name}:{port}/", flush=True)
         server = uvicorn.Server(uvicorn.Config(app, log_level="warning", server_header=False))
         # A page's parameters are named as the keywords are, whoever started the server.

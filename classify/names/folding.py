@@ -3,18 +3,12 @@
 import polars as pl
 from anyascii import anyascii
 
-_SPELT_OUT = """
-    ß=ss æ=ae ø=o œ=oe ł=l đ=d ð=d þ=th ı=i
-    а=a б=b в=v г=g д=d е=e є=e ж=zh з=z и=i і=i ј=j к=k л=l м=m н=n о=o п=p р=r с=s т=t у=u ф=f
-    х=kh ц=ts ч=ch ш=sh щ=shch ъ= ы=y ь= э=e ю=yu я=ya
-"""
-_PLAIN_LETTERS = {pair[0]: pair[2:] for pair in _SPELT_OUT.split()}
-"""For the letters that are more than a plain one with an accent."""
+from ...core.folding import PLAIN_LETTERS
 
 
 def folded(names: pl.Expr) -> pl.Expr:
     """Lower case, without accents or fancy fonts, and Cyrillic in Latin letters."""
-    return _bare(names).str.to_lowercase().str.replace_many(_PLAIN_LETTERS)
+    return _bare(names).str.to_lowercase().str.replace_many(PLAIN_LETTERS)
 
 
 def pieces(names: pl.Expr) -> pl.Expr:

@@ -6,16 +6,26 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, TypeAlias
 
-from sqlalchemy import BigInteger, ColumnElement, Connection, FromClause, Select, cast, func, select
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Connection,
+    FromClause,
+    Select,
+    cast,
+    func,
+    or_,
+    select,
+)
 
 from ...core.attributes import AFFILIATIONS, FACETS, UNKNOWN, Kind, Status, value_rank
 from ...core.errors import InputError
-from ..schema import account, celebrity, concept, occupation
+from ..schema import account, celebrity, concept, occupation, run
 from ..statements import Rows, column_types
 from ..store import Store
 from ..views import age_bucket
 from ..write.facts import count_owed
-from ..write.runs import Run, last_runs
+from ..write.runs import Run, RunOutcome, last_runs
 from .affiliations import affiliated
 from .filters import CheckedFilters
 from .listing import Condition, attribute, celebrity_conditions, review_cases
@@ -24,6 +34,7 @@ FacetCounts: TypeAlias = Mapping[str, Mapping[str, int]]
 """For each facet, how many each value would give under all the other filters."""
 
 _OF_PERSONS = ("birth_year", "gender", "stated_gender", "pronoun_gender")
+_PROGRESS = ("matched", "not_found", "ambiguous", "articles_read", "articles_unchanged")
 
 
 def count_by(store: Store, checked: CheckedFilters, dimensions: Sequence[str]) -> Rows:
@@ -127,6 +138,8 @@ class StoreStatus:
     coverage: dict[str, Coverage]
     runs: list[Run]
     """The newest first."""
+    last_enriched: datetime | None
+    """The end of the last run that worked."""
 
 
 def store_status(store: Store, runs: int = 5) -> StoreStatus:
@@ -141,6 +154,7 @@ def store_status(store: Store, runs: int = 5) -> StoreStatus:
             ).group_by(account.c.status)
         ).all()
         coverage = _coverage(connection)
+        last_enriched = _last_enriched(connection)
     return StoreStatus(
         store=store.location,
         accounts={each.value: 0 for each in Status} | {row.status: row.accounts for row in groups},
@@ -151,6 +165,18 @@ def store_status(store: Store, runs: int = 5) -> StoreStatus:
         articles_owed=count_owed(store),
         coverage=coverage,
         runs=last_runs(store, runs),
+        last_enriched=last_enriched,
+    )
+
+
+def _last_enriched(connection: Connection) -> datetime | None:
+    """A run can also end in order with nothing to show, as when a service is down throughout."""
+    made_progress = or_(*(run.c.counts[name].as_integer() > 0 for name in _PROGRESS))
+    had_no_trouble = (run.c.outcome == RunOutcome.DONE) & (run.c.counts["failed"].as_integer() == 0)
+    return connection.scalar(
+        select(func.max(run.c.finished_at)).where(
+            run.c.outcome.in_([RunOutcome.DONE, RunOutcome.STOPPED]), made_progress | had_no_trouble
+        )
     )
 
 

@@ -1,6 +1,5 @@
 """Listing the celebrities that pass some filters, and those that need review."""
 
-import re
 from collections.abc import Generator
 from enum import StrEnum
 from typing import Any
@@ -25,7 +24,7 @@ from sqlalchemy import (
 )
 
 from ...core.attributes import UNKNOWN, Status
-from ...core.folding import name_key
+from ...core.folding import search_words
 from ...core.identity import item_id
 from ..schema import account, celebrity, concept, correction, occupation
 from ..statements import Rows, column_types, is_among
@@ -131,14 +130,19 @@ def _within(column: ColumnElement[int], bounds: Bounds) -> list[Condition]:
 
 
 def _is_at(name: str) -> Condition:
-    """The accounts that the text could name, as a handle, an id or a profile's URL."""
-    keys = keys_of(address_of(name))
+    """The accounts that the text could name: by part of a handle, an id or a profile's URL."""
+    address = address_of(name)
+    keys = keys_of(address)
     handles = [(key.platform, key.handle_key) for key in keys if key.handle_key]
-    ids = [(key.platform, key.possible_id) for key in keys if key.possible_id]
+    # Not every platform's ids are digits, so any word is tried as one.
+    ids = [(key.platform, id_) for key in keys if (id_ := key.possible_id or address.handle)]
+    is_whole = address.platform or item_id(name)
+    parts = [address.handle.casefold()] if address.handle and not is_whole else []
     return or_(
         false(),
         *(and_(account.c.handle_key == key, account.c.platform == on) for on, key in handles),
         *(and_(account.c.platform_id == id_, account.c.platform == on) for on, id_ in ids),
+        *(account.c.handle_key.contains(part, autoescape=True) for part in parts),
     )
 
 
@@ -148,11 +152,11 @@ def _is_one_of(column: ColumnElement[str], values: tuple[str, ...]) -> Condition
 
 
 def _is_called(name: str) -> Condition:
-    # Apostrophes and hyphens have several forms, and a phone's keyboard picks its own.
-    parts = re.findall(r"[^\s,'\u2018\u2019\u2010-\u2014-]+", name_key(name)) or [name]
     owners = select(account.c.item).where(_is_at(name))
     return or_(
-        and_(*(celebrity.c.name_key.contains(part, autoescape=True) for part in parts)),
+        and_(
+            *(celebrity.c.name_key.contains(word, autoescape=True) for word in search_words(name))
+        ),
         celebrity.c.item == (item_id(name) or ""),
         celebrity.c.item.in_(owners.correlate(None)),
     )
@@ -216,8 +220,7 @@ def _ambiguous(checked: CheckedFilters, like: Select[*tuple[Any, ...]]) -> Selec
     if checked.platforms:
         query = query.where(account.c.platform.in_(checked.platforms))
     if checked.name:
-        holds_name = account.c.handle_key.contains(checked.name.casefold(), autoescape=True)
-        query = query.where(or_(holds_name, _is_at(checked.name)))
+        query = query.where(_is_at(checked.name))
     return query
 
 

@@ -84,7 +84,7 @@ class Target:
         """Refuse a word that could mean several, since a change to the wrong one is a loss."""
         if stored and not (self.accounts or self.items):
             raise self.missing()
-        names = [f"{each.platform}:{each.handle or each.platform_id}" for each in self.accounts]
+        names = [each.name for each in self.accounts]
         if len({each.platform for each in self.accounts}) > 1 or len(self.items) > 1:
             choices = ", ".join([*names, *self.items])
             raise InputError(f"{self.text!r} could mean several. Name one of: {choices}.")

@@ -8,9 +8,12 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, select
 
 from ...core.identity import AccountKey
+from ...core.records import Item, PronounCounts
 from ..schema import account, article, celebrity, concept, correction, item
+from ..statements import is_among
 from ..store import Store
 from ..views import celebrities
+from ..write.facts import load_items, load_pronouns
 
 
 class StoredAccount(NamedTuple):
@@ -23,6 +26,7 @@ class StoredAccount(NamedTuple):
     status: str
     item: str | None
     matched_by: str | None
+    pinned_item: str | None
     pin_is_correction: bool
     candidates: list[str] | None
     error: str | None
@@ -31,6 +35,20 @@ class StoredAccount(NamedTuple):
     @property
     def key(self) -> AccountKey:
         return AccountKey.of(self.platform, self.handle, self.platform_id)
+
+    @property
+    def name(self) -> str:
+        """As "x:ada", which every command accepts."""
+        return f"{self.platform}:{self.handle or self.platform_id}"
+
+
+class ItemSummary(NamedTuple):
+    id: str
+    label: str | None = None
+    description: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.id} {', '.join(filter(None, (self.label, self.description)))}".strip()
 
 
 class Override(NamedTuple):
@@ -43,9 +61,9 @@ class StoredCelebrity:
     values: Mapping[str, Any]
     """The row of the `celebrities` view."""
     accounts: Sequence[StoredAccount]
-    revision: int | None
-    birth_precisions: Sequence[int]
-    death_precisions: Sequence[int]
+    item: Item
+    """What the rules read, with the pronouns."""
+    pronouns: PronounCounts | None
     occupations: Mapping[str, str | None]
     """Labels by id, as are the classes."""
     classes: Mapping[str, str | None]
@@ -56,38 +74,32 @@ class StoredCelebrity:
 
 
 def load_celebrity(store: Store, wikidata: str) -> StoredCelebrity | None:
-    raw = {
-        "revision": item.c.revision,
-        "article_state": article.c.state,
-        "article_revision": article.c.revision,
-        **{name: item.c[name] for name in ("births", "deaths", "occupations", "classes")},
-    }
-    query = celebrities.add_columns(*(column.label(name) for name, column in raw.items()))
-    with store.connect() as connection:
-        row = connection.execute(query.where(celebrity.c.item == wikidata)).mappings().first()
+    with store.snapshot() as connection:
+        row = connection.execute(celebrities.where(celebrity.c.item == wikidata)).mappings().first()
         if row is None:
             return None
+        facts = load_items(connection, [wikidata])[wikidata].facts
+        reading = select(*article.c["state", "revision"]).where(article.c.item == wikidata)
+        state, revision = connection.execute(reading).first() or (None, None)
         return StoredCelebrity(
-            values={name: value for name, value in row.items() if name not in raw},
+            values=dict(row),
             accounts=load_accounts(connection, account.c.item == wikidata),
-            revision=row["revision"],
-            birth_precisions=[precision for _, precision in row["births"] or ()],
-            death_precisions=[precision for _, precision in row["deaths"] or ()],
-            occupations=_labels(connection, row["occupations"] or []),
-            classes=_labels(connection, row["classes"] or []),
-            article_state=row["article_state"],
-            article_revision=row["article_revision"],
+            item=facts,
+            pronouns=load_pronouns(connection, [wikidata]).get(wikidata),
+            occupations=_labels(connection, facts.occupations),
+            classes=_labels(connection, facts.classes),
+            article_state=state,
+            article_revision=revision,
             overrides=_overrides(connection, wikidata),
         )
 
 
-def describe_items(store: Store, ids: Sequence[str]) -> dict[str, str]:
-    """A name and description for those items whose facts were fetched."""
+def describe_items(store: Store, ids: Sequence[str]) -> dict[str, ItemSummary]:
+    """An item whose facts were never fetched has only its id."""
     with store.connect() as connection:
-        rows = connection.execute(
-            select(*item.c["id", "label", "description"]).where(item.c.id.in_(ids))
-        )
-        return {id_: ", ".join(filter(None, words)) for id_, *words in rows}
+        query = select(*item.c[ItemSummary._fields]).where(is_among(connection, item.c.id, ids))
+        fetched = {row.id: ItemSummary(*row) for row in connection.execute(query)}
+    return {id_: fetched.get(id_, ItemSummary(id_)) for id_ in ids}
 
 
 def load_accounts(connection: Connection, condition: ColumnElement[bool]) -> list[StoredAccount]:

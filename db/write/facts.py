@@ -179,6 +179,13 @@ def load_pronouns(connection: Connection, items: Collection[str]) -> dict[str, P
     return {id_: PronounCounts(he, she) for id_, he, she in connection.execute(query)}
 
 
+def corrected_kinds(connection: Connection, items: Collection[str]) -> dict[str, Kind]:
+    query = select(correction.c.item, correction.c.value).where(
+        is_among(connection, correction.c.item, items), correction.c.attribute == "kind"
+    )
+    return {id_: Kind(kind) for id_, kind in connection.execute(query)}
+
+
 _DERIVED = [field.name for field in fields(Celebrity) if field.name != "wikidata"]
 PERSONS_ONLY = ("birth_year", "death_year", "gender", "stated_gender", "pronoun_gender")
 

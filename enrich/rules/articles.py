@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from ...core.attributes import Gender
-from ...core.records import Article, ArticleState, OwedArticle, PronounCounts
+from ...core.records import Article, ArticleState, OwedArticle, PronounCounts, Ruling
 from .wikitext import prose, without_hidden
 
 MISSING = Article(ArticleState.MISSING)
@@ -77,8 +77,13 @@ def count_pronouns(wikitext: str) -> PronounCounts:
     return PronounCounts(he=len(_HE.findall(text)), she=len(_SHE.findall(text)))
 
 
-def pronoun_gender(counts: PronounCounts | None) -> Gender | None:
+def pronoun_gender(counts: PronounCounts | None) -> Ruling[Gender]:
     """The gender that the counts point to, unless they are thin or close."""
-    if counts is None or max(counts) < max(MIN_COUNT, MIN_RATIO * min(counts)):
-        return None
-    return Gender.MALE if counts.he > counts.she else Gender.FEMALE
+    if counts is None:
+        return Ruling(None, "No pronouns were counted")
+    counted = f"{counts.he} he/him/his and {counts.she} she/her/hers in the article"
+    if max(counts) < MIN_COUNT:
+        return Ruling(None, f"{counted}: too few to tell")
+    if max(counts) < MIN_RATIO * min(counts):
+        return Ruling(None, f"{counted}: too close to tell")
+    return Ruling(Gender.MALE if counts.he > counts.she else Gender.FEMALE, counted)

@@ -74,6 +74,21 @@ def test_an_override_survives_a_refresh_and_a_merge_until_it_is_undone(world, en
     assert values("Q10") == ("female", None, "Music")
 
 
+def test_an_item_that_is_no_candidate_is_pinned_by_force(world, entourage):
+    assert (
+        entourage("correct", "twins", "--wikidata", "Q1", "--force", "--db", world.db).status == 0
+    )
+    assert matches(world.db)["twins"] == "Q1"
+
+
+def test_a_year_is_checked_against_the_stored_one(world):
+    api.correct("Q1", death_year=1980, db=world.db)
+    with pytest.raises(api.InputError, match="cannot have died"):
+        api.correct("Q1", birth_year=1990, db=world.db)
+    api.correct("Q1", birth_year=1990, death_year=None, db=world.db)
+    assert celebrities(world.db)["Q1"]["birth_year"] == 1990
+
+
 def test_what_is_no_person_has_no_gender(world):
     api.correct("Q1", kind="group", db=world.db)
     assert celebrities(world.db)["Q1"]["stated_gender"] is None
@@ -89,6 +104,8 @@ def test_what_is_no_person_has_no_gender(world):
         ("zelda_x", {"undo": True}, "no correction"),
         ("nobody", {"gender": "male"}, "has no 'nobody'"),
         ("twins", {"gender": "male"}, "Pin it"),
+        ("twins", {"wikidata": "Q4"}, "Q2 Twin, the elder; Q3 Other twin.*`force=True`"),
+        ("zelda_x", {"birth_year": 1990, "death_year": 1980}, "died in 1980 and been born in 1990"),
         ("band", {"wikidata": "Q1"}, "x:band, instagram:band"),
         ("x:band", {"gender": "male"}, "`kind='person'`"),
     ],

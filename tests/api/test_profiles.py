@@ -1,6 +1,8 @@
 import pytest
 
 from entourage import api
+from entourage.db import schema
+from tests.support.wikidata import BAND, FEMALE, claim, entity, person
 
 
 def evidence(cast, target):
@@ -43,7 +45,7 @@ def test_values_come_with_their_evidence(cast):
 
 
 def test_blanks_and_corrections_are_explained(cast):
-    assert "too few, or too close" in evidence(cast, "Q2")["pronoun_gender"]
+    assert "too few to tell" in evidence(cast, "Q2")["pronoun_gender"]
     assert evidence(cast, "Q3")["gender"].endswith("disagree")
     assert "coarser than a year" in evidence(cast, "Q4")["birth_year"]
     assert evidence(cast, "Q4")["gender"] == "Corrected on 2025-03-01: asked us"
@@ -69,9 +71,87 @@ def test_an_ambiguous_account_lists_its_candidates(cast):
     (profile,) = api.show("twins", db=cast)
     labels = [link.label for link in profile.accounts[0].candidates]
     assert labels == ["Q1 Zoë Marsh, Welsh singer", "Q77"]
+    assert profile.accounts[0].candidates[1].command == "entourage correct x:twins --wikidata Q77"
 
 
 @pytest.mark.parametrize("target", ["stranger", "Q999", "tiktok:robin", ""])
 def test_a_stranger_is_an_error_that_says_how_to_search(cast, target):
     with pytest.raises(api.InputError, match="`celebrities` with `name`"):
         api.show(target, db=cast)
+
+
+def facts(db, target):
+    (profile,) = api.show(target, db=db)
+    return {fact.attribute: (fact.value, fact.evidence) for fact in profile.facts}
+
+
+def change(db, table, **values):
+    with api.Store(db) as store, store.write() as connection:
+        connection.execute(table.update().values(values))
+
+
+def with_article(item, title):
+    return item | {"sitelinks": {"enwiki": {"site": "enwiki", "title": title}}}
+
+
+def test_the_rules_for_persons_apply_to_whoever_is_corrected_into_one(dump):
+    dump.holds(
+        with_article(entity("Q1", "Solo", claim("P31", BAND), claim("P2002", "solo")), "Solo")
+    )
+    dump.enrich("handle\nsolo\n")
+    change(dump.db, schema.article, state="read", he_count=130, she_count=5)
+    api.correct("Q1", kind="person", db=dump.db)
+    corrected = facts(dump.db, "Q1")
+    assert corrected["pronoun_gender"] == (
+        "male",
+        "130 he/him/his and 5 she/her/hers in the article",
+    )
+    assert corrected["gender"] == ("male", "Counted from pronouns, as none is stated")
+    dump.enrich(refresh_after="0")
+    assert facts(dump.db, "Q1") == corrected
+
+
+@pytest.mark.parametrize(
+    ("genders", "counts", "attribute", "words"),
+    [
+        ([], (20, 18), "pronoun_gender", "too close to tell"),
+        ([], (20, 18), "gender", "None is stated"),
+        ([], (20, 1), "stated_gender", "states no sex or gender"),
+        (["Q999999"], (20, 1), "stated_gender", "does not read as just one of"),
+        (["Q999999"], (20, 1), "gender", "the pronouns do not decide"),
+    ],
+)
+def test_a_blank_has_the_reason_of_the_rule_that_left_it(dump, genders, counts, attribute, words):
+    stated = (claim("P21", each) for each in genders)
+    dump.holds(with_article(person("Q1", "Kim", "kim", *stated), "Kim"))
+    dump.enrich("handle\nkim\n")
+    change(dump.db, schema.article, state="read", he_count=counts[0], she_count=counts[1])
+    api.correct("Q1", name="Kim Lee", db=dump.db)  # Any correction applies the rules again.
+    value, reason = facts(dump.db, "Q1")[attribute]
+    assert value is None
+    assert words in reason
+
+
+def test_a_value_that_the_rules_no_longer_give_is_not_explained_by_them(dump):
+    dump.holds(person("Q1", "Kim", "kim", claim("P21", FEMALE)))
+    dump.enrich("handle\nkim\n")
+    change(dump.db, schema.celebrity, gender=None)
+    assert "earlier rules" in facts(dump.db, "Q1")["gender"][1]
+
+
+def test_a_pinned_candidates_article_is_unread_and_not_absent(dump):
+    dump.holds(with_article(person("Q1", "Twin", "twins"), "Twin"), person("Q2", "Other", "twins"))
+    dump.enrich("handle\ntwins\n")
+    api.correct("twins", wikidata="Q1", db=dump.db)
+    assert facts(dump.db, "twins")["pronoun_gender"][1] == "The article has not been read yet"
+
+
+def test_a_pin_that_leads_nowhere_is_told_from_a_pin_to_nobody(live):
+    live.holds(person("Q1", "Kim", "kim"), person("Q2", "Lee", "lee"))
+    live.enrich("handle,wikidata\nkim,Q404\nlee,\n")
+    api.correct("lee", wikidata="none", db=live.db)
+    reasons = [api.show(each, db=live.db)[0].accounts[0].evidence for each in ("kim", "lee")]
+    assert reasons == [
+        "Pinned to Q404, which the source did not have",
+        "Pinned to nobody with `entourage correct`",
+    ]

@@ -150,7 +150,9 @@ def test_show_prints_the_evidence(entourage, cast):
 def test_show_wraps_between_words(entourage, cast, terminal):
     terminal(40)
     printed = entourage("show", "twins", "--db", cast).out
-    assert all(len(line) <= 40 or " " not in line.strip() for line in printed.splitlines())
+    # A command stays on one line, so that it can be pasted.
+    lines = [line for line in printed.splitlines() if "--wikidata" not in line]
+    assert all(len(line) <= 40 or " " not in line.strip() for line in lines)
     assert "https://www.wikidata.org/wiki/Q77" in printed.split()
 
 

@@ -44,6 +44,15 @@ def test_the_views_keep_their_columns_and_rows(store, view):
     assert_frame_equal(rows.select(kept).cast(pl.String), expected[kept], check_row_order=False)
 
 
+def test_every_name_is_found_by_the_current_folding(store):
+    with closing(sqlite3.connect(store)) as connection, connection:
+        connection.execute(
+            "UPDATE celebrity SET name = 'J. K. Elbæk', name_key = 'j. k. elbæk' "
+            "WHERE name = 'Adele'"
+        )
+    assert api.celebrities(name="JK Elbaek", db=store)["name"].to_list() == ["J. K. Elbæk"]
+
+
 def test_a_correction_and_an_erasure_outlast_the_next_run(store):
     api.demo(save="example")
     api.enrich(

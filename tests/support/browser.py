@@ -1,13 +1,18 @@
 """The system's Chromium, and a real `entourage serve` for it to visit."""
 
 import shutil
+import socket
 import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Thread
 
+import httpx
 import pytest
+import uvicorn
 
+from entourage.web.app import create_app
 from tests.support.availability import unavailable
 
 OFFLINE = [
@@ -25,7 +30,12 @@ def chromium():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"),
+            args=OFFLINE,
+            # Back has to work as it does for users.
+            ignore_default_args=["--disable-back-forward-cache"],
+        )
 
 
 @contextmanager
@@ -37,6 +47,22 @@ def explorer(db):
             yield server.stdout.readline().strip()
         finally:
             server.terminate()
+
+
+@contextmanager
+def client_of(db):
+    """An HTTP client of an explorer that runs in this process."""
+    server = uvicorn.Server(uvicorn.Config(create_app(str(db)), log_config=None))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        thread = Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            with httpx.Client(base_url=address, trust_env=False, timeout=60) as client:
+                yield client
+        finally:
+            server.should_exit = True
+            thread.join()
 
 
 # Playwright keeps an event loop running in this thread, which other modules' tests must not meet.

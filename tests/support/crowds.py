@@ -9,6 +9,7 @@ from entourage.db import schema
 
 MOMENT = datetime(2025, 3, 1, 12, tzinfo=UTC)
 OCCUPATIONS = {f"Q{900 + number}": f"trade {number}" for number in range(200)}
+GENDERS = {"female": "Q6581072", "male": "Q6581097", "non-binary": "Q48270"}
 SYLLABLES = ["a", "bel", "cor", "da", "é", "fin", "go", "ha", "is", "jo", "ka", "lu", "mar", "no"]
 
 
@@ -29,7 +30,8 @@ def rows_of(wikidata, name, *handles, occupations=(), pronouns=None, item=None, 
     celebrity |= {"kind": "person", "stated_gender": attributes.get("gender"), **attributes}
     born = celebrity["birth_year"]
     facts = {"id": wikidata, "label": name, "description": None, "revision": 1001}
-    facts |= {"classes": [], "genres": [], "sports": [], "genders": [], "deaths": []}
+    facts |= {"classes": [], "genres": [], "sports": [], "deaths": []}
+    facts["genders"] = [GENDERS[stated]] if (stated := celebrity["stated_gender"]) else []
     facts |= {"occupations": list(occupations), "births": [[born, 11]] if born else []}
     facts |= {"wikipedia_title": name if pronouns else None, "fetched_at": MOMENT, **(item or {})}
     article = {"item": wikidata, "title": name, "state": "read", "revision": 2002, "owed": False}

@@ -172,6 +172,26 @@ def postgres():
             run("pg_ctl", "stop", "-m", "immediate")
 
 
+@contextmanager
+def postgres_stopped(url):
+    """Stop a server that `postgres` started, and start it again afterwards."""
+    import psycopg
+
+    with psycopg.connect(url) as connection:
+        (data,) = connection.execute("SHOW data_directory").fetchone()
+
+    def control(*arguments):
+        command = [postgres_programs() / "pg_ctl", "-D", data, "-w", *arguments]
+        user = "postgres" if os.geteuid() == 0 else None
+        subprocess.run(command, user=user, cwd=data, check=True, **QUIET)
+
+    control("stop", "-m", "fast")
+    try:
+        yield
+    finally:
+        control("restart")  # Unlike "start", it uses the options of the last time.
+
+
 def new_database(server):
     import psycopg
 

@@ -1,38 +1,26 @@
 import io
+import re
+import shlex
 import socket
 import tempfile
-from contextlib import contextmanager
-from threading import Thread
+from datetime import UTC, datetime
+from html import unescape
 
 import httpx
 import polars as pl
 import pytest
-import uvicorn
 
 from entourage import api
-from entourage.web.app import create_app
+from entourage.db import schema
 from entourage.web.json_api import ListedCelebrity
-from tests.support.browser import explorer
-
-
-@contextmanager
-def client_of(store):
-    server = uvicorn.Server(uvicorn.Config(create_app(store), log_config=None))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        thread = Thread(target=server.run, args=([listener],))
-        thread.start()
-        try:
-            with httpx.Client(base_url=address, trust_env=False, timeout=60) as client:
-                yield client
-        finally:
-            server.should_exit = True
-            thread.join()
+from tests.support.browser import client_of, explorer
+from tests.support.cast import fill_with_cast
+from tests.support.crowds import account_row, insert
 
 
 @pytest.fixture(scope="module")
 def client(cast):
-    with api.Store(cast) as store, client_of(store) as client:
+    with client_of(cast) as client:
         yield client
 
 
@@ -67,7 +55,7 @@ def test_a_batch_is_answered_in_order(client):
 
 def test_a_download_leaves_no_file_behind(cast, tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    with api.Store(cast) as store, client_of(store) as client:
+    with client_of(cast) as client:
         reply = client.get("/api/download/celebrities.parquet?kind=person")
         assert client.get("/api/download/celebrities.csv?kind=robot").status_code == 422
     assert pl.read_parquet(io.BytesIO(reply.content)).equals(
@@ -95,6 +83,73 @@ def test_bad_requests_are_explained_as_json_and_as_a_page(client, path, status, 
         assert cause in reply.text
 
 
+@pytest.mark.parametrize(
+    ("path", "cause"),
+    [
+        ("lookup?handle=robin&platfrom=instagram", "Did you mean platform?"),
+        ("lookup?handle=robin&platform=instagram&platform=x", "Give platform only once"),
+        ("celebrities?sex=female", "This request takes name, platform"),
+        ("celebrities/Q1?fields=name", "takes no parameter"),
+        ("counts?by=kind&gendre=", "Did you mean gender?"),
+        ("download/celebrities.csv?limit=1", "no parameter 'limit'"),
+    ],
+)
+def test_no_operation_passes_over_a_parameter(client, path, cause):
+    reply = client.get(f"/api/{path}")
+    assert reply.status_code == 422
+    assert cause in reply.json()["detail"]
+
+
+def test_a_batch_takes_its_platform_from_the_body_alone(client):
+    batch = {"handles": ["robin"]}
+    assert client.post("/api/lookup?platform=instagram", json=batch).status_code == 422
+    assert client.post("/api/lookup", json=batch | {"platfrom": "instagram"}).status_code == 422
+
+
+@pytest.mark.parametrize("path", ["/", "/celebrities", "/review", "/celebrities/Q1", "/api/status"])
+def test_a_campaign_tag_changes_nothing(client, path):
+    assert client.get(f"{path}?utm_source=mail").text == client.get(path).text
+
+
+def test_a_page_names_the_other_parameters_that_it_ignores(client):
+    reply = client.get("/celebrities?fbclid=1&kind=group")
+    assert reply.status_code == 200
+    assert "<bdi>fbclid</bdi>" in reply.text
+    assert ">1 celebrity<" in reply.text
+
+
+def test_only_a_run_that_worked_counts_as_the_last(store, db):
+    def run(day, outcome, **counts):
+        moment = datetime(2025, 3, day, tzinfo=UTC)
+        row = {"started_at": moment, "finished_at": moment, "source": "/private/dump.json"}
+        return row | {"outcome": outcome, "error": "/private", "counts": {"failed": 0} | counts}
+
+    runs = [run(1, "done"), run(2, "stopped", matched=5), run(3, "stopped", requests=9)]
+    insert(store, {schema.run: [*runs, run(4, "done", failed=3), run(5, "failed", matched=1)]})
+    with client_of(db) as client:
+        overview, status = client.get("/").text, client.get("/api/status")
+    assert "Last enriched on 2 March 2025" in overview
+    assert re.search(r"started on 5 March 2025,\s+failed", overview)
+    assert status.json()["last_enriched"] == "2025-03-02T00:00:00Z"
+    assert status.json()["runs"][0]["outcome"] == "failed"
+    assert "/private" not in status.text
+    assert store.location not in status.text
+
+
+def test_the_commands_of_the_review_page_settle_its_cases(store, db, entourage):
+    fill_with_cast(store)
+    odd = account_row("lastfm:guns n' $roses", "ambiguous", candidates=["Q2", "Q5"])
+    insert(store, {schema.account: [odd]})
+    with client_of(db) as client:
+        page = client.get("/review").text
+        assert re.search(r"Zoë Marsh</bdi></a>\s*<bdi class=\"note\">Welsh singer", page)
+        for command in re.findall(r'<article.*?<code class="command">(.*?)</code>', page, re.S):
+            _, *arguments = shlex.split(unescape(re.sub("</?span>", "", command)))
+            assert entourage(*arguments, "--db", db).status == 0
+        assert "3 cases" in page
+        assert "Nothing needs a look" in client.get("/review").text
+
+
 def test_oversized_batches_are_refused(client):
     assert client.post("/api/lookup", json={"handles": ["a"] * 10_001}).status_code == 422
     assert client.post("/api/lookup", json={"handles": ["a" * 2**21]}).status_code == 413
@@ -117,21 +172,22 @@ def test_every_operation_is_documented_and_only_reads(client):
 
 
 def test_a_handle_that_finds_nobody_is_explained(client):
-    assert "Several items list this account" in client.get("/celebrities?name=twins").text
+    assert "with <code>entourage correct</code>" in client.get("/celebrities?name=twins").text
+    assert "<b>" not in client.get("/review?kind=`<b>`").text
     assert "Nobody passes" in client.get("/celebrities?name=stranger").text
 
 
-def test_an_empty_store_has_pages(store):
-    with client_of(store) as client:
+def test_an_empty_store_has_pages(store, db):
+    with client_of(db) as client:
         assert "No account has been matched yet" in client.get("/").text
         assert "no celebrities yet" in client.get("/celebrities").text
         assert "Nothing needs a look" in client.get("/review").text
 
 
-def test_a_broken_store_is_not_described_to_visitors(store):
+def test_a_broken_store_is_not_described_to_visitors(store, db):
     with store.write() as connection:
         connection.exec_driver_sql("ALTER TABLE celebrity RENAME TO gone")
-    with client_of(store) as client:
+    with client_of(db) as client:
         reply = client.get("/api/celebrities")
     assert reply.status_code == 503
     assert store.location not in reply.text

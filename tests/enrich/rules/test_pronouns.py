@@ -105,11 +105,14 @@ def test_markup_alone_has_no_pronouns(wikitext):
     ],
 )
 def test_thin_or_close_counts_give_no_gender(counts, gender):
-    assert pronoun_gender(counts) is gender
+    assert pronoun_gender(counts).value is gender
 
 
 def test_real_articles_get_the_verdict_of_a_full_parser(reference_data):
     # The parser is slow, so this takes a sample. The benchmark compares every article.
     pages = marked_up_articles(reference_data / "world" / "wikipedia.xml.bz2")[::4]
-    agreed = [pronoun_gender(count_pronouns(p)) is pronoun_gender(oracle_counts(p)) for p in pages]
+    agreed = [
+        pronoun_gender(count_pronouns(p)).value is pronoun_gender(oracle_counts(p)).value
+        for p in pages
+    ]
     assert sum(agreed) >= 0.99 * len(pages) > 0
