@@ -11,6 +11,7 @@ from ..classify.audience.cells import cells_by
 from ..classify.audience.estimation import Estimator
 from ..classify.audience.interests import Interests
 from ..classify.audience.results import Audience, Comparison
+from ..classify.audience.sampling import Sampling
 from ..classify.audience.summary import ScoredCorpus
 from ..classify.audience.validation import known_answers
 from ..classify.data.accounts import FollowedAccounts
@@ -90,6 +91,6 @@ def _scored(
         scorer, batches = prepare(model, read, store, options, notices)
         answers = known_answers(read.users, survey, scorer.target, notices)
         scores, around = summary.score_everyone(scorer, batches, notices)
-    estimator = Estimator(scorer, scores, around.follows, answers)
+    estimator = Estimator(scorer, scores, around.follows, answers, Sampling.of(read))
     interests = Interests.of(around, read.users, like)
     return ScoredCorpus(name_of(corpus), read.users, estimator, interests, cells, notices)

@@ -21,11 +21,10 @@ class Estimate:
     low: np.ndarray
     high: np.ndarray
 
-    def widened(self, variances: np.ndarray) -> Estimate:
-        """With a further, independent source of error."""
-        reach = Z * np.sqrt(variances)
-        low = self.shares - np.hypot(self.shares - self.low, reach)
-        high = self.shares + np.hypot(self.high - self.shares, reach)
+    def widened(self, low: np.ndarray, high: np.ndarray) -> Estimate:
+        """With a further, independent source of error, which alone would give this interval."""
+        low = self.shares - np.hypot(self.shares - self.low, self.shares - low)
+        high = self.shares + np.hypot(self.high - self.shares, high - self.shares)
         return Estimate(self.shares, low.clip(0), high.clip(max=1))
 
 

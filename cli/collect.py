@@ -87,11 +87,8 @@ def collect(
 
 
 def _print_record(record: Collection, folder: str) -> None:
-    for sample in record.samples:
-        if sample.audience:
-            print_text(f"{sample.audience}: {sample.users:,} of {sample.listed:,} followers")
-        for note in sample.notes():
-            print_text(note)
+    for note in record.notes():
+        print_text(note)
     print_text(f"Users: {record.users:,}")
     lines = (
         (record.posts, "Posts and reposts"),

@@ -100,6 +100,7 @@ def print_ablation(result: Evaluation) -> None:
 
 def print_audience(result: Audience) -> None:
     print_text(_counts(result))
+    _print_sampling(result)
     if result.withheld:
         print_text(f"\nNo shares. {result.withheld}")
     else:
@@ -126,6 +127,7 @@ def print_comparison(result: Comparison) -> None:
     a, b, overlap = result.a, result.b, result.overlap
     for side, each in (("A", a), ("B", b)):
         print_text(f"{side} is {each.corpus}. {_counts(each)} {each.withheld or ''}".rstrip())
+        _print_sampling(each)
     shared = f"In both: {'fewer than 10 users' if overlap.users is None else _users(overlap.users)}"
     if overlap.users:
         shared += f", {_percent(overlap.share_of_a)} of A and {_percent(overlap.share_of_b)} of B"
@@ -155,6 +157,12 @@ def print_comparison(result: Comparison) -> None:
         print_text("\nNo account or kind of celebrity was found to set them apart.")
     for side, each in (("A", a), ("B", b)):
         _print_breakdown(each, f"{side} by {each.by}")
+
+
+def _print_sampling(result: Audience) -> None:
+    for record in result.collections:
+        for note in record.notes():
+            print_text(note)
 
 
 def _print_breakdown(result: Audience, title: str) -> None:

@@ -52,6 +52,9 @@ class Sample:
         """What a reader of any figure about these users must be told."""
         whom = f"followers of {self.audience}" if self.audience else "named users"
         notes = []
+        if self.audience:
+            how = "Drawn at random" if self.users < self.population else "Collected"
+            notes.append(f"{how}: {self.users:,} of the {self.listed:,} listed {whom}.")
         if self.newest_only:
             notes.append(
                 f"Only the newest {self.listed:,} {whom} were listed. They may differ from "
@@ -60,7 +63,7 @@ class Sample:
         if self.opted_out:
             notes.append(
                 f"Left out because they opted out of being shown: {self.opted_out:,} of "
-                f"{self.listed:,} {whom}. The figures do not speak for them."
+                f"the {self.listed:,} {whom}. The figures do not speak for them."
             )
         if self.gone:
             notes.append(f"Deleted or deactivated during collection: {self.gone:,} of the {whom}.")
@@ -88,6 +91,9 @@ class Collection:
     """Users of whose follows only the newest were read."""
     follows_unknown: int = 0
     posts_unknown: int = 0
+
+    def notes(self) -> list[str]:
+        return [note for sample in self.samples for note in sample.notes()]
 
     def to_json(self) -> str:
         return json.dumps({RECORD_MARK: "entourage", **asdict(self)}, indent=2)

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from ...core.choices import Several, listed
+from ...core.collection import AUDIENCE, BETWEEN_AUDIENCES
 from ...core.errors import InputError, option
 from ...corpus.tables import Corpus
 
@@ -23,6 +24,8 @@ class Cells:
     """One for each user, or null. The series is named after the columns."""
     order: list[str]
     """Of the values, where they have one of their own, as bands and months do."""
+    separator: str | None = None
+    """Between the values of a user who is in several cells."""
 
 
 def cells_by(corpus: Corpus, by: Several) -> Cells | None:
@@ -40,6 +43,8 @@ def cells_by(corpus: Corpus, by: Several) -> Cells | None:
 def _cells(corpus: Corpus, text: str) -> Cells:
     name, *edges = [text] if _find(corpus.users, text) else text.split(":")
     column = _column(corpus, name).cast(pl.String).str.strip_chars().replace("", None).rename(name)
+    if corpus.collections and name.casefold() == AUDIENCE:
+        return Cells(column, [], BETWEEN_AUDIENCES)
     numbers = column.cast(pl.Float64, strict=False).replace([np.nan, np.inf, -np.inf], None)
     if edges:
         return _banded(numbers, _given_edges(text, edges, numbers))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
@@ -19,6 +19,7 @@ from ..predict import Scorer, Scores
 from ..statistics import SMALLEST_CELL, Estimate, few
 from . import readings
 from .results import Share
+from .sampling import Sampling
 from .validation import FEWEST_ANSWERS, validated
 
 _WIDEST_INTERVAL = 0.6
@@ -41,6 +42,8 @@ class Finding:
     people: int
     """How many the shares are of."""
     withheld: str | None = None
+    of_those_read: dict[str, Share] = field(default_factory=dict)
+    """The shares without the error of sampling, which a `Difference` adds for itself."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,7 @@ class Estimator:
     follows: csr_array
     answers: pl.Series
     """Null outside the validation sample."""
+    sampling: Sampling
 
     def __call__(self, rows: np.ndarray, others: Sequence[str] = ()) -> Finding:
         """`others` are the rare classes to show. People known to be in another are left out."""
@@ -64,10 +68,8 @@ class Estimator:
         estimate, method = (self._validated if surveyed else self._inferred)(rows, classes)
         if not surveyed and (estimate.high - estimate.low).max() > _WIDEST_INTERVAL:
             return self._nothing("The evidence is too weak: it fits almost any shares.")
-        # Any further source of error, such as sampling, belongs here, as `estimate.widened(…)`.
-        figures = np.round([estimate.shares, estimate.low, estimate.high], 4).T.tolist()
-        shares = {name: Share(*each) for name, each in zip(classes, figures, strict=True)}
-        return Finding(shares, method, len(rows))
+        shares = _named(self.sampling.widened(estimate, rows), classes)
+        return Finding(shares, method, len(rows), of_those_read=_named(estimate, classes))
 
     @cached_property
     def rare_classes(self) -> pl.Series:
@@ -142,7 +144,13 @@ class Estimator:
         return np.zeros(len(accounts), bool)
 
     def _nothing(self, reason: str) -> Finding:
-        return Finding(dict.fromkeys(self.scorer.classes, Share(None)), Method.NONE, 0, reason)
+        shares = dict.fromkeys(self.scorer.classes, Share(None))
+        return Finding(shares, Method.NONE, 0, reason, shares)
+
+
+def _named(estimate: Estimate, classes: list[str]) -> dict[str, Share]:
+    figures = np.round([estimate.shares, estimate.low, estimate.high], 4).T.tolist()
+    return {name: Share(*each) for name, each in zip(classes, figures, strict=True)}
 
 
 def _one_hot(labels: pl.Series, classes: list[str]) -> np.ndarray:

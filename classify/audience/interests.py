@@ -86,7 +86,11 @@ class Interests:
     ) -> Interests:
         """An account that is also among `like` takes the key that it has there."""
         accounts = around.accounts
-        pairs = pl.concat([_celebrities(accounts), _other_accounts(accounts, users, like)])
+        a_user = _are_users(accounts, users)
+        # The store may have been filled under a lower threshold of followers than the model's.
+        stored = np.where(a_user, accounts.celebrity_rows, accounts.stored_rows)
+        others = _other_accounts(accounts, stored, a_user, like)
+        pairs = pl.concat([_celebrities(accounts, stored), others])
         topics = pairs.unique(["facet", "key"], keep="first", maintain_order=True).drop("account")
         pairs = pairs.join(topics.with_row_index("topic"), on=["facet", "key"])
         rows, columns = pairs.select("account", "topic").unique().to_numpy().T
@@ -155,10 +159,16 @@ def _keyness(counts: np.ndarray, people: Sequence[int]) -> np.ndarray:
     return 2 * (rel_entr(observed.clip(0), expected) + rel_entr(*rest)).sum(axis=1)
 
 
-def _celebrities(accounts: FollowedAccounts) -> pl.DataFrame:
-    """`account`, `facet`, `key` and `value`, for the popular accounts that the store knows."""
-    rows = np.flatnonzero(accounts.celebrity_rows != ABSENT)
-    known = accounts.stored[accounts.celebrity_rows[rows]].with_columns(account=pl.Series(rows))
+def _are_users(accounts: FollowedAccounts, users: pl.DataFrame) -> np.ndarray:
+    own = as_accounts(users)
+    by_id = own.with_columns(handle_key=pl.lit(None, pl.String), id=users["user"])
+    return find_accounts(accounts.keys, pl.concat([own, by_id])) != ABSENT
+
+
+def _celebrities(accounts: FollowedAccounts, stored: np.ndarray) -> pl.DataFrame:
+    """`account`, `facet`, `key` and `value`, for the accounts that have a `stored` row."""
+    rows = np.flatnonzero(stored != ABSENT)
+    known = accounts.stored[stored[rows]].with_columns(account=pl.Series(rows))
     concept = pl.col("concept_labels").str.splitn(" ", 2).struct
     kinds = known.select("account", "concept_labels").explode("concept_labels")
     parts = [
@@ -173,14 +183,15 @@ def _celebrities(accounts: FollowedAccounts) -> pl.DataFrame:
 
 
 def _other_accounts(
-    accounts: FollowedAccounts, users: pl.DataFrame, like: FollowedAccounts | None
+    accounts: FollowedAccounts,
+    stored: np.ndarray,
+    a_user: np.ndarray,
+    like: FollowedAccounts | None,
 ) -> pl.DataFrame:
     """The same for the rest, less any that is erased, known to be small, or one of the users."""
-    keys, own = accounts.keys, as_accounts(users)
-    by_id = own.with_columns(handle_key=pl.lit(None, pl.String), id=users["user"])
-    a_user = find_accounts(keys, pl.concat([own, by_id])) != ABSENT
+    keys = accounts.keys
     named = accounts.popular.fill_null(pl.Series(~a_user)).to_numpy() & ~accounts.forgotten
-    matched = np.append(accounts.stored["name"].is_not_null(), False)[accounts.celebrity_rows]
+    matched = np.append(accounts.stored["name"].is_not_null(), False)[stored]
     names = account_names(keys)
     if like is not None:
         places = pl.Series(accounts.places_in(like.keys)).replace(ABSENT, None)

@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from ...core.collection import Collection
 from ..model.model import Provenance
 from ..statistics import Z
 
@@ -94,6 +95,8 @@ class Audience:
     distinctive: pl.DataFrame | None
     """What sets each cell apart from the rest, laid out as in a `Comparison`."""
     notices: tuple[str, ...]
+    collections: tuple[Collection, ...] = ()
+    """The source, date and sampling of a corpus that `collect` wrote."""
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON."""
@@ -103,6 +106,7 @@ class Audience:
             "shares": shares,
             "counts": asdict(self.counts),
             "training": self.training.to_dict(),
+            "collections": [asdict(each) for each in self.collections],
         }
 
 

@@ -73,6 +73,7 @@ def score_everyone(
 
 def summarise(corpus: ScoredCorpus) -> Audience:
     scorer, scores, whole = corpus.estimator.scorer, corpus.estimator.scores, corpus.finding
+    sampling = corpus.estimator.sampling
     counts = Counts(
         read=len(scores.users),
         left_out=len(scores.users) - len(corpus.people),
@@ -98,7 +99,8 @@ def summarise(corpus: ScoredCorpus) -> Audience:
         by=corpus.cells.values.name if corpus.cells else None,
         breakdown=breakdown,
         distinctive=apart,
-        notices=tuple(corpus.notices),
+        notices=(*sampling.notices(), *corpus.notices),
+        collections=sampling.collections,
     )
 
 
@@ -106,6 +108,8 @@ def compare(a: ScoredCorpus, b: ScoredCorpus) -> Comparison:
     first, second, notices = summarise(a), summarise(b), Notices()
     if min(a.tally.people, b.tally.people) >= SMALLEST_CELL and not comparable(a.tally, b.tally):
         notices.warn("Interests are not compared: one audience has follows, the other mentions.")
+    if any(any(each.estimator.sampling.unread.values()) for each in (a, b)):
+        notices.add("The overlap is that of the samples. The whole audiences can overlap far more.")
     apart = [distinctive("a", a.tally, b.tally), distinctive("b", b.tally, a.tally)]
     difference = _differences(a.finding, b.finding)
     return Comparison(first, second, difference, _overlap(a, b), pl.concat(apart), tuple(notices))
@@ -113,8 +117,8 @@ def compare(a: ScoredCorpus, b: ScoredCorpus) -> Comparison:
 
 def _differences(a: Finding, b: Finding) -> dict[str, Difference]:
     return {
-        name: Difference.between(share, b.shares[name], (a.people, b.people))
-        for name, share in a.shares.items()
+        name: Difference.between(share, b.of_those_read[name], (a.people, b.people))
+        for name, share in a.of_those_read.items()
         if name in b.shares
     }
 
@@ -138,9 +142,14 @@ def _breakdown(corpus: ScoredCorpus, cells: Cells) -> tuple[pl.DataFrame, pl.Dat
     estimator, people, whole = corpus.estimator, corpus.people, corpus.tally
     members = _members(corpus, cells)
     table, apart = [], [distinctive("", whole, whole)]
+    rows_of_all = np.concatenate([people[:0], *members.values()])
+    shared = np.flatnonzero(np.bincount(rows_of_all) > 1)
     for (value, rows), others in zip(members.items(), _shown(corpus, members), strict=True):
         cell, tally = estimator(rows, others), corpus.interests.tally(rows)
-        rest = estimator(np.setdiff1d(people, rows, assume_unique=True), others)
+        # The rest are the other cells, which include those whom they share with this one.
+        outside = np.union1d(np.setdiff1d(people, rows, assume_unique=True), shared)
+        rest = estimator(outside, others)
+        their_tally = corpus.interests.tally(outside) if len(shared) else whole.without(tally)
         differences, note = _differences(cell, rest), cell.withheld
         if corpus.finding.method == Method.VALIDATED != cell.method:
             note = f"Unvalidated: fewer than {FEWEST_ANSWERS} known answers. {note or ''}".strip()
@@ -148,7 +157,7 @@ def _breakdown(corpus: ScoredCorpus, cells: Cells) -> tuple[pl.DataFrame, pl.Dat
         for name, share in cell.shares.items():
             difference = differences.get(name, Difference(None))
             table.append((value, users, name, *astuple(share), note, *astuple(difference)))
-        apart.append(distinctive(value, tally, whole.without(tally), _LISTED_A_CELL))
+        apart.append(distinctive(value, tally, their_tally, _LISTED_A_CELL))
     return pl.DataFrame(table, _BREAKDOWN, orient="row"), pl.concat(apart)
 
 
@@ -159,10 +168,14 @@ def _members(corpus: ScoredCorpus, cells: Cells) -> dict[str, np.ndarray]:
     counted = estimator.informed(people) & estimator.rare_classes.is_null().to_numpy()[people]
     places = {value: place for place, value in enumerate(cells.order)}
     place = pl.col("value").replace_strict(places, default=len(places))
+    pairs = pl.DataFrame({"value": cells.values.gather(people), "rows": people, "counted": counted})
+    if cells.separator:
+        pairs = pairs.with_columns(pl.col("value").str.split(cells.separator))
+        pairs = pairs.explode("value")
     groups = (
-        pl.DataFrame([pooled(cells.values.gather(people), counted), pl.Series("rows", people)])
+        pairs.with_columns(pooled(pairs["value"], pairs["counted"].to_numpy()))
         .group_by("value")
-        .agg("rows")
+        .agg(pl.col("rows").unique(maintain_order=True))
         .sort(pl.col("value") == OTHER, place, -pl.col("rows").list.len().cast(pl.Int64), "value")
     )
     return {value: rows.to_numpy() for value, rows in zip(*groups, strict=True)}
@@ -171,6 +184,8 @@ def _members(corpus: ScoredCorpus, cells: Cells) -> dict[str, np.ndarray]:
 def _shown(corpus: ScoredCorpus, members: dict[str, np.ndarray]) -> list[list[str]]:
     """Each cell's rare classes. Taking those shown from the whole never leaves a few people."""
     names, known = corpus.estimator.shown_classes(corpus.people), corpus.estimator.rare_classes
+    if sum(map(len, members.values())) > len(corpus.people):
+        names = []  # Subtraction would give the count among those whom the cells share.
     counts = np.array(
         [[(known.gather(rows) == name).sum() for name in names] for rows in members.values()]
     ).reshape(len(members), len(names))

@@ -66,7 +66,7 @@ def test_the_corpus_holds_the_followers_who_can_be_seen(bluesky, collected):
     assert set(users) == {"ann.test", "bob.test", "robot.test"} | {
         f"fan{n}.test" for n in range(FANS)
     }
-    assert users["ann.test"] == {
+    assert {name: value for name, value in users["ann.test"].items() if value is not None} == {
         "user": bluesky.did("ann.test"),
         "platform": "bluesky",
         "screen_name": "ann.test",
@@ -76,7 +76,6 @@ def test_the_corpus_holds_the_followers_who_can_be_seen(bluesky, collected):
         "followers": 0,
         "following": 5,
         "is_bot": False,
-        "gender": None,
         "audience": "star.test",
         "follow_list": "whole",
     }
@@ -107,8 +106,11 @@ def test_follows_posts_and_counts(bluesky, collected):
     ]
     assert list(posts.filter(user=bob)["text"]) == [f"Post {n}" for n in range(119, 19, -1)]
     assert not posts["created_at"].has_nulls()
-    counts = dict(corpus.accounts.select("handle", "followers").rows())
-    assert counts == {"star.test": 110, "singer.test": 53, "band.test": 26}
+    assert set(corpus.accounts.select("handle", "followers", "verified").rows()) == {
+        ("star.test", 110, False),
+        ("singer.test", 53, True),
+        ("band.test", 26, False),
+    }
 
 
 def test_files_are_private_and_hold_nothing_of_one_who_opted_out(bluesky, collected):
@@ -152,14 +154,23 @@ def test_from_a_handle_to_a_report(bluesky, entourage, monkeypatch):
         entity(SINGER, "singer"),
     ]
     Path("wikidata.json").write_text(as_json(world))
-    popular = "--min-followers", 20
 
     ran = entourage("collect", "star.test", "--output", "star", "--contact", "you@example.org")
     assert "listing 110 followers and reading 110 of them takes about" in ran.err
-    assert "star.test: 107 of 108 followers" in ran.out
-    ran = entourage("enrich", "star", "--wikidata-dump", "wikidata.json", *popular, "--json")
+    assert "Collected: 107 of the 108 listed followers of star.test." in ran.out
+    ran = entourage(
+        "enrich", "star", "--wikidata-dump", "wikidata.json", "--min-followers", 20, "--json"
+    )
     counts = json.loads(ran.out)["counts"]
     assert (counts["added"], counts["matched"]) == (3, 2)
+    ran = entourage("audience", "star", "--report", "star.html", "--json")
+    assert ran.status == 0, ran.err
+    result, page = json.loads(ran.out), Path("star.html").read_text("utf-8")
+    followed = {row["value"]: row["users"] for row in result["interests"]}
+    assert (followed["Dolores Vane"], followed["The Lamplighters"]) == (53, 26)
+    assert result["shares"]["female"]["low"] < 53 / 106 < result["shares"]["female"]["high"]
+    assert "Dolores Vane" in page
+    assert "opted out of being shown: 1 of the 108 followers of star.test" in page
 
 
 KILLED = """

@@ -69,7 +69,7 @@ def test_a_bounded_listing_is_recorded_as_only_the_newest():
         (sample,) = collect(server.url, sample=20, newest=250).samples
     assert (sample.listed, sample.newest_only, share_of_newest_half()) == (250, True, 1)
     assert server.requests["app.bsky.graph.getFollowers"] == 3
-    assert "Only the newest 250 followers of star.test" in sample.notes()[0]
+    assert "Only the newest 250 followers of star.test" in sample.notes()[1]
 
 
 def test_the_seed_decides_the_sample(stand_in):

@@ -165,5 +165,5 @@ def test_intervals_cover_the_truth_about_95_times_in_100():
 
 
 def test_a_further_error_adds_in_quadrature():
-    wider = Estimate(*np.array([[0.5], [0.47], [0.5]])).widened(np.array([(0.04 / 1.96) ** 2]))
+    wider = Estimate(*np.array([[0.5], [0.47], [0.5]])).widened(*np.array([[0.46], [0.54]]))
     assert (wider.low[0], wider.high[0]) == pytest.approx((0.45, 0.54), abs=1e-4)

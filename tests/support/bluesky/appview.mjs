@@ -33,7 +33,12 @@ for (const actor of actors) {
     await seed.repost(dids[actor.handle], seed.posts[dids[handle]][0].ref)
   }
 }
+const verifier = dids[actors[0].handle]
+for (const { handle, name } of actors.filter((actor) => actor.verified)) {
+  await seed.verify(verifier, dids[handle], handle, name)
+}
 await network.processAll(120_000)
+await network.bsky.db.db.updateTable('actor').set({ trustedVerifier: true }).where('did', '=', verifier).execute()
 for (const { handle } of actors.filter((actor) => !actor.active)) {
   await server.deactivateAccount({}, { headers: seed.getHeaders(dids[handle]), encoding: 'application/json' })
 }

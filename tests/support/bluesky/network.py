@@ -21,6 +21,7 @@ class Actor:
     reposts: list = field(default_factory=list)
     """The handles whose first post this actor reposted, after writing their own."""
     blocks: list = field(default_factory=list)
+    verified: bool = False
     active: bool = True
     did: str = ""
 
@@ -43,7 +44,7 @@ def village(star="star.test", band="band.test"):
     return [
         Actor(star, "The Star", posts=["Lift-off"], blocks=["heckler.test"]),
         Actor(band, "The Band"),
-        Actor("singer.test", "The Singer"),
+        Actor("singer.test", "The Singer", verified=True),
         Actor(
             "ann.test",
             "Ann Lee",

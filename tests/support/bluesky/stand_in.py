@@ -135,6 +135,7 @@ def _can_see(one, other):
 
 def _view(actor):
     fields = {"displayName": actor.name, "description": actor.bio, "pronouns": actor.pronouns}
+    fields["verification"] = actor.verified and {"verifiedStatus": "valid"}
     return {
         "did": actor.did,
         "handle": actor.handle,

@@ -1,0 +1,81 @@
+"""Intervals and notes for a corpus that `collect` drew."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.stats import hypergeom
+
+from entourage import api
+from entourage.classify.audience.sampling import Sampling
+from entourage.classify.statistics import Estimate
+from tests.support.bluesky.fixtures import collect
+from tests.support.bluesky.stand_in import Multitude, serving
+
+PROFILES_ONLY = {"posts": 0, "follows": 0}
+
+
+@pytest.fixture(scope="module")
+def multitude():
+    """Everybody declares pronouns, so sampling is the only source of error."""
+    with serving(Multitude(2000)) as server:
+        yield server.url
+
+
+@pytest.mark.parametrize("truth", [0.02, 0.1, 0.5])
+@pytest.mark.parametrize(("size", "population"), [(50, 100_000), (1000, 100_000), (1000, 1500)])
+def test_the_interval_covers_all_the_followers(truth, size, population):
+    sampling = Sampling((), {"a": np.ones(size, bool)}, {"a": 1 - size / population})
+    shares = np.arange(size + 1) / size
+    chances = hypergeom.pmf(np.arange(size + 1), population, round(truth * population), size)
+    found = sampling.widened(Estimate(shares, shares, shares), np.arange(size))
+    covered = chances[(found.low <= truth) & (truth <= found.high)].sum()
+    assert covered == pytest.approx(0.95, abs=0.01 if size * truth > 50 else 0.03)
+
+
+def test_a_sample_is_widened_and_a_whole_list_is_not(multitude):
+    collect(multitude, output="some", sample=200, **PROFILES_ONLY)
+    some = api.audience("some").shares["female"]
+    assert some.low < 0.5 < some.high
+    assert some.high - some.low == pytest.approx(2 * 1.96 * (0.25 / 200 * 0.89) ** 0.5, rel=0.02)
+    bare = api.audience("some/users.csv").shares["female"]
+    assert bare.low == bare.high == some.estimate
+
+    collect(multitude, output="all", newest=100, **PROFILES_ONLY)
+    assert api.audience("all").shares["female"].low == 1
+
+
+def test_a_difference_counts_the_error_of_sampling_once(multitude):
+    for seed in (1, 2):
+        collect(multitude, output=f"s{seed}", sample=200, seed=seed, **PROFILES_ONLY)
+    result = api.compare("s1", "s2")
+    assert result.difference == api.compare("s1/users.csv", "s2/users.csv").difference
+    assert result.b.shares["female"].low < result.b.shares["female"].estimate
+    assert "overlap is that of the samples" in " ".join(result.notices)
+
+
+@pytest.mark.parametrize("command", [["audience", "out"], ["compare", "out", "out"]])
+def test_every_output_says_newest_only_and_who_opted_out(multitude, entourage, command):
+    collect(multitude, sample=40, newest=490, **PROFILES_ONLY)
+    printed = entourage("--quiet", *command, "--report", "page.html").out
+    as_json = entourage(*command, "--json").out
+    for text in (printed, as_json, Path("page.html").read_text("utf-8")):
+        assert "Only the newest 490 followers of star.test were listed" in text
+        assert "opted out of being shown: 25 of the 490" in text
+    result = json.loads(as_json)
+    (sample,) = result.get("a", result)["collections"][0]["samples"]
+    assert (sample["newest_only"], sample["opted_out"]) == (True, 25)
+
+
+def test_a_user_who_was_drawn_twice_is_in_both_cells(stand_in):
+    for number in range(11):
+        stand_in.find(f"fan{number}.test").pronouns = "they/them"
+    collect(stand_in.url, ["star.test", "band.test"], **PROFILES_ONLY)
+    result = api.audience("out", by="audience")
+    cells = dict(result.breakdown.select("value", "users").rows())
+    assert cells == {"star.test": 107 - result.counts.left_out, "band.test": 26}
+    band, star = result.breakdown.filter(**{"class": "female"}).sort("value").to_dicts()
+    assert band["difference"] == pytest.approx(band["estimate"] - star["estimate"], abs=1e-3)
+    assert "non-binary" in result.shares
+    assert "non-binary" not in result.breakdown["class"]
