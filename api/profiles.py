@@ -151,7 +151,7 @@ def review_choices(cases: Rows, *, db: Database = None) -> list[list[Choice]]:
 
 
 def _candidates_of(case: Mapping[str, Any]) -> list[str]:
-    return (case["candidates"] or "").split()
+    return str(case["candidates"] or "").split()
 
 
 def _items_for(case: Mapping[str, Any], items: Mapping[str, ItemSummary]) -> list[Choice]:

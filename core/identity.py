@@ -8,7 +8,7 @@ from .platforms import PLATFORMS
 
 _Value = TypeVar("_Value")
 
-ITEM_ID = r"(?i)(?:wd:|(?:https?://)?(?:www\.|m\.)?wikidata\.org/\w+/)?(Q[1-9][0-9]*)/?"
+ITEM_ID = r"(?i)(?:wd:|(?:https?://)?(?:www\.|m\.)?wikidata\.org/\w+/)?(Q[1-9][0-9]*)/?(?:[?#].+)?"
 """An item as people write it. Python and polars read this pattern alike."""
 
 

@@ -227,9 +227,10 @@ def _migrating(store: Store, *, only_new: bool = False) -> Iterator[Connection]:
 
 def _refold_names(connection: Connection) -> None:
     """Like the views, the keys that a search reads follow from the code, and are made anew."""
+    names = select(celebrity.c.item, celebrity.c.name, celebrity.c.name_key)
     changed = [
         {"for_item": item, "name_key": key}
-        for item, name, old in connection.execute(select(*celebrity.c["item", "name", "name_key"]))
+        for item, name, old in connection.execute(names)
         if (key := name_key(name or "")) != old
     ]
     if changed:

@@ -12,6 +12,7 @@ from sqlalchemy import (
     Subquery,
     Text,
     and_,
+    case,
     cast,
     exists,
     false,
@@ -129,21 +130,24 @@ def _within(column: ColumnElement[int], bounds: Bounds) -> list[Condition]:
     ]
 
 
-def _is_at(name: str) -> Condition:
-    """The accounts that the text could name: by part of a handle, an id or a profile's URL."""
+def _ways_to_name(name: str) -> list[Condition]:
+    """How the text could name an account: whole, which an index finds, and as part of a handle."""
     address = address_of(name)
     keys = keys_of(address)
     handles = [(key.platform, key.handle_key) for key in keys if key.handle_key]
     # Not every platform's ids are digits, so any word is tried as one.
     ids = [(key.platform, id_) for key in keys if (id_ := key.possible_id or address.handle)]
-    is_whole = address.platform or item_id(name)
-    parts = [address.handle.casefold()] if address.handle and not is_whole else []
-    return or_(
+    named = or_(
         false(),
         *(and_(account.c.handle_key == key, account.c.platform == on) for on, key in handles),
         *(and_(account.c.platform_id == id_, account.c.platform == on) for on, id_ in ids),
-        *(account.c.handle_key.contains(part, autoescape=True) for part in parts),
     )
+    if address.platform or not address.handle or item_id(name):
+        return [named]
+    in_part = account.c.handle_key.contains(address.handle.casefold(), autoescape=True)
+    # The CASE keeps PostgreSQL from guessing how many match. When it expects very many, it goes
+    # through them again for every celebrity instead of hashing them.
+    return [named, case((in_part, 1), else_=0) == 1]
 
 
 def _is_one_of(column: ColumnElement[str], values: tuple[str, ...]) -> Condition:
@@ -152,13 +156,14 @@ def _is_one_of(column: ColumnElement[str], values: tuple[str, ...]) -> Condition
 
 
 def _is_called(name: str) -> Condition:
-    owners = select(account.c.item).where(_is_at(name))
+    ways = _ways_to_name(name)
+    owners = union_all(*(select(account.c.item).where(way).correlate(None) for way in ways))
     return or_(
         and_(
             *(celebrity.c.name_key.contains(word, autoescape=True) for word in search_words(name))
         ),
         celebrity.c.item == (item_id(name) or ""),
-        celebrity.c.item.in_(owners.correlate(None)),
+        celebrity.c.item.in_(owners),
     )
 
 
@@ -220,7 +225,7 @@ def _ambiguous(checked: CheckedFilters, like: Select[*tuple[Any, ...]]) -> Selec
     if checked.platforms:
         query = query.where(account.c.platform.in_(checked.platforms))
     if checked.name:
-        query = query.where(_is_at(checked.name))
+        query = query.where(or_(*_ways_to_name(checked.name)))
     return query
 
 

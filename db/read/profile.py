@@ -79,7 +79,7 @@ def load_celebrity(store: Store, wikidata: str) -> StoredCelebrity | None:
         if row is None:
             return None
         facts = load_items(connection, [wikidata])[wikidata].facts
-        reading = select(*article.c["state", "revision"]).where(article.c.item == wikidata)
+        reading = select(article.c.state, article.c.revision).where(article.c.item == wikidata)
         state, revision = connection.execute(reading).first() or (None, None)
         return StoredCelebrity(
             values=dict(row),

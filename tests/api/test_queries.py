@@ -32,7 +32,7 @@ def ids(cast, **options):
         ({"name": "@oeMar"}, "Q1"),
         ({"name": "x:oeMar"}, ""),
         ({"name": "606"}, "Q6"),
-        ({"name": "https://www.wikidata.org/wiki/Q3"}, "Q3"),
+        ({"name": "https://www.wikidata.org/wiki/Q3?uselang=de#P31"}, "Q3"),
         ({"name": "' OR 1=1 --"}, ""),
         ({"platform": "Twitter"}, "Q6 Q1 Q3 Q2"),
         ({"platform": "instagram, lastfm"}, "Q1 Q4 Q5"),
