@@ -55,7 +55,7 @@ class ScratchLog:
         self._flush()
         self._file.seek(0)
         wanted = {key.encode() for key in keys}
-        for line in io.BufferedReader(igzip.open(self._file)):
+        for line in io.BufferedReader(igzip.IGzipFile(fileobj=self._file, mode="rb")):
             key, _, value = line.partition(b" ")
             if key in wanted:
                 yield key.decode(), orjson.loads(value)

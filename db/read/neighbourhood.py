@@ -68,7 +68,7 @@ def known_accounts(store: Store, keys: Iterable[AccountKey]) -> list[KnownAccoun
 
 
 def _affiliations(connection: Connection, items: set[str]) -> dict[str, list[tuple[str, str]]]:
-    query = select(*fact.c["item", "attribute", "value"]).where(
+    query = select(fact.c.item, fact.c.attribute, fact.c.value).where(
         is_among(connection, fact.c.item, items)
     )
     found = defaultdict(list)
