@@ -172,7 +172,8 @@ fact = Table(
     Column("ended", Boolean, nullable=False),
     # The column of `celebrity` that shows it, if any.
     Column("attribute", Text),
-    Index("fact_by_attribute", "attribute", "value", "item"),
+    # Were `attribute` first, SQLite would expect ten rows for each, and join them by scanning.
+    Index("fact_by_value", "value", "attribute", "item"),
     sqlite_with_rowid=False,
 )
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from sqlalchemy import ColumnElement, Connection, Select, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Select, exists, func, or_, select
 
 from ...core.attributes import UNKNOWN
 from ...core.choices import listed
@@ -13,7 +13,7 @@ from ..schema import celebrity, concept, fact
 from ..statements import is_among
 
 _BY_WHOLE_NAME = ("country", "party")
-""""Democratic Party" does not mean the Social Democratic Party too, but "mayor" means any mayor."""
+"""The Democratic Party is not also the Social Democratic Party, whereas "mayor" means any mayor."""
 
 
 def affiliated(attribute: str) -> Select[str, str]:
@@ -26,8 +26,8 @@ def affiliated(attribute: str) -> Select[str, str]:
 def is_affiliated(
     connection: Connection, attribute: str, texts: Iterable[str]
 ) -> ColumnElement[bool]:
-    in_use = select(fact.c.value).where(fact.c.attribute == attribute)
-    labels = select(concept.c.id, concept.c.label).where(concept.c.id.in_(in_use))
+    in_use = exists().where(fact.c.value == concept.c.id, fact.c.attribute == attribute)
+    labels = select(concept.c.id, concept.c.label).where(in_use)
     names = {id_: _words(label) for id_, label in connection.execute(labels) if label}
     # A comma parts two values, unless it is part of one's name.
     known = set(names.values())

@@ -18,7 +18,7 @@ def upgrade() -> None:
         sa.Column("attribute", sa.Text()),
         sqlite_with_rowid=False,
     )
-    op.create_index("fact_by_attribute", "fact", ["attribute", "value", "item"])
+    op.create_index("fact_by_value", "fact", ["value", "attribute", "item"])
     for name in ("country", "party", "office"):
         op.add_column("celebrity", sa.Column(name, sa.Text()))
 

@@ -7,6 +7,8 @@ import pytest
 from rdflib import Graph, URIRef
 
 from entourage import api
+from tests.support import crowds
+from tests.support.cast import GUINEA
 
 
 @pytest.mark.parametrize(
@@ -40,6 +42,22 @@ def test_a_celebrity_counts_under_each_of_its_countries(cast):
     ]
     crossed = api.count_celebrities("party,gender", country="Guinea", db=cast)
     assert crossed.rows() == [("Democratic Party", "non-binary", 1), (None, "female", 1)]
+
+
+def test_sqlite_takes_steps_in_proportion_to_the_store_to_count_and_filter():
+    def steps(size):
+        taken = []
+        with api.Store(f"{size}.db", create=True) as store:
+            names = [f"Q{number}" for number in range(100, 100 + size)]
+            people = (crowds.rows_of(id_, id_, country=GUINEA, office={id_: id_}) for id_ in names)
+            crowds.insert(store, crowds.concept_rows(GUINEA | {id_: id_ for id_ in names}), *people)
+            with store.connect() as connection:
+                connection.connection.set_progress_handler(lambda: taken.append(1), 100)
+            counts = api.count_rows("country,office", country="Guinea", db=store)
+        assert len(counts.values) == size
+        return len(taken)
+
+    assert steps(1000) < 15 * steps(100)
 
 
 def test_rdf_has_a_statement_for_each_country(cast):
