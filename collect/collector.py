@@ -35,7 +35,8 @@ def run(
         logger.info("%s was finished at %s, so nothing is fetched", folder.path, record.finished_at)
     else:
         # Before the folder is made, so that a misspelt handle leaves nothing behind.
-        named = folder.load("named") if folder.has("named") else _find(names, settings, client)
+        is_begun = record and folder.has("named")
+        named = folder.load("named") if is_begun else _find(names, settings, client)
         with folder.held(), _keeping_pace(budget, folder):
             if record := _earlier(folder, wanted):
                 logger.info("Carrying on with the collection begun at %s", record.started_at)

@@ -36,11 +36,16 @@ class Folder:
         """Create the folder, and keep other runs out of it."""
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._checkpoints.mkdir(mode=0o700, exist_ok=True)
+        lock_file = self._checkpoints / "lock"
         try:
-            lock = FileLock(self._checkpoints / "lock", mode=0o600).acquire(blocking=False)
+            lock = FileLock(lock_file, mode=0o600).acquire(blocking=False)
         except Timeout:
             raise InputError(f"Another run is collecting into {self.path}.") from None
         with lock:
+            # `rm folder/*` takes the record, but leaves the hidden answers to its settings.
+            if not self.record():
+                for stale in set(self._checkpoints.iterdir()) - {lock_file}:
+                    stale.unlink()
             yield
 
     def write_record(self, record: Collection) -> None:

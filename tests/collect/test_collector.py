@@ -13,9 +13,9 @@ from entourage.collect.folder import Folder
 from entourage.core.errors import ServiceError
 from entourage.corpus.follows import follow_graph
 from tests.support.bluesky.fixtures import QUICK, collect, rows, tables
-from tests.support.bluesky.network import OPTED_OUT
+from tests.support.bluesky.network import FANS, OPTED_OUT
 from tests.support.bluesky.stand_in import Multitude, serving
-from tests.support.proxy import instead, proxy_to
+from tests.support.proxy import instead
 
 BROKEN = instead(500, b'{"error": "InternalServerError"}')
 
@@ -155,21 +155,25 @@ def test_a_long_wait_stops_the_run_and_holds_for_the_next(flaky):
     assert len(flaky.requests) == 2
 
 
-def test_no_request_outlives_an_interrupted_run(stand_in):
-    def fault(request):
-        return request.number > 4 and instead(502)
+def test_no_request_outlives_an_interrupted_run(stand_in, flaky):
+    first = min(stand_in.find(f"fan{n}.test").did for n in range(0, FANS, 4))
+    lucky = first, stand_in.find("band.test").did
+    flaky.fault = lambda request: request.form.get("actor", first) not in lucky and instead(502)
+    pace = replace(QUICK, after_error=0.02)
+    with pytest.raises(KeyboardInterrupt):
+        collect(flaky.url, "band.test", pace=pace, progress=at("Reading follows", interrupt))
+    asked = len(flaky.requests)
+    time.sleep(1)
+    assert len(flaky.requests) <= asked + 4, "at most those that were under way"
 
-    with proxy_to(stand_in.url) as proxy:
-        proxy.fault = lambda request: request.form.get("actor", "")[8:9] > "7" and fault(request)
-        with pytest.raises(KeyboardInterrupt):
-            collect(
-                proxy.url,
-                pace=replace(QUICK, after_error=0.05),
-                progress=at("Reading follows", lambda: time.sleep(0.3) or interrupt()),
-            )
-        asked = len(proxy.requests)
-        time.sleep(0.8)
-    assert len(proxy.requests) <= asked + 4, "at most those that were under way"
+
+def test_a_folder_that_was_emptied_starts_afresh(stand_in):
+    with pytest.raises(KeyboardInterrupt):
+        collect(stand_in.url, progress=at("Reading follows", interrupt))
+    Path("out/collection.json").unlink()
+    for folder in ("out", "fresh"):
+        collect(stand_in.url, "band.test", folder)
+    assert tables("out") == tables("fresh")
 
 
 def test_all_connections_share_one_budget(stand_in, fast_time):
