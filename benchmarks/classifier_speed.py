@@ -1,14 +1,25 @@
-"""`train` and `predict` beside the recipe, from files to files.
+"""`train` and `predict` beside their peers, from files to files.
 
-python -m benchmarks.classifier_speed [--large]
+python -m benchmarks.classifier_speed [posts follow_lists no_model | --large]
 """
 
 import sys
 
-from .classification_data import PAN_TRAIN, model_labelled_store, pan_posts, pan_users
+from .classification_data import (
+    NO_STORE,
+    PAN_TRAIN,
+    followers,
+    full_names,
+    model_labelled_store,
+    pan_posts,
+    pan_users,
+    whole_users,
+)
 from .harness import ENTOURAGE, WORK, Cost, measure, report
+from .reading import follows
 
 _RECIPE = sys.executable, "-m", "benchmarks.recipe"
+_PEERS = sys.executable, "-m", "benchmarks.peers"
 _LARGE_COPIES = 21
 _MODEL, _PEER_MODEL, _OUTPUT = WORK / "pan.model", WORK / "recipe.joblib", WORK / "predictions.csv"
 
@@ -21,21 +32,10 @@ def _cells(cost: Cost) -> tuple[str, str]:
     return f"{cost.cpu_seconds:.1f}", f"{cost.peak_megabytes:,.0f}"
 
 
-def beside_the_recipe() -> None:
-    posts = pan_posts()
-    jobs = {
-        "`train`, 3,000 users, 300,000 posts": (
-            _entourage("train", PAN_TRAIN, "--model", _MODEL),
-            measure(*_RECIPE, "train", PAN_TRAIN, _PEER_MODEL),
-        ),
-        "`predict`, 4,900 users, 490,000 posts": (
-            _entourage("predict", posts, "--model", _MODEL, "--output", _OUTPUT),
-            measure(*_RECIPE, "predict", posts, _PEER_MODEL, _OUTPUT),
-        ),
-    }
+def _beside_peers(jobs: dict[str, tuple[Cost, Cost]]) -> None:
     report(
-        "Training and prediction, with the default features",
-        ["Job", "CPU seconds", "Peak MB", "Recipe's CPU seconds", "Recipe's peak MB", "Speed-up"],
+        "Whole commands beside a peer",
+        ["Job", "CPU seconds", "Peak MB", "Peer's CPU seconds", "Peer's peak MB", "Speed-up"],
         [
             (job, *_cells(ours), *_cells(peer), f"{peer.cpu_seconds / ours.cpu_seconds:.1f}x")
             for job, (ours, peer) in jobs.items()
@@ -43,12 +43,63 @@ def beside_the_recipe() -> None:
     )
 
 
+def _predict(*arguments: object) -> Cost:
+    return measure(ENTOURAGE, "predict", *arguments, "--output", _OUTPUT, "--db", NO_STORE)
+
+
+def posts() -> dict[str, tuple[Cost, Cost]]:
+    return {
+        "`train`, 3,000 users, 300,000 posts": (
+            _entourage("train", PAN_TRAIN, "--model", _MODEL),
+            measure(*_RECIPE, "train", PAN_TRAIN, _PEER_MODEL),
+        ),
+        "`predict`, 4,900 users, 490,000 posts": (
+            _entourage("predict", pan_posts(), "--model", _MODEL, "--output", _OUTPUT),
+            measure(*_RECIPE, "predict", pan_posts(), _PEER_MODEL, _OUTPUT),
+        ),
+    }
+
+
+def follow_lists() -> dict[str, tuple[Cost, Cost]]:
+    users, lists, model = followers(50_000), follows(50_000, "handle"), WORK / "follows.model"
+    return {
+        "`train`, 50,000 users × 100 follows": (
+            measure(ENTOURAGE, "train", users, lists, "--model", model, "--db", NO_STORE),
+            measure(*_PEERS, "train-follows", users, lists, _PEER_MODEL),
+        ),
+        "`predict`, 50,000 users × 100 follows": (
+            _predict(lists, "--model", model),
+            measure(*_PEERS, "predict-follows", lists, _PEER_MODEL, _OUTPUT),
+        ),
+    }
+
+
+def no_model() -> dict[str, tuple[Cost, Cost]]:
+    jobs = {
+        f"`predict`, {count:,} names": (
+            _predict(full_names(count)),
+            measure(*_PEERS, "names", full_names(count), _OUTPUT),
+        )
+        for count in (137_000, 1_400_000)
+    }
+    return jobs | {
+        "`predict`, one user, beside `import sklearn.svm`": (
+            _predict(whole_users(1)),
+            measure(sys.executable, "-c", "import sklearn.svm"),
+        ),
+        "`predict`, 100,000 whole users, beside `--model bundled`": (
+            _predict(whole_users(100_000)),
+            _predict(whole_users(100_000), "--model", "bundled"),
+        ),
+    }
+
+
 def at_scale() -> None:
-    posts, users = pan_posts(_LARGE_COPIES), pan_users(_LARGE_COPIES)
+    texts, users = pan_posts(_LARGE_COPIES), pan_users(_LARGE_COPIES)
     _entourage("train", PAN_TRAIN, "--model", _MODEL)
     jobs = {
-        "`predict`": ("predict", posts, "--model", _MODEL, "--output", _OUTPUT),
-        "`train`": ("train", posts, users, "--model", WORK / "large.model"),
+        "`predict`": ("predict", texts, "--model", _MODEL, "--output", _OUTPUT),
+        "`train`": ("train", texts, users, "--model", WORK / "large.model"),
     }
     report(
         "102,900 users and 10.3 million posts",
@@ -58,4 +109,9 @@ def at_scale() -> None:
 
 
 if __name__ == "__main__":
-    at_scale() if "--large" in sys.argv else beside_the_recipe()
+    if "--large" in sys.argv:
+        at_scale()
+    else:
+        sections = {each.__name__: each for each in (posts, follow_lists, no_model)}
+        chosen = [sections[name]() for name in sys.argv[1:] or sections]
+        _beside_peers({job: costs for jobs in chosen for job, costs in jobs.items()})

@@ -33,7 +33,7 @@ Features = Annotated[
     typer.Option(
         metavar="A,B,…",
         help="Feature groups: lexicon, behaviour, age, celebrity-gender, famous-for, screen-name, "
-        "bio, ngrams, style, followed, knowledge, celebrity-language, bundled. "
+        "bio, ngrams, style, agreement, followed, knowledge, celebrity-language, bundled. "
         "Default: all that have data.",
     ),
 ]

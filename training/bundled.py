@@ -13,6 +13,7 @@ import polars as pl
 
 from entourage import api
 from entourage.classify.data.evidence import Evidence
+from entourage.classify.features.agreement import Agreement
 from entourage.classify.features.base import FeatureGroup, Source
 from entourage.classify.features.bio import Bio
 from entourage.classify.features.celebrities import (
@@ -44,6 +45,7 @@ def feature_groups() -> list[FeatureGroup]:
         LexiconShares(clean_up=False),
         Ngrams(FEWEST_USERS, anonymous=True),
         Style(),
+        Agreement(),
         Bio(FEWEST_USERS),
         CelebrityAge(),
         CelebrityGender(),

@@ -12,6 +12,7 @@ from ...core.errors import InputError
 from ..data.evidence import Evidence
 from ..matrices import width_of
 from ..options import BUNDLED, Notices, Preset
+from .agreement import Agreement
 from .base import FeatureGroup
 from .behaviour import Behaviour
 from .bio import Bio
@@ -33,6 +34,7 @@ GROUPS: dict[str, type[FeatureGroup]] = {
         Bio,
         Ngrams,
         Style,
+        Agreement,
         Followed,
         Knowledge,
         CelebrityLanguage,

@@ -149,3 +149,18 @@ def test_ngrams_keep_emoji_and_case_and_stay_within_a_post():
     ]
     assert {"omg", "😂", "omg 😂", "[␣OMG]"} <= terms.keys()
     assert not {"😂 next", "alone"} & terms.keys()
+
+
+@pytest.mark.parametrize(
+    ("posts", "feminine"),
+    [
+        (["Estoy muy cansada", "hoy me siento tan solo", "soy la única"], 2 / 3),
+        (["tô muito cansado"], 0),
+        (["Je suis pas fatiguée"], 1),
+        (["Я уже пришла, он не пришёл"], 1),
+        (["ella está cansada", "así soy", "cansada del lunes"], None),
+    ],
+)
+def test_agreement_counts_what_writers_say_of_themselves(posts, feminine):
+    tables = posts_of(ada=posts, bo=["estoy listo"])
+    assert features(tables, "agreement")["ada"]["feminine"] == feminine
