@@ -27,7 +27,7 @@ class Explainer:
         stack, X = scored.stack, scored.evidence
         first, second = np.argsort(-probabilities, axis=1, kind="stable").T[:2]
         contrast = np.eye(len(stack.classes))[first] - np.eye(len(stack.classes))[second]
-        weights, votes = scored.votes()
+        weights, votes = scored.votes
         odds = (votes * contrast[:, None]).sum(axis=2).T
 
         by_group, strongest = {}, []
@@ -75,12 +75,12 @@ class Explainer:
         if self._base and base:
             female, male = (contrast[:, stack.classes.index(name)] for name in base.stack.classes)
             places = [len(stack.svms) + stack.borrowed.index(s.source) for s in base.stack.svms]
-            through = base.votes()[0][:, : len(places)] * weights[:, places]
+            through = base.votes[0][:, : len(places)] * weights[:, places]
             yield from self._base._pushes(base, np.outer(female - male, [0.5, -0.5]), through)
 
     def strongest_features(self, scored: Scored) -> pl.DataFrame:
         """The log-odds that one standard deviation of a feature adds, among these users."""
-        stack, X, (weights, _) = scored.stack, scored.evidence, scored.votes()
+        stack, X, (weights, _) = scored.stack, scored.evidence, scored.votes
         tables = [
             pl.DataFrame(schema={"name": pl.String, "weight": pl.Float64, "label": pl.String})
         ]

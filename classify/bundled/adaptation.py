@@ -1,6 +1,6 @@
 """Adapting the bundled model to a corpus, on the users whose profiles leave little doubt.
 
-They teach it the corpus's language and its celebrities, exactly as `labels_from` would.
+They teach it the corpus's language and its celebrities, as `labels_from` would.
 """
 
 from dataclasses import replace
@@ -12,7 +12,7 @@ from ..data.builder import EvidenceBuilder, with_name_odds
 from ..labels import profile_labels
 from ..matrices import text_digests
 from ..model.model import Model
-from ..options import ClassifyOptions, LabelSource, Notices
+from ..options import BUNDLED, ClassifyOptions, LabelSource, Notices
 
 FEWEST_OF_A_GENDER = 25
 MOST_USERS = 10_000
@@ -20,13 +20,18 @@ MOST_POSTS = 300_000
 _USERS_DESPITE_POSTS = 500
 """So many are taken even if their timelines are long."""
 _CANDIDATES = 3 * MOST_USERS
+_GROUPS = [
+    *(BUNDLED, "ngrams", "style", "agreement", "bio", "behaviour"),
+    *("followed", "celebrity-gender", "age", "famous-for", "knowledge"),
+]
+"""Not the lexicon's groups: it is English, which the bundled model has learned already."""
 
 
 def adapted(
     bundled: Model, builder: EvidenceBuilder, options: ClassifyOptions, notices: Notices
 ) -> Model | None:
     """None where too few users can teach it anything."""
-    options = replace(options, labels_from=tuple(LabelSource))
+    options = replace(options, labels_from=tuple(LabelSource), features=_GROUPS)
     rows, labels = _sample(builder, options)
     if min((labels == gender).sum() for gender in ("female", "male")) < FEWEST_OF_A_GENDER:
         return None

@@ -24,7 +24,8 @@ from .text import MASKED_HANDLE, Language, Text
 
 BATCH_POSTS = 80_000
 BATCH_USERS = 8_000
-"""Each user costs a row of every dense group, however few posts they have."""
+"""Of those with posts or bios, who each cost a row of every dense group, however short."""
+BATCH_FOLLOWS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -133,10 +134,12 @@ class EvidenceBuilder:
             if self._options.last_posts:
                 from_end = pl.int_range(pl.len(), 0, step=-1).over("author")
                 own = own.filter(from_end <= self._options.last_posts)
-            for first in range(0, len(part.users), BATCH_USERS):
-                some = own.filter(pl.col("author").is_between(first, first + BATCH_USERS - 1))
+            size = BATCH_USERS if len(own) or part.users["bio"].count() else len(part.users)
+            size = min(size, 1 + BATCH_FOLLOWS * len(self.users) // (1 + len(self._graph.targets)))
+            for first in range(0, len(part.users), size):
+                some = own.filter(pl.col("author").is_between(first, first + size - 1))
                 yield (
-                    part.users.slice(first, BATCH_USERS),
+                    part.users.slice(first, size),
                     some.with_columns(pl.col("author") - first),
                 )
 

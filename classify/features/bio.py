@@ -80,12 +80,14 @@ class Bio(FeatureGroup):
         return [*named, *words, *map(unpacked, characters)]
 
     def amount(self, X: Evidence) -> np.ndarray:
+        if not X.users["bio"].count():
+            return np.zeros(len(X))
         bios = _bios(X)
         described = bios.descriptions.any(axis=1)
         return np.maximum(bios.text.token_counts, 1) * (self._readable(bios) | described)
 
     def has_data(self, X: Evidence) -> bool:
-        return bool(_bios(X).text.token_counts.any())
+        return bool(X.users["bio"].count() and _bios(X).text.token_counts.any())
 
     def _readable(self, bios: _Bios) -> np.ndarray:
         known_words = _known_words(bios, self.learned_)

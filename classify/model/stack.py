@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -44,8 +45,11 @@ class Stack:
         read = readable(X, self.known_words)
         own, sketches = [], {}
         for place, svm in enumerate(self.svms):
+            if not (amount := svm.amount(read)).any():
+                own.append(Decision(np.zeros((len(X), len(self.classes))), amount))
+                continue
             features = svm.features(read)
-            own.append(svm.decide_on(features, svm.amount(read), folds))
+            own.append(svm.decide_on(features, amount, folds))
             if sketched and place in self._compared:
                 sketches[place] = svm.sketch(features)
         base = self.base.score(X) if self.base and {*self.borrowed} - {Source.NAMES} else None
@@ -76,12 +80,13 @@ class Scored:
     sketches: dict[int, np.ndarray]
     """By an SVM's place, if they were asked for."""
 
+    @cached_property
     def votes(self) -> tuple[np.ndarray, np.ndarray]:
         return self.stack.stacker.votes(self.decisions)
 
     def probabilities(self) -> np.ndarray:
         """Users × classes, for equally common classes."""
-        logits = self.votes()[1].sum(axis=1)
+        logits = self.votes[1].sum(axis=1)
         if self.stack.adds_names:
             logits += borrow(Source.NAMES, self.evidence, None, self.stack.classes).scores
         return softmax(logits, axis=1)
@@ -97,7 +102,7 @@ class Scored:
 
     def sketch(self) -> np.ndarray:
         """The SVMs' sketches, each weighed as its score is."""
-        weights = self.votes()[0]
+        weights = self.votes[0]
         weighed = (weights[:, [place]] * each for place, each in self.sketches.items())
         return sum(weighed, np.zeros((len(weights), SKETCH_WIDTH))).astype(np.float16)
 
@@ -130,7 +135,7 @@ def borrow(source: Source, X: Evidence, base: Scored | None, classes: Sequence[A
         amount = (odds != 0).astype(float)
     else:
         places = [n for n, svm in enumerate(base.stack.svms) if svm.source == source]
-        female, male = base.votes()[1][:, places].sum(axis=1).T
+        female, male = base.votes[1][:, places].sum(axis=1).T
         odds, amount = female - male, np.max([base.decisions[n].amount for n in places], axis=0)
     sides = [dict(zip(BINARY, (0.5, -0.5), strict=True)).get(name, 0) for name in classes]
     return Decision(np.outer(odds, sides), amount)

@@ -124,13 +124,17 @@ class Stacker:
 
     def votes(self, decisions: Sequence[Decision]) -> tuple[np.ndarray, np.ndarray]:
         """Each SVM's weight for each user, and what it adds to the logit of each class."""
-        present = np.column_stack([decision.amount > 0 for decision in decisions])
-        combinations = np.bitwise_or.reduce(present * self.sources, axis=1)
-        nearness = _nearness(decisions, self.knots)
-        weights = (nearness * self.weights[combinations]).sum(axis=2)
-        offsets = (nearness[..., None] * self.offsets[combinations]).sum(axis=2)
-        scores = np.stack([decision.scores for decision in decisions], axis=1)
-        return weights, weights[..., None] * scores + offsets
+        present = [decision.amount > 0 for decision in decisions]
+        combinations = np.bitwise_or.reduce(present * self.sources[:, None])
+        weights = np.zeros((len(decisions), len(combinations)))
+        votes = np.zeros((*weights.shape, self.offsets.shape[-1]))
+        for place, decision in enumerate(decisions):
+            if present[place].any():
+                near = _nearness([decision], self.knots[[place]])[:, 0]
+                weights[place] = np.einsum("uk,uk->u", near, self.weights[combinations, place])
+                votes[place] = np.einsum("uk,ukc->uc", near, self.offsets[combinations, place])
+                votes[place] += weights[place, :, None] * decision.scores
+        return weights.T, votes.swapaxes(0, 1)
 
 
 def with_prior(probabilities: np.ndarray, shares: Sequence[float] | np.ndarray) -> np.ndarray:

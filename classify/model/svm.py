@@ -10,7 +10,6 @@ from scipy.sparse import csr_array
 
 from ..data.evidence import Evidence
 from ..features.base import FeatureGroup, Matrix, Source
-from ..matrices import ratio
 
 STRANGER = 0
 """The fold of every user who was not trained on."""
@@ -41,8 +40,11 @@ class Scaling:
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
         """A missing value, or any value of a column that never varied, becomes the mean."""
-        scaled = ratio((np.sqrt(features) - self.mean).T, self.spread).T
-        return np.nan_to_num(scaled).clip(-_OUTLIER, _OUTLIER)
+        scaled = np.sqrt(features, dtype=np.float64)
+        scaled -= self.mean
+        scaled /= np.where(self.spread > 0, self.spread, np.inf)
+        scaled[np.isnan(scaled)] = 0
+        return scaled.clip(-_OUTLIER, _OUTLIER, out=scaled)
 
 
 @dataclass(frozen=True)
