@@ -44,6 +44,7 @@ from .outputs import check_output as check_output
 from .outputs import write_table as write_table
 from .profiles import Account as Account
 from .profiles import Profile as Profile
+from .profiles import item_url as item_url
 from .profiles import profile as profile
 from .profiles import review_choices as review_choices
 from .profiles import show as show

@@ -135,7 +135,7 @@ def profile(wikidata: str, *, db: Database = None) -> Profile | None:
             description=stored.values["description"],
             facts=_facts_of(stored),
             occupations=[
-                Link(label or id_, _item_url(id_)) for id_, label in stored.occupations.items()
+                Link(label or id_, item_url(id_)) for id_, label in stored.occupations.items()
             ],
             sources=_sources_of(stored),
             enriched_at=stored.values["enriched_at"],
@@ -160,7 +160,7 @@ def _items_for(case: Mapping[str, Any], items: Mapping[str, ItemSummary]) -> lis
 
     return [
         *(
-            Choice(items[id_].label or id_, items[id_].description, _item_url(id_), pin(id_))
+            Choice(items[id_].label or id_, items[id_].description, item_url(id_), pin(id_))
             for id_ in _candidates_of(case)
         ),
         Choice("None of these", None, None, pin(NOBODY)),
@@ -183,7 +183,7 @@ def _command(*arguments: str) -> str:
     return shlex.join(["entourage", "correct", *arguments])
 
 
-def _item_url(wikidata: str) -> str:
+def item_url(wikidata: str) -> str:
     return f"https://www.wikidata.org/wiki/{quote(wikidata)}"
 
 
@@ -199,7 +199,7 @@ def _account(store: Store, stored: StoredAccount) -> Account:
         matched_by=stored.matched_by,
         evidence=_explain_match(stored),
         candidates=[
-            Candidate(str(item), _item_url(id_), _command(stored.name, "--wikidata", id_))
+            Candidate(str(item), item_url(id_), _command(stored.name, "--wikidata", id_))
             for id_, item in candidates.items()
         ],
         checked_at=stored.checked_at,
