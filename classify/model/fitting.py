@@ -117,6 +117,7 @@ class FittedSVMs:
         sources = [*(svm.source for svm in svms), *lent]
         read = {s: each.amount > 0 for s, each in zip(borrowed, held_out[len(svms) :], strict=True)}
         priors = [_prior(*each, read) for each in zip(svms, held_out, strict=False)]
+        priors = priors if self.targets.are_sure else [RIVAL] * len(svms)
         priors += [CALIBRATED] * len(borrowed)
         with threadpool_limits(1, "blas"):
             stacker = Stacker.fit(held_out, sources, priors, self.targets)

@@ -41,7 +41,7 @@ RAW = WeightPrior(0, 2.0, 1.0, 0.2)
 CALIBRATED = WeightPrior(1, 0.2, 0.0, 0.12)
 """For a logit that another model has calibrated."""
 RIVAL = WeightPrior(0, 2.0, 8.0, 0.04)
-"""For a raw score from the same evidence as such a logit, on which it must clearly improve."""
+"""For a raw score that must clearly improve on such a logit, or on the names that taught it."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,10 @@ class Targets:
     def __getitem__(self, rows: np.ndarray) -> Targets:
         return Targets(self.likelihoods[rows], self.importance[rows])
 
+    @property
+    def are_sure(self) -> bool:
+        return bool((self.likelihoods.max(axis=1) == 1).all())
+
     def for_equal_classes(self) -> tuple[np.ndarray, np.ndarray]:
         """Each user's weight, and each class's fixed logit, that take the classes' sizes out.
 
@@ -62,7 +66,7 @@ class Targets:
         Their true shares are found by expectation maximisation (Saerens et al., 2002).
         """
         shares = np.average(self.likelihoods, axis=0, weights=self.importance)
-        if (self.likelihoods.max(axis=1) == 1).all():
+        if self.are_sure:
             return self.importance * (self.likelihoods @ (1 / shares)) / len(shares), 0 * shares
         for _ in range(50):
             shares = with_prior(self.likelihoods, shares).mean(axis=0).clip(0.01)
