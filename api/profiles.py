@@ -2,12 +2,12 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 from urllib.parse import quote
 
-from ..core.attributes import Kind, MatchedBy, Status
+from ..core.attributes import AFFILIATION_PROPERTIES, AFFILIATIONS, Kind, MatchedBy, Status
 from ..core.records import ArticleState
 from ..db.read.filters import searchable
 from ..db.read.lookup import resolve
@@ -37,6 +37,13 @@ _MISSES: dict[str, str] = {
     Status.NOT_FOUND: "No Wikidata item lists this account as its current one",
     Status.AMBIGUOUS: "Several items list this account's handle or id. Choose one with "
     "`entourage correct`",
+}
+_PROPERTIES = {
+    "P27": "countries of citizenship",
+    "P17": "countries",
+    "P495": "countries of origin",
+    "P102": "political parties",
+    "P39": "positions held",
 }
 _OUTDATED = "Given by earlier rules. The next `entourage enrich` applies the current ones"
 _UNCOUNTED: dict[str, str] = {
@@ -107,6 +114,8 @@ class Profile:
     sources: Sequence[Link] = ()
     """The exact revisions that were read."""
     enriched_at: datetime | None = None
+    properties: Mapping[str, Sequence[Link]] = field(default_factory=dict)
+    """The values of the user's own properties, by the property's id."""
 
 
 def show(target: str, *, platform: str | None = None, db: Database = None) -> list[Profile]:
@@ -139,6 +148,7 @@ def profile(wikidata: str, *, db: Database = None) -> Profile | None:
             ],
             sources=_sources_of(stored),
             enriched_at=stored.values["enriched_at"],
+            properties=_own_properties(stored),
         )
 
 
@@ -229,6 +239,10 @@ def _facts_of(stored: StoredCelebrity) -> list[Fact]:
     reasons["famous_for"] = _sentence(
         values["famous_for_reason"] or "Wikidata has no description or statement to go by"
     )
+    for name in AFFILIATIONS:
+        if found := stored.item.affiliations(name):
+            source = found[0].property
+            reasons[name] = f"Wikidata's {_PROPERTIES[source]} ({source}), without ended ones"
     reasons["followers"] = (
         "No list gave a count" if values["followers"] is None else "Of the largest account"
     )
@@ -240,6 +254,15 @@ def _facts_of(stored: StoredCelebrity) -> list[Fact]:
         Fact(attribute, values[attribute], reason, corrected=attribute in stored.overrides)
         for attribute, reason in reasons.items()
     ]
+
+
+def _own_properties(stored: StoredCelebrity) -> dict[str, list[Link]]:
+    links: dict[str, list[Link]] = {}
+    for name, value, ended in stored.item.facts:
+        if ended or name not in AFFILIATION_PROPERTIES:
+            label = (stored.fact_values[value] or value) + (" (ended)" if ended else "")
+            links.setdefault(name, []).append(Link(label, _item_url(value)))
+    return links
 
 
 def _personal_reasons(stored: StoredCelebrity) -> dict[str, str]:

@@ -87,6 +87,8 @@ def _print_celebrity(profile: api.Profile) -> None:
     print_text()
     if profile.occupations:
         _print_prose(f"Occupations: {', '.join(link.label for link in profile.occupations)}")
+    for name, values in profile.properties.items():
+        _print_prose(f"{name}: {'; '.join(link.label for link in values)}")
 
 
 def _print_account(account: api.Account) -> None:

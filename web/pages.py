@@ -10,6 +10,7 @@ from fastapi.responses import HTMLResponse
 from markupsafe import Markup, escape
 
 from .. import api
+from ..core.attributes import AFFILIATIONS
 from ..export.charts import Bar, bars, largest_first, part_bar
 from ..export.reports import environment, style_sheet
 from .parameters import OpenStore
@@ -18,6 +19,7 @@ from .search import ROWS_A_PAGE, Search, read_search
 router = APIRouter(include_in_schema=False)
 
 _TABLE_FORMATS = {"csv": "CSV", "xlsx": "Excel", "jsonl": "JSON Lines", "parquet": "Parquet"}
+_MOST_BARS = 10
 _BRANDS = {"tiktok": "TikTok", "youtube": "YouTube", "lastfm": "Last.fm"}
 
 _EVERYONE = Search("/celebrities", {})
@@ -63,6 +65,9 @@ def overview(request: Request, store: OpenStore) -> Response:
         age=_bars_of(_PEOPLE, "age_bucket", people.facets["age_bucket"]),
         gender=_bars_of(_PEOPLE, "gender", people.facets["gender"]),
         famous_for=_bars_of(_EVERYONE, "famous_for", largest_first(everyone.facets["famous_for"])),
+        affiliations={
+            name: _commonest(name, everyone.total, store) for name in ("country", "party")
+        },
         coverage=[
             replace(part_bar(name, each.known, each.of), url=_THOSE_WITH.get(name))
             for name, each in status.coverage.items()
@@ -73,6 +78,12 @@ def overview(request: Request, store: OpenStore) -> Response:
 
 def _bars_of(search: Search, facet: str, counts: Mapping[str, int]) -> list[Bar]:
     return bars(counts, lambda value: search.narrowed(facet, value).url())
+
+
+def _commonest(attribute: str, of: int, store: api.Store) -> list[Bar]:
+    counts = api.count_rows(attribute, db=store).values[:_MOST_BARS]
+    shown = _bars_of(_EVERYONE, attribute, {name: count for name, count in counts if name})
+    return [replace(bar, share=count / of) for bar, (_, count) in zip(shown, counts, strict=False)]
 
 
 @router.get("/celebrities")
@@ -122,7 +133,8 @@ def _unmatched(handle: str, store: api.Store) -> list[api.Account]:
 
 @router.get("/celebrities/{wikidata}")
 def celebrity(request: Request, wikidata: str, store: OpenStore) -> Response:
-    return render(request, "celebrity.html", profile=stored_profile(wikidata, store))
+    profile = stored_profile(wikidata, store)
+    return render(request, "celebrity.html", profile=profile, affiliations=AFFILIATIONS)
 
 
 def stored_profile(wikidata: str, store: api.Store) -> api.Profile:

@@ -65,8 +65,9 @@ class StoredCelebrity:
     """What the rules read, with the pronouns."""
     pronouns: PronounCounts | None
     occupations: Mapping[str, str | None]
-    """Labels by id, as are the classes."""
+    """Labels by id, as are the classes and the values of the item's facts."""
     classes: Mapping[str, str | None]
+    fact_values: Mapping[str, str | None]
     article_state: str | None
     article_revision: int | None
     overrides: Mapping[str, Override]
@@ -88,6 +89,7 @@ def load_celebrity(store: Store, wikidata: str) -> StoredCelebrity | None:
             pronouns=load_pronouns(connection, [wikidata]).get(wikidata),
             occupations=_labels(connection, facts.occupations),
             classes=_labels(connection, facts.classes),
+            fact_values=_labels(connection, [each.value for each in facts.facts]),
             article_state=state,
             article_revision=revision,
             overrides=_overrides(connection, wikidata),

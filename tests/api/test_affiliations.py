@@ -8,6 +8,7 @@ from rdflib import Graph, URIRef
 
 from entourage import api
 from tests.support import crowds
+from tests.support.browser import client_of
 from tests.support.cast import GUINEA
 
 
@@ -64,6 +65,18 @@ def test_rdf_has_a_statement_for_each_country(cast):
     api.export_celebrities("out.ttl", name="Marsh", db=cast)
     countries = Graph().parse("out.ttl").objects(predicate=URIRef("urn:entourage:country"))
     assert sorted(map(str, countries)) == ["Côte d'Ivoire", "Guinea"]
+
+
+def test_the_explorer_shows_filters_and_counts_them(cast):
+    with client_of(cast) as client:
+        assert "/celebrities?party=Democratic+Party" in client.get("/").text
+        listing = client.get("/celebrities?party=Democratic+Party").text
+        profile = client.get("/api/celebrities/Q2").json()
+        counts = client.get("/api/counts?by=office&country=Q22").json()
+    assert ("Robin Vale" in listing, "adam Reed" in listing) == (True, False)
+    office = next(each for each in profile["facts"] if each["attribute"] == "office")
+    assert (office["value"], "(P39)" in office["evidence"]) == ("Mayor of Lae", True)
+    assert counts == [{"office": "Mayor of Lae", "count": 1}]
 
 
 @pytest.fixture

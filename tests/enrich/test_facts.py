@@ -81,6 +81,7 @@ def test_an_own_property_is_fetched_at_once_and_kept_until_it_is_dropped(world, 
     assert world.enrich(properties="P69").counts.checked == 0
     world.enrich(refresh_after="0")
     assert facts(world.db, "P69") == [("Q51", "Tartu University", True)]
+    assert api.profile("Q1", db=world.db).properties["P69"][0].label == "Tartu University (ended)"
     assert ("Q23", "Soviet Union", True) in facts(world.db, "P27")
     assert celebrities(world.db)["Q1"]["country"] == "Finland; Estonia"
     world.enrich(properties="none")

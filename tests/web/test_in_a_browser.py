@@ -47,7 +47,7 @@ def tab_to(page, text):
 def test_a_bar_of_the_overview_leads_to_those_it_counts(page, site):
     page.goto(site)
     expect(page.locator("figure h2")).to_have_text(
-        ["Age", "Gender", "Famous for", "Coverage", "Accounts"]
+        ["Age", "Gender", "Famous for", "Country", "Party", "Coverage", "Accounts"]
     )
     bar = page.get_by_role("row", name="50+")
     count = bar.locator(".number").first.inner_text()
