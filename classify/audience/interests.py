@@ -10,14 +10,14 @@ import polars as pl
 from scipy.sparse import csr_array
 from scipy.special import ndtri, rel_entr
 
-from ...core.attributes import AGE_BUCKETS
+from ...core.attributes import AFFILIATIONS, AGE_BUCKETS
 from ..data.accounts import FollowedAccounts, account_names, as_accounts, find_accounts
 from ..data.neighbourhood import Neighbourhood
 from ..matrices import ABSENT, incidence
 from ..statistics import SMALLEST_CELL, unless_few
 
 _ACCOUNTS = ("celebrity", "account")
-_KINDS = ("occupation", "genre", "sport", "famous_for")
+_KINDS = ("occupation", "genre", "sport", *AFFILIATIONS, "famous_for")
 _LISTED = pl.Enum([*_ACCOUNTS, *_KINDS])
 _OF_FOLLOWS = pl.Enum(["famous_for", "age_bucket", "gender"])
 _MOST_LISTED = 10

@@ -82,7 +82,8 @@ class Audience:
     """`facet`, `value`, `users`, `share`: the commonest of each facet. It can be empty.
 
     The facets are `celebrity`, `account` (one that the store does not know), `occupation`, `genre`,
-    `sport` and `famous_for`. A share is of the people who follow anybody.
+    `sport`, `country`, `party`, `office` and `famous_for`. A share is of the people who follow
+    anybody.
     """
     followed: pl.DataFrame
     """`facet` (`famous_for`, `age_bucket`, `gender`), `value`, `follows`, and their `share`."""

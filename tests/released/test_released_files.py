@@ -110,3 +110,5 @@ def test_the_next_run_fetches_the_new_facts_and_an_old_model_ignores_them(store)
     assert_frame_equal(api.predict(tables, model, db=store), before)
     names = api.features(tables, features="knowledge", db=store).columns
     assert "knowledge:country United States" in names
+    interests = api.audience(tables, model, db=store).interests
+    assert interests.filter(facet="country")["value"].to_list() == ["United States"]
