@@ -261,7 +261,7 @@ def _own_properties(stored: StoredCelebrity) -> dict[str, list[Link]]:
     for name, value, ended in stored.item.facts:
         if ended or name not in AFFILIATION_PROPERTIES:
             label = (stored.fact_values[value] or value) + (" (ended)" if ended else "")
-            links.setdefault(name, []).append(Link(label, _item_url(value)))
+            links.setdefault(name, []).append(Link(label, item_url(value)))
     return links
 
 
