@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     import polars as pl
 
 MIN_FOLLOWERS = 10_000
+LONGEST_KEY = 255
+"""No platform has a longer handle or id, and a database could not index a much longer one."""
+CHANNEL_ID = r"UC[\w-]{22}"
+"""YouTube's id of an account."""
 
 
 def _fold(handle: str) -> str:
@@ -75,7 +79,7 @@ PLATFORMS = {
             "P12409",
             _fold,
             re.compile(r"[a-z0-9-]+(\.[a-z0-9-]+)+"),
-            _url(r"bsky\.app/profile/(?:(?P<id>did:[\w:.%-]+)|@?(?P<handle>[\w.-]+))"),
+            _url(r"(?:bsky\.app/profile/|at://)(?:(?P<id>did:[\w:.%-]+)|@?(?P<handle>[\w.-]+))"),
             r"^([\w-]+(?:\.[\w-]+)+)\.*$",
         ),
         Platform(
@@ -86,7 +90,7 @@ PLATFORMS = {
             re.compile(r"[\w.-]+@[\w-]+(\.[\w-]+)+"),
             _url(
                 r"(?!(?:\w+\.)?(?:tiktok|youtube|medium|threads|substack)\.(?:com|net)/)"
-                r"(?P<server>[\w-]+(?:\.[\w-]+)+)/(?:@|users/)(?P<handle>[\w.@-]+)"
+                r"(?P<server>[\w-]+(?:\.[\w-]+)+)/(?:(?:web/|deck/)?@|users/)(?P<handle>[\w.@-]+)"
             ),
             r"^([\w.-]+@[\w-]+(?:\.[\w-]+)+)\.*$",
         ),
@@ -114,7 +118,7 @@ PLATFORMS = {
             "P2397",
             _fold_url_encoded,
             re.compile(r"[^\s/@]{1,30}"),
-            _url(r"youtube\.com/@(?P<handle>[^\s/?#]+)"),
+            _url(rf"youtube\.com/(?:@(?P<handle>[^\s/?#]+)|channel/(?P<id>{CHANNEL_ID}))"),
             r"^([\w.-]*\w)[.-]*$",
         ),
         Platform(
@@ -122,7 +126,7 @@ PLATFORMS = {
             "P3192",
             None,
             _fold_artist,
-            re.compile(r".+"),
+            re.compile(r"[^\x00-\x1f]+"),
             _url(r"last\.fm/(?:\w\w/)?music/(?P<handle>[^/?#]+)"),
             None,
         ),
@@ -152,8 +156,15 @@ class Address(NamedTuple):
 
 
 def parse_address(text: str) -> Address:
-    """Read a handle, an @handle or a profile URL. The platform is None unless the text tells it."""
+    """Read a handle, @handle, x:handle or profile URL. The platform is None unless it is told."""
     text = text.strip().strip(INVISIBLE).strip()
+    name, _, rest = text.partition(":")
+    if rest and (named := PLATFORM_NAMES.get(name.lower())):
+        return _unqualified(rest.strip())._replace(platform=named)
+    return _unqualified(text)
+
+
+def _unqualified(text: str) -> Address:
     if "/" in text:
         for platform in PLATFORMS.values():
             if match := platform.url_pattern.fullmatch(text):
@@ -164,6 +175,8 @@ def parse_address(text: str) -> Address:
                 return Address(platform.name, handle, parts.get("id"))
     if text.startswith(("did:plc:", "did:web:")):
         return Address("bluesky", None, text)
+    if re.fullmatch(CHANNEL_ID, text):
+        return Address("youtube", None, text)
     handle = text.removeprefix("@").lstrip(INVISIBLE)
     if handle.lower().endswith(".bsky.social"):
         return Address("bluesky", handle)

@@ -77,4 +77,4 @@ def column_option(ours: str, theirs: str = "NAME") -> str:
 
 
 def table_option(table: str) -> str:
-    return option("table", table, flag="--as")
+    return option("table", str(table), flag="--as")

@@ -144,7 +144,7 @@ class Corpus:
     report: ReadReport
     """How the files were understood, and what was skipped."""
     maybe_private: pl.DataFrame
-    """Those of ``accounts`` that come from a table which could as well be one of users."""
+    """Authors with a count, and those of ``accounts`` whose table could be one of users."""
 
     def __init__(
         self,

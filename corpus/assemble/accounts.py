@@ -4,15 +4,17 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from ...core.platforms import LONGEST_KEY
 from ..detect.columns import PROFILE, match
 from ..detect.file_names import names_an_audience, table_named
-from ..detect.layout import Layout, repeats
+from ..detect.layout import Layout
+from ..detect.refusals import unread_text
 from ..io.chunks import LINE, ORIGIN, Chunk, Origin, first_place
 from ..options import Table, table_option
 from ..report import Notes
 from ..tables import ACCOUNTS
 from ..values.cells import without
-from ..values.handles import impossible_handles, with_handle_key
+from ..values.handles import QUALIFIED, impossible_handles, with_handle_key
 
 COUNT = "_count"
 """How many of a file's rows a row stands for."""
@@ -34,6 +36,7 @@ def checked(rows: pl.DataFrame, origins: Sequence[Origin], notes: Notes) -> pl.D
         skip("rows that name no account", blank)
     rows = with_handle_key(rows)
     wrong_ids = (rows["platform"] == "x") & ~rows["id"].str.contains(r"^[0-9]+$")
+    wrong_ids |= rows["id"].str.len_chars() > LONGEST_KEY
     for column, wrong in (("handle", impossible_handles(rows)), ("id", wrong_ids)):
         for (platform,), bad in rows.filter(wrong).group_by("platform", maintain_order=True):
             skip(f"{column}s that are not possible on {platform}", bad, column)
@@ -80,8 +83,29 @@ def _describes_people(chunk: Chunk, layout: Layout) -> bool:
     others = [name for name in chunk.cells.columns if name not in layout.columns.values()]
     if table_named(path) in (Table.USERS, Table.POSTS) or names_an_audience(path):
         return True
-    if "gender" in match(others, PROFILE, {}):
+    if "gender" in match(others, PROFILE, {}) or unread_text(chunk, layout.columns):
         return True
-    if key is None or chunk.cells[key].drop_nulls().is_unique().all():
-        return False
-    return any(repeats(chunk.cells, key, name) for name in others)
+    keys = chunk.cells[key].drop_nulls() if key and others else pl.Series()
+    return 2 * keys.is_duplicated().sum() > len(keys)
+
+
+def popular_authors(authors: pl.DataFrame) -> pl.DataFrame:
+    """The authors who have a count, by which the popular ones are told from the rest."""
+    rows = authors.select("platform", "followers", handle="screen_name", id="_id").drop_nulls(
+        "followers"
+    )
+    is_an_id = (pl.col("platform") != "x") | pl.col("id").str.contains(r"^[0-9]+$")
+    rows = with_handle_key(rows.with_columns(pl.when(is_an_id).then("id")))
+    rows = rows.with_columns(without(rows["handle"], impossible_handles(rows)))
+    return pl.concat([ACCOUNTS.to_frame(), rows.drop("handle_key")], how="diagonal").filter(
+        NAMES_AN_ACCOUNT
+    )
+
+
+def one_account_a_row(chunk: Chunk, layout: Layout) -> Chunk:
+    """Entourage's own export of celebrities lists all the handles of each in one cell."""
+    if (name := layout.columns.get("handle")) != "handles":
+        return chunk
+    several = pl.col(name).str.replace_all(f"; ({QUALIFIED})", "\0$1").str.split("\0")
+    rows = chunk.cells.with_columns(several, chunk.lines.alias(LINE)).explode(name)
+    return Chunk(chunk.origin, rows.drop(LINE), rows[LINE])

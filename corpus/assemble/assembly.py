@@ -10,19 +10,29 @@ from ..detect.columns import PROFILE, fold, platform_of
 from ..detect.file_names import Owners
 from ..detect.layout import Layout, ReadPlan, layout_of
 from ..formats.pan import FORMAT as PAN
-from ..io.chunks import Chunk, Origin, positions
+from ..io.chunks import WITHDRAWN, Chunk, Origin, positions
 from ..io.spool import Spool, runs_of_users
 from ..options import Table, column_option
-from ..report import Notes, TableRead
+from ..report import DELETED, OPTED_OUT, Notes, TableRead
 from ..tables import ACCOUNTS, POSTS, USERS, Corpus
 from ..values.dates import DateReader
 from ..values.handles import account_numbers, impossible_handles, merged_accounts, with_handle_key
-from .accounts import ACCOUNT_ROWS, NAMES_AN_ACCOUNT, by_row_number, checked, marked, maybe_private
+from .accounts import (
+    ACCOUNT_ROWS,
+    NAMES_AN_ACCOUNT,
+    by_row_number,
+    checked,
+    marked,
+    maybe_private,
+    one_account_a_row,
+    popular_authors,
+)
 from .conversion import Conversion
 from .follows import FollowFile, FollowPairs
 from .users import UserKeys, UserRows, joined
+from .withdrawals import Withdrawals
 
-_PROFILE = {*USERS, "handle", "first_name", "last_name"} - {"user"}
+_PROFILE = {*USERS, "handle", "first_name", "last_name", "url", "fields"} - {"user"}
 _PLATFORM = pl.Enum(list(PLATFORMS))
 _MOST_LABELS_BESIDE_POSTS = 12
 _RUN_POSTS = 100_000
@@ -64,34 +74,50 @@ class Assembly:
         self._posts = _PostCollector()
         self._follows: dict[int, FollowFile] = {}
         self._accounts = [ACCOUNT_ROWS.to_frame()]
+        self._withdrawals = Withdrawals(notes)
 
     def add(self, chunk: Chunk, *, named: bool = True) -> None:
         """``named`` is false for a file that was merely found among others in a folder."""
+        origin = chunk.origin
+        if origin.table == WITHDRAWN:
+            self._withdrawals.add(chunk.cells)
+        elif origin.native and (origin.table, origin.platform) == (Table.FOLLOWS, "bluesky"):
+            self._withdrawals.follows.append(chunk)
+        else:
+            self._add(chunk, named=named)
+
+    def _add(self, chunk: Chunk, *, named: bool = True) -> None:
         source = self._source(chunk)
         layout, number = source.layout, source.number
         conversion = Conversion(chunk, layout, self._options, self._notes, number, self._owners.of)
         match layout.table:
             case Table.USERS:
-                self._add_users(conversion, source)
+                self._add_users(conversion.readable(), source)
             case Table.POSTS:
-                self._add_posts(conversion, source)
+                self._add_posts(conversion.readable(), source)
             case Table.FOLLOWS:
                 if number not in self._follows:
                     self._follows[number] = FollowFile(conversion)
                 self._follows[number].add(chunk)
             case Table.ACCOUNTS:
-                self._accounts.append(marked(conversion.accounts(), chunk, layout, named=named))
+                rows = replace(conversion, chunk=one_account_a_row(chunk, layout)).accounts()
+                self._accounts.append(marked(rows, chunk, layout, named=named))
                 _note_other_platforms(source.header, layout, self._notes)
         self._notes.read(source.describe(chunk))
 
     def finish(self) -> Corpus:
         origins, notes, chosen = self._origins, self._notes, self._options.platform
+        for chunk in self._withdrawals.standing_follows():
+            self._add(chunk)
         accounts = pl.concat(self._accounts, how="diagonal")
         pairs = FollowPairs(list(self._follows.values()))
         self._follows.clear()
         pairs.accounts = by_row_number(pairs.accounts, accounts)
         pairs.tell_followers_platforms()
-        tables = self._listed.collect(), self._authors.collect(), pairs.followers
+        listed, authors = self._withdrawals.standing_users(
+            self._listed.collect(), self._authors.collect()
+        )
+        tables = listed.drop("_id"), authors.drop("_id"), pairs.followers
         users, keys = joined(tables, chosen, origins, notes)
 
         of_follows = pairs.accounts["platform"].unique()
@@ -109,7 +135,8 @@ class Assembly:
         accounts = merged_accounts(accounts, account_numbers(accounts))
         follows = pairs.finish(users["user"], rows, accounts, notes)
         private = maybe_private(accounts, users, notes).select(ACCOUNTS.names())
-        posts = self._posts.finish(users["user"], keys, notes)
+        private = pl.concat([private, popular_authors(authors.with_columns(filled))])
+        posts = self._posts.finish(users["user"], keys, self._withdrawals.deleted, notes)
         accounts = accounts.select(ACCOUNTS.names())
         return Corpus(users, posts, None, accounts, notes.report(), private, follow_lists=follows)
 
@@ -124,7 +151,7 @@ class Assembly:
         dates = known.dates if known else DateReader(self._options.day_first)
         others = _other_columns(chunk, layout)
         is_an_export = layout.table is Table.POSTS and len(others) > _MOST_LABELS_BESIDE_POSTS
-        labels = [] if is_an_export else others
+        labels = [] if is_an_export or _is_a_platforms(chunk) else others
         source = _OpenTable(len(self._origins), header, layout, dates, others, labels)
         self._origins.append(chunk.origin)
         self._sources[chunk.origin] = source
@@ -132,8 +159,9 @@ class Assembly:
 
     def _add_users(self, conversion: Conversion, source: _OpenTable) -> None:
         chunk, users = conversion.chunk, conversion.user("user", "id", "handle")
+        self._note_opt_outs(chunk, users)
         if not source.layout.undecided:
-            self._listed.add(conversion.profiles(users, source.labels))
+            self._listed.add(conversion.profiles(users, source.labels).drop_nulls("user"))
             return
         profiles = conversion.profiles(users, source.labels)
         wrong = users.is_null()
@@ -153,30 +181,43 @@ class Assembly:
             )
 
     def _add_posts(self, conversion: Conversion, source: _OpenTable) -> None:
+        users = conversion.user("user", "author_id", "handle", "link")
+        conversion, users = conversion.filter(users.is_not_null()), users.drop_nulls()
         chunk = conversion.chunk
-        users = conversion.user("user", "author_id", "handle")
+        self._note_opt_outs(chunk, users)
         posts = conversion.posts(users, source.dates)
         # A column that never changes within a user describes the user.
         source.labels = [name for name in source.labels if _is_constant(chunk.cells[name], users)]
         profile = [name for ours, name in source.layout.columns.items() if ours in _PROFILE]
         cells = [chunk.cells[name].alias(f"{n}") for n, name in enumerate(profile + source.labels)]
+        cells += conversion.linked.get_columns() if "link" in source.layout.columns else []
         new = (
             pl.DataFrame([users, *cells])
             .select(pl.struct(pl.all()).is_first_distinct())
             .to_series()
         )
-        some = replace(conversion, chunk=chunk.filter(new))
+        some = conversion.filter(new)
         authors = some.profiles(users.filter(new), source.labels)
         self._authors.add(authors)
         platform = pl.lit(authors["platform"].first(), pl.String)
         if authors["platform"].n_unique() > 1:
-            platform = pl.lit(conversion.profiles(users, [])["platform"])
-        others = (chunk.cells[name].cast(pl.String) for name in source.others)
+            platform = pl.lit(conversion.platforms(users))
+        others = (
+            each.cast(pl.String) for each in chunk.cells.select(source.others) if each.count()
+        )
         self._posts.add(
             posts.with_columns(*others, platform=platform.cast(_PLATFORM)),
             conversion.superseded_ids(posts["id"]),
             chunk.lines if chunk.origin.format == PAN else None,
         )
+
+    def _note_opt_outs(self, chunk: Chunk, users: pl.Series) -> None:
+        """In a table that was flattened from Bluesky's JSON."""
+        for column in chunk.cells:
+            if fold(column.name) in ("labels", "authorlabels"):
+                labelled = column.cast(pl.String).str.contains("!no-unauthenticated")
+                ids = users.filter(labelled).drop_nulls().to_frame("id")
+                self._withdrawals.add(ids.with_columns(reason=pl.lit(OPTED_OUT), handle="id"))
 
 
 def _note_other_platforms(header: list[str], layout: Layout, notes: Notes) -> None:
@@ -189,9 +230,13 @@ def _note_other_platforms(header: list[str], layout: Layout, notes: Notes) -> No
             )
 
 
+def _is_a_platforms(chunk: Chunk) -> bool:
+    return chunk.origin.native and chunk.origin.format != PAN
+
+
 def _other_columns(chunk: Chunk, layout: Layout) -> list[str]:
-    from_a_platform = chunk.origin.native and chunk.origin.format != PAN
-    if from_a_platform or layout.table not in (Table.USERS, Table.POSTS):
+    tables = (Table.POSTS,) if _is_a_platforms(chunk) else (Table.USERS, Table.POSTS)
+    if layout.table not in tables:
         return []
     ours = (*POSTS, "platform") if layout.table is Table.POSTS else ()
     taken = {*layout.columns.values(), *ours}
@@ -224,14 +269,18 @@ class _PostCollector:
         self._spool.add(posts.with_columns(_key=key.hash()))
         self._superseded.append(superseded)
 
-    def finish(self, users: pl.Series, keys: UserKeys, notes: Notes) -> pl.LazyFrame:
+    def finish(
+        self, users: pl.Series, keys: UserKeys, deleted: pl.Series, notes: Notes
+    ) -> pl.LazyFrame:
         posts = self._spool.lazy().with_columns(keys.key).drop("platform")
         superseded = pl.concat(self._superseded).implode()
         kept = Spool(POSTS)
         for _, run in runs_of_users(posts, users, _RUN_POSTS):
-            latest = run.filter(~pl.col("id").is_in(superseded).fill_null(False))
+            standing = run.filter(~pl.col("id").is_in(deleted.implode()).fill_null(False))
+            notes.skip(DELETED, count=run.height - standing.height)
+            latest = standing.filter(~pl.col("id").is_in(superseded).fill_null(False))
             distinct = latest.filter((pl.col("user").hash() ^ pl.col("_key")).is_first_distinct())
-            notes.skip("earlier versions of edited posts", count=run.height - latest.height)
+            notes.skip("earlier versions of edited posts", count=standing.height - latest.height)
             notes.skip("repeated posts", count=latest.height - distinct.height)
             kept.add(distinct.drop("_key"))
         return kept.lazy()

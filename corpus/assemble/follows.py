@@ -69,9 +69,18 @@ class FollowFile:
         like = self._conversion
         users = self._users.distinct(like)
         is_stated = "platform" in like.layout.columns or like.chunk.origin.platform is not None
-        followers = users.placed(users.user("user").to_frame()).with_columns(_stated=is_stated)
+        sources, targets, size = self._users.codes, self._accounts.codes, len(users.chunk.lines)
+        follows = sum(np.bincount(codes, minlength=size) for codes in sources)
+        names = replace(users, weights=pl.Series(follows)).user("user")
+        followers = users.placed(names.to_frame()).with_columns(_stated=is_stated)
+        if names.has_nulls():
+            named = names.is_not_null().to_numpy()
+            targets = [each[named[codes]] for codes, each in zip(sources, targets, strict=True)]
+            sources = [
+                np.cumsum(named, dtype=np.int32)[codes[named[codes]]] - 1 for codes in sources
+            ]
         accounts = self._accounts.distinct(like).accounts()
-        return followers, self._users.codes, accounts, self._accounts.codes
+        return followers.drop_nulls("user"), sources, accounts, targets
 
 
 class FollowPairs:

@@ -24,7 +24,7 @@ class UserRows:
     """Rows about users, merged often enough that memory follows users and not posts."""
 
     def __init__(self) -> None:
-        self._frames = [pl.DataFrame(schema={**USERS, **_PLACE})]
+        self._frames = [pl.DataFrame(schema={**USERS, **_PLACE, "_id": pl.String})]
         self._rows = 0
 
     def add(self, rows: pl.DataFrame) -> None:

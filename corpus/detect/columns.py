@@ -1,15 +1,14 @@
 """Finding a table's header, and knowing its columns by the names that people give them."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from importlib.resources import files
 
 import polars as pl
 
 from ...core.errors import InputError
 from ...core.platforms import PLATFORM_NAMES
+from ..data import load
 from ..io import limits
 from ..io.chunks import Chunk, Origin, literal_name
 
@@ -34,8 +33,7 @@ def _spellings(name: str, parts: Names) -> list[str]:
 
 
 def _load() -> dict[str, Names]:
-    text = files("entourage.corpus").joinpath("data/columns.toml").read_text(encoding="utf-8")
-    sections = tomllib.loads(text)
+    sections = load("columns")
     parts = sections.pop("parts") | {"platform": list(PLATFORM_NAMES)}
     return {
         section: {
@@ -73,6 +71,8 @@ POSTS: Names = {**_SECTIONS["posts"], **_author_names(PROFILE)}
 FOLLOWED: Names = {
     ours: [*_SECTIONS["followed"].get(ours, ()), *names] for ours, names in ACCOUNT.items()
 }
+LINKS = _SECTIONS["links"]["post"]
+SIGNS = {name: platform for platform, names in _SECTIONS["signs"].items() for name in names}
 FOLLOW_EDGES = _SECTIONS["follows"]
 _KNOWN = {
     name for names in (USERS, POSTS, FOLLOW_EDGES) for each in names.values() for name in each
@@ -82,7 +82,7 @@ _KNOWN = {
 def platform_of(column: str) -> str | None:
     """The platform that a column of handles is named after, as "Instagram handle" is."""
     name = fold(column)
-    if name in ("acct", "accountaddress"):
+    if name in ("acct", "accountacct", "accountaddress"):
         return "mastodon"
     starts = (start for start in PLATFORM_NAMES if start != "x" or name in PROFILE["handle"])
     return next((PLATFORM_NAMES[start] for start in starts if name.startswith(start)), None)

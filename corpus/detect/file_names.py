@@ -3,17 +3,13 @@
 import re
 from pathlib import PurePath
 
+from ..data import WORDS
 from ..options import Table
 
-_WORDS = {
-    Table.FOLLOWS: {"follows", "following", "followings", "followees", "friends", "friend"},
-    Table.POSTS: {"posts", "tweets", "statuses"},
-    Table.ACCOUNTS: {"accounts", "celebrities"},
-    Table.USERS: {"users", "authors", "labels", "participants", "respondents"},
-}
+_WORDS = {Table(table): set(words) for table, words in WORDS["tables"].items()}
 _NOBODY = re.compile(
-    r"(?:^|[-_ .]+)(?:following|follows|friends|tweets?|posts|account|profile|data)"
-    r"(?:[-_ ](?:accounts|ids|list|part\d+))?$",
+    r"(?:^|[-_ .]+)(?:(?:followers_and_)?following|follows|friends|tweets?|posts|account|profile"
+    r"|data|connections|subscriptions)(?:[-_ ](?:accounts|ids|list|part\d+)|(?<=^following)_\d+)?$",
     re.I,
 )
 
@@ -44,6 +40,8 @@ class Owners:
         self._folders: dict[str, PurePath] = {}
 
     def of(self, path: PurePath) -> str:
+        if "Takeout" in path.parts[-4:-3]:
+            path = path.parents[3] / "subscriptions"
         if name := _NOBODY.sub("", path.stem):
             return name
         for folder in path.parents:

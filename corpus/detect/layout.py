@@ -1,20 +1,23 @@
 """Telling which table some rows are, and what each of their columns holds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
-from ...core.errors import NO_DISPLAY_NAMES, InputError, NotATableError, option
+from ...core.errors import NotATableError
 from ..io.chunks import Chunk
-from ..options import ReadOptions, Table, column_option, table_option
-from ..values.cells import given
+from ..options import ReadOptions, Table
+from . import columns, contents, refusals
 from .columns import ACCOUNT, FOLLOW_EDGES, FOLLOWED, POSTS, PROFILE, USERS, fold, match
 from .file_names import names_an_audience, table_named
 
+_Found = dict[str, str]
+_ARTISTS = ("artist", "artistname")
 _IDS_AND_HANDLES = [*PROFILE["id"], *PROFILE["handle"]]
+_ACCOUNTS = {**ACCOUNT, "handle": [*PROFILE["handle"], "user"], "wikidata": PROFILE["wikidata"]}
 _COUNT_OR_FLAG = r"(?i)^\s*([\d.,]+[km]?|true|false|n/?a)?\s*$"
-_PROFILE_URL = r"(?i)(twitter|x|instagram)\.com/|bsky\.app/|last\.fm/|/@"
+_TAKEOUT = {"channelid", "channelurl", "channeltitle"}
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,8 @@ class Layout:
     """Our name for a column, then the file's."""
     undecided: bool = False
     """It could be users or accounts, and the command decided."""
+    platform: str | None = None
+    """As the format or the names of the columns tell it."""
 
 
 @dataclass(frozen=True)
@@ -42,36 +47,78 @@ def holds_predictions(chunk: Chunk) -> bool:
 
 
 def layout_of(chunk: Chunk, plan: ReadPlan) -> Layout:
-    header = chunk.cells.columns
-    chosen = {} if chunk.origin.native else plan.options.columns
+    origin, header = chunk.origin, {fold(name) for name in chunk.cells.columns}
+    chosen = {} if origin.native else plan.options.columns
     if holds_predictions(chunk) and not plan.lone:
-        raise NotATableError(f"{chunk.origin.name} holds predictions, which are not labels.")
-    told = _table(chunk, plan, chosen)
+        raise NotATableError(f"{origin.name} holds predictions, which are not labels.")
+    trusted = header if origin.native else set(map(fold, chosen.values()))
+    doubted = (each for each in chunk.cells if fold(each.name) not in trusted)
+    false_friends = [each.name for each in doubted if contents.is_a_false_friend(each, header)]
+    known = replace(chunk, cells=chunk.cells.drop(false_friends))
+    told = _table(known, plan, chosen)
     table = told or plan.either[0]
-    match table:
-        case Table.POSTS:
-            found = match(header, POSTS, chosen)
-        case Table.FOLLOWS:
-            found = follow_columns(chunk, chosen)
-        case Table.USERS:
-            found = match(header, USERS, chosen)
-        case Table.ACCOUNTS:
-            handles = [*PROFILE["handle"], "user"]
-            names = {**ACCOUNT, "handle": handles, "wikidata": PROFILE["wikidata"]}
-            found = match(header, names, chosen)
+    found = _columns(known, table, chosen)
+    if not origin.native:
+        found = _by_contents(known, table, found, plan)
+        refusals.check(chunk, table, found, plan.options, lone=plan.lone)
+    signs = (columns.SIGNS[name] for name in sorted(header & columns.SIGNS.keys()))
+    platform = origin.platform or columns.platform_of(found.get("handle", "")) or next(signs, None)
+    return Layout(table, found, told is None, platform)
+
+
+def _columns(chunk: Chunk, table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
+    if table is Table.FOLLOWS:
+        return _follow_columns(chunk, chosen)
+    names = {Table.POSTS: POSTS, Table.USERS: USERS, Table.ACCOUNTS: _ACCOUNTS}[table]
+    return match(chunk.cells.columns, names, chosen)
+
+
+def _by_contents(chunk: Chunk, table: Table, found: _Found, plan: ReadPlan) -> _Found:
+    """The columns that were found by name, put right by what their values can be."""
+    cells, chosen = chunk.cells, plan.options.columns
+    if table is not Table.FOLLOWS and "handle" not in chosen:
+        found = _with_true_handles(chunk, table, found, plan.options)
+    if (handle := fold(found.get("handle", ""))).endswith("acct"):
+        # Mastodon's ids are one server's own, and its profile's URL names that server.
+        found.pop("author_id" if table is Table.POSTS else "id", None)
+        beside = {ours: [handle.removesuffix("acct") + ours] for ours in ("url", "fields")}
+        found |= match(cells.columns, beside, {})
+    if table is Table.POSTS:
+        keys = [found[ours] for ours in ("id", "user", "handle") if ours in found]
+        return found | ({"link": link} if (link := contents.own_link(cells, keys)) else {})
     is_a_list = table is Table.ACCOUNTS and plan.lone
-    has_handles = table in (Table.ACCOUNTS, Table.FOLLOWS) and "handle" in found
-    has_own_ids = "id" in found.keys() - chosen.keys() and not chunk.origin.native
-    if (is_a_list or has_handles) and has_own_ids and _numbers_the_rows(chunk, found):
-        found["row_number"] = found.pop("id")
-    layout = Layout(table, _without_false_friends(found, chunk.cells, chosen), told is None)
-    _check(layout, chunk, plan)
-    return layout
+    has_handles = table is not Table.USERS and "handle" in found
+    if (is_a_list or has_handles) and "id" in found.keys() - chosen.keys():
+        only_names = "handle" not in found and "name" in match(cells.columns, PROFILE, {})
+        fewest = 1 if only_names else 3 if fold(found["id"]) == "id" else 5
+        if contents.numbers_the_rows(cells[found["id"]], fewest):
+            found["row_number"] = found.pop("id")
+    return found
+
+
+def _with_true_handles(chunk: Chunk, table: Table, found: _Found, options: ReadOptions) -> _Found:
+    """A column called user_name can hold display names, and one called author either."""
+    cells, origin, handle, user = chunk.cells, chunk.origin, found.get("handle"), found.get("user")
+    if not handle:
+        if user and fold(user) in ("author", "fromuser"):
+            found |= {"handle": user} if contents.are_handles(cells[user]) else {}
+            return ({"name": user} if contents.are_display_names(cells[user]) else {}) | found
+        return found
+    # On Last.fm a handle is an artist's name.
+    on_lastfm = "lastfm" in (options.platform, origin.platform, columns.platform_of(handle))
+    on_lastfm |= "platform" in found and contents.share(cells[found["platform"]], "(?i)last") > 0
+    are_artists = on_lastfm or fold(handle) in _ARTISTS
+    if are_artists or origin.format == "list" or not contents.are_display_names(cells[handle]):
+        return found
+    found = _columns(replace(chunk, cells=cells.drop(handle)), table, options.columns)
+    keys = {"user", "handle", "author_id" if table is Table.POSTS else "id"}
+    is_the_key = table is not Table.ACCOUNTS and keys.isdisjoint(found)
+    return {"name": handle} | found | ({"user": handle} if is_the_key else {})
 
 
 def _table(chunk: Chunk, plan: ReadPlan, chosen: Mapping[str, str]) -> Table | None:
     origin, header = chunk.origin, chunk.cells.columns
-    named = table_named(origin.path)
+    named, folded = table_named(origin.path), set(map(fold, header))
     by_its_own_name = not plan.lone and origin.path.stem.lower() in tuple(Table)
     if origin.table in (Table.POSTS, Table.USERS, Table.ACCOUNTS):
         return Table(origin.table)
@@ -79,11 +126,11 @@ def _table(chunk: Chunk, plan: ReadPlan, chosen: Mapping[str, str]) -> Table | N
         return Table(plan.options.table)
     if _has_posts(chunk, chosen):
         return Table.POSTS
-    if has_two_parties(chunk, chosen):
+    if _has_two_parties(chunk, chosen):
         return Table.FOLLOWS
     if names_an_audience(origin.path) and (origin.table or origin.path.stem.lower() == "followers"):
         return Table.USERS
-    if Table.FOLLOWS in (origin.table, named) or "showboosts" in map(fold, header):
+    if Table.FOLLOWS in (origin.table, named) or "showboosts" in folded or folded == _TAKEOUT:
         return Table.FOLLOWS
     return _users_or_accounts(match(header, USERS, chosen), named, plan)
 
@@ -111,80 +158,7 @@ def _users_or_accounts(
     return Table.USERS if keyed or labelled else None
 
 
-def _numbers_the_rows(chunk: Chunk, found: Mapping[str, str]) -> bool:
-    """Taken for a platform's ids, 1, 2, 3 would be other people's accounts."""
-    numbers = chunk.cells[found["id"]].cast(pl.String).cast(pl.Int64, strict=False)
-    only_names = "handle" not in found and "name" in match(chunk.cells.columns, PROFILE, {})
-    fewest = 1 if only_names else 3 if fold(found["id"]) == "id" else 5
-    if len(numbers) < fewest or numbers.has_nulls():
-        return False
-    # The sheet may have been sorted since, and lost some rows.
-    return numbers.is_unique().all() and numbers.is_between(0, 2 * len(numbers)).all()
-
-
-def _without_false_friends(
-    found: dict[str, str], cells: pl.DataFrame, chosen: Mapping[str, str]
-) -> dict[str, str]:
-    """Drop the columns whose values show that a known name means something else here."""
-
-    def all_match(ours: str, pattern: str) -> bool:
-        if ours not in found or ours in chosen:
-            return False
-        values = cells[found[ours]].cast(pl.String).drop_nulls()
-        return len(values) > 0 and values.str.contains(pattern).all()
-
-    # X's API has a flag called "following", for whether the caller follows the account.
-    if all_match("following", r"(?i)^(true|false|)$"):
-        del found["following"]
-    # A column called "retweet" can count them.
-    if all_match("is_repost", r"^\d*$") and not all_match("is_repost", r"^[01]?$"):
-        del found["is_repost"]
-    # Beside an id, a bare "url" is a profile's home page.
-    is_a_url = "id" in found and fold(found.get("handle", "")) in ("url", "link")
-    if is_a_url and "handle" not in chosen and not all_match("handle", _PROFILE_URL):
-        del found["handle"]
-    return found
-
-
-def _check(layout: Layout, chunk: Chunk, plan: ReadPlan) -> None:
-    found, origin = layout.columns.keys(), chunk.origin
-    listed = f"Its columns are {', '.join(map(repr, chunk.cells.columns[:30]))}."
-    if layout.table is Table.POSTS:
-        if "text" not in found:
-            raise InputError(
-                f"{origin.name} has no column of text. {listed} Use {column_option('text')}."
-            )
-        if not (
-            found & {"user", "author_id", "handle"}
-            or origin.native
-            or plan.options.table is Table.POSTS
-        ):
-            raise InputError(
-                f"{origin.name} has no column for the author. {listed} "
-                f"Use {column_option('user')}, or {table_option('posts')} if each file is one "
-                "user's and is named after them."
-            )
-    elif layout.table is Table.FOLLOWS and (other := unnamed_party(chunk, layout.columns)):
-        if "handle" not in plan.options.columns:
-            raise InputError(
-                f"{origin.name} does not say who follows whom: {layout.columns['handle']!r} and "
-                f"{other!r} both hold handles. "
-                f"Use {option('columns', {'user': 'NAME', 'handle': 'NAME'}, flag='--column')}."
-            )
-    elif not found & {"handle", "id", "account", "wikidata"}:
-        if layout.table is Table.USERS and "user" in found:
-            return
-        profile = match(chunk.cells.columns, PROFILE, {})
-        ours = "user" if layout.table is Table.USERS else "handle"
-        problem = (
-            f"{origin.name} has no column of handles or ids. {listed} Use {column_option(ours)}."
-        )
-        if "name" in profile:
-            problem += f" {NO_DISPLAY_NAMES}"
-        raise (InputError if "gender" in profile else NotATableError)(problem)
-
-
-def follow_columns(chunk: Chunk, chosen: Mapping[str, str]) -> dict[str, str]:
+def _follow_columns(chunk: Chunk, chosen: Mapping[str, str]) -> dict[str, str]:
     """The columns if these rows are follows. A list that names no owner has no ``user``."""
     header = chunk.cells.columns
     edge = match(header, FOLLOW_EDGES, chosen)
@@ -204,35 +178,21 @@ def follow_columns(chunk: Chunk, chosen: Mapping[str, str]) -> dict[str, str]:
     return found | edge
 
 
-def has_two_parties(chunk: Chunk, chosen: Mapping[str, str]) -> bool:
+def _has_two_parties(chunk: Chunk, chosen: Mapping[str, str]) -> bool:
     """Whether each row names a user and another account, and not one person twice."""
-    found = follow_columns(chunk, chosen)
-    user, account = (
-        found.get("user"),
-        found.get("account") or found.get("handle") or found.get("id"),
-    )
+    found = _follow_columns(chunk, chosen)
+    user = found.get("user")
+    account = found.get("account") or found.get("handle") or found.get("id")
     if not (user and account) or chunk.origin.path.stem.lower() in ("users", "accounts"):
         return False
     is_called_a_target = fold(account) not in _IDS_AND_HANDLES and account not in chosen.values()
-    if is_called_a_target or repeats(chunk.cells, user, account):
+    if is_called_a_target or fold(account) in _ARTISTS:
         return True
     has_our_names = fold(user) == "user" and fold(account) in ("handle", "id")
     has_a_profile = match(chunk.cells.columns, PROFILE, chosen).keys() & {"gender", "bio", "name"}
     is_called_users = table_named(chunk.origin.path) is Table.USERS
-    return (has_our_names or {"user", "handle"} <= chosen.keys()) and not (
-        has_a_profile or is_called_users
-    )
-
-
-def unnamed_party(chunk: Chunk, found: Mapping[str, str]) -> str | None:
-    """In what looks like one user's list, a column of handles with several to each account."""
-    if "user" in found or "handle" not in found or chunk.origin.native:
-        return None
-    for column in chunk.cells.drop(*set(found.values())):
-        are_handles = column.cast(pl.String).str.contains(r"^@?[A-Za-z_][\w.@-]*$").all()
-        if are_handles and repeats(chunk.cells, found["handle"], column.name):
-            return column.name
-    return None
+    are_named = has_our_names or {"user", "handle"} <= chosen.keys()
+    return are_named and not (has_a_profile or is_called_users)
 
 
 def _names_a_follower(edge: Mapping[str, str]) -> bool:
@@ -260,12 +220,4 @@ def _owner(chunk: Chunk, names: list[str], *, has_target: bool) -> str | None:
     beside = match([name for name in names if name != user], ACCOUNT, {})
     account = beside.get("handle") or beside.get("id")
     is_documented = chunk.origin.path.stem.lower() == "follows" and fold(user) == "userid"
-    return user if account and (is_documented or repeats(chunk.cells, user, account)) else None
-
-
-def repeats(cells: pl.DataFrame, user: str, account: str) -> bool:
-    """More often than renamed accounts would in a list of profiles."""
-    pairs = pl.DataFrame(
-        {"user": given(cells[user]), "account": given(cells[account])}
-    ).drop_nulls()
-    return pairs.height > 0 and pairs.n_unique() >= 1.5 * pairs["user"].n_unique()
+    return user if account and (is_documented or fold(account) in _ARTISTS) else None

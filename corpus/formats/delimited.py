@@ -30,6 +30,10 @@ from ..values.cells import stripped
 
 Blocks = Iterator[tuple[int, bytes]]
 _SAMPLE_BYTES = 1 << 18
+_PROPER = rb'(?:[^"]++|(?<!%b)"[^"]*+(?:""[^"]*+)*+")*+'
+"""Text in which every quotation mark belongs to a quoted cell."""
+TAKEOUT_HEADER = re.compile(r"\A[^,\n]+,[^,\n]+,[^,\n]+(?=\nUC[\w-]{22},http\S+/channel/UC)")
+"""Of YouTube's subscriptions, which comes in its owner's language."""
 
 
 @dataclass(frozen=True)
@@ -41,26 +45,43 @@ class _Dialect:
     width: int
     """With room for empty cells past the header's last."""
 
+    def tidied(self, block: bytes) -> bytes:
+        """With quotation marks round each cell that holds one as text, as in 5" of snow."""
+        if any(name.startswith(" ") for name in self.header):
+            block = re.sub(rb' *("[^"]*")', rb"\1", block)
+        separator = self.separator.encode()
+        inside = b"[^%b\n]" % separator
+        proper, rest_of_cell = re.compile(_PROPER % inside), re.compile(inside + b"*")
+        parts, done = [], 0
+        while (stray := _end(proper, block, done)) < len(block):
+            line = block.rfind(b"\n", done, stray) + 1
+            start = max(done, line, block.rfind(separator, done, stray) + 1)
+            if start == stray:  # It opens a cell that the block does not close.
+                break
+            end = _end(rest_of_cell, block, stray)
+            parts += block[done:start], b'"', block[start:end].replace(b'"', b'""'), b'"'
+            done = end
+        return b"".join([*parts, block[done:]])
+
     def cells(self, block: bytes, width: int) -> pl.DataFrame | None:
         """None if the rows are malformed. A ``width`` of 0 takes that of the first row."""
         separator = self.separator.encode()
-        if any(name.startswith(" ") for name in self.header):
-            block = re.sub(rb' *("[^"]*")', rb"\1", block)
         # polars takes the width from the first row, so one of the right width leads.
         block = separator.join([b"x"] * width) + b"\n" + block if width else block
-        # Where no cell starts with a quotation mark, any others are text, as in 5" of snow.
-        quoted = self.quoted and b'"' in block
-        quoted = quoted and (block[:1] == b'"' or b'\n"' in block or separator + b'"' in block)
         try:
             return pl.read_csv(
                 block,
                 has_header=False,
                 infer_schema=False,
                 separator=self.separator,
-                quote_char='"' if quoted else None,
+                quote_char='"' if self.quoted else None,
             )[bool(width) :]
         except pl.exceptions.PolarsError:
             return None
+
+
+def _end(pattern: re.Pattern[bytes], block: bytes, start: int) -> int:
+    return match.end() if (match := pattern.match(block, start)) else start
 
 
 def read_delimited(file: InputFile, options: ReadOptions) -> Iterator[Chunk]:
@@ -68,6 +89,7 @@ def read_delimited(file: InputFile, options: ReadOptions) -> Iterator[Chunk]:
     blocks = line_blocks(file, options.encoding)
     _, start = next(blocks, (1, b""))
     sample = decoded(start[: start.find(b"\n", _SAMPLE_BYTES) + 1 or None], file.name, 1)
+    sample = TAKEOUT_HEADER.sub("Channel Id,Channel Url,Channel Title", sample)
     dialect = _find_dialect(sample, options.columns)
     origin = Origin(file.name, file.path, "TSV" if dialect and dialect.separator == "\t" else "CSV")
     if dialect is None:
@@ -120,7 +142,7 @@ def _entries(blocks: Blocks, name: str) -> Iterator[tuple[pl.Series, pl.Series]]
 
 def _chunks(blocks: Blocks, dialect: _Dialect, names: list[str], origin: Origin) -> Iterator[Chunk]:
     has_posts = len(names) > 1 and "text" in match(names, POSTS, {})
-    blocks = _whole_rows(blocks) if dialect.quoted else blocks
+    blocks = _whole_rows(blocks, dialect) if dialect.quoted else blocks
     for line, block in blocks:
         cells = dialect.cells(block, dialect.width)
         if cells is None:
@@ -161,11 +183,12 @@ def _refuse_stray_lines(chunk: Chunk, block: bytes) -> None:
         )
 
 
-def _whole_rows(blocks: Blocks) -> Blocks:
+def _whole_rows(blocks: Blocks, dialect: _Dialect) -> Blocks:
     """Move a row that a block ends in the middle of to the next block."""
     first, rest = 0, b""
     for line, block in blocks:
         first, block = first if rest else line, rest + block
+        block = dialect.tidied(block) if b'"' in block else block
         end, quotes = len(block), block.count(b'"') if b'"' in block else 0
         while quotes % 2 and len(block) - end < _SAMPLE_BYTES:
             start = block.rfind(b"\n", 0, end - 1) + 1

@@ -11,10 +11,10 @@ from ..io.files import InputFile, utf8_pieces
 from ..options import ReadOptions, Table
 from ..report import Notes
 from . import collection, json_values, pan
+from .archives import split_archives
 from .delimited import read_delimited
 from .frames import read_parquet, read_workbook
 from .json_records import JsonReader
-from .x import archive_part, read_archive
 
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file. Save it as .xlsx or CSV",
@@ -37,7 +37,7 @@ class PendingFile:
 def pending_files(
     files: Sequence[InputFile], options: ReadOptions, notes: Notes
 ) -> list[PendingFile]:
-    archives: dict[PurePath, list[InputFile]] = defaultdict(list)
+    archives, files = split_archives(files, options, notes)
     authors: dict[PurePath, list[InputFile]] = defaultdict(list)
     others, records = [], {}
     for file in files:
@@ -45,8 +45,6 @@ def pending_files(
             records[file.path.parent] = collection.read_record(file)
         elif file.suffix == ".xml":
             authors[file.path.parent].append(file)
-        elif file.suffix == ".js" and archive_part(file.path):
-            archives[file.path.parent].append(file)
         elif file.suffix == ".js" and file.named:
             raise InputError(
                 f"{file.name} is not one of the files that are read from an X archive. "
@@ -60,29 +58,15 @@ def pending_files(
         chunks, record = _read_file(file, options, notes), records.get(file.path.parent)
         return collection.as_collected(chunks, record) if record else chunks
 
-    roots = {folder.parent if folder.name == "data" else folder for folder in archives}
     return [
-        *(
-            PendingFile(read(file), file.named or _is_expected(file.path))
-            for file in others
-            if file.named or not _is_an_attachment(file.path, roots)
-        ),
-        *(PendingFile(read_archive(group, options), named=True) for group in archives.values()),
+        *(PendingFile(read(file), file.named or _is_expected(file.path)) for file in others),
+        *(PendingFile(archive.read(), named=True) for archive in archives),
         *(PendingFile(_read_authors(group, notes), named=True) for group in authors.values()),
     ]
 
 
 def _is_expected(path: PurePath) -> bool:
     return path.stem.lower() in (*Table, "tweets", "following")
-
-
-def _is_an_attachment(path: PurePath, archives: set[PurePath]) -> bool:
-    """In one of an X archive's own folders of media and page assets."""
-    return bool(archives) and any(
-        (folder.name == "assets" or folder.name.endswith("_media"))
-        and not archives.isdisjoint(folder.parents[:2])
-        for folder in path.parents
-    )
 
 
 def _read_authors(files: list[InputFile], notes: Notes) -> Iterator[Chunk]:
@@ -93,6 +77,7 @@ def _read_authors(files: list[InputFile], notes: Notes) -> Iterator[Chunk]:
 
 
 def _read_file(file: InputFile, options: ReadOptions, notes: Notes) -> Iterator[Chunk]:
+    file.check_size()
     magic = file.start(4)
     if magic in _OTHER_FORMATS:
         raise NotATableError(f"{file.name} is {_OTHER_FORMATS[magic]}.")

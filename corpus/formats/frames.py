@@ -15,12 +15,13 @@ from ..detect.columns import TOP_ROWS, column_names, data_rows, filled, find_hea
 from ..detect.file_names import table_named
 from ..io import limits
 from ..io.chunks import Chunk, Origin, literal_name, numbered, text_column
-from ..io.files import UNREADABLE, InputFile
+from ..io.files import PIECE_BYTES, UNREADABLE, InputFile
 from ..options import ReadOptions, column_option
 from .delimited import read_list
 from .json_values import value_columns
 
 _ROWS = 200_000
+_FILLED_CELL = re.compile(rb""" r=["']([A-Z]{1,7})(\d{1,10})["'][^<>/]*>(?!</)""")
 
 
 def read_frame(frame: Any) -> Iterator[Chunk]:
@@ -163,15 +164,25 @@ def _check_size(archive: zipfile.ZipFile, file: InputFile) -> None:
         file.name, sum(each.file_size for each in members), file.packed_bytes
     )
     for member in members:
+        if "sheet" not in member.filename:
+            continue
+        # The size that a sheet states may be missing or wrong, so its cells are counted.
+        letters, rows, filled_cells, tail = set[bytes](), 0, 0, b""
         with archive.open(member) as part:
-            last = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', part.read(4096))
-        if last:
-            columns = reduce(lambda total, letter: total * 26 + letter - ord("@"), last[1], 0)
-            if columns * int(last[2]) > limits.SHEET_CELLS:
-                raise InputError(
-                    f"{file.name}: a sheet reaches cell {(last[1] + last[2]).decode()}, past the "
-                    f"limit of {limits.SHEET_CELLS:,} cells. Delete stray cells, or save as CSV."
-                )
+            while piece := part.read(PIECE_BYTES):
+                # A tag may be cut between two pieces.
+                found, tail = _FILLED_CELL.findall(tail + piece), piece[-200:]
+                letters.update(each[0] for each in found)
+                rows = max(rows, max(map(int, {each[1] for each in found}), default=0))
+                filled_cells += len(found)
+        last = max(letters, key=lambda each: (len(each), each), default=b"")
+        columns = reduce(lambda total, letter: total * 26 + letter - ord("@"), last, 0)
+        most = min(limits.SHEET_CELLS, max(limits.SPARSE_SHEET_CELLS, limits.SPARSE * filled_cells))
+        if columns * rows > most:
+            raise InputError(
+                f"{file.name}: a sheet with {filled_cells:,} filled cells reaches {last.decode()}"
+                f"{rows}, past its limit of {most:,} cells. Delete stray cells, or save as CSV."
+            )
 
 
 def _marking_rounded(cells: pl.DataFrame, load: Callable[..., Any]) -> pl.DataFrame:

@@ -1,4 +1,4 @@
-"""JSON values into chunks: a platform's records by its reader, and any others as a table."""
+"""JSON values into chunks: a platform's records by their shapes, and any others as a table."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -9,38 +9,24 @@ from typing import Any
 import polars as pl
 
 from ...core.errors import InputError
+from ..data import WORDS
 from ..detect.columns import count_known
 from ..io import limits
 from ..io.chunks import Chunk, Origin, text_column
 from ..options import ReadOptions, Table
-from ..report import Notes
-from . import bluesky, mastodon, x
+from ..report import UNKNOWN_KIND, Notes
 from .delimited import read_list
 from .json_values import BROKEN, record_columns, records_of_table
-from .rows import RawListing, RawRows, Record, Row
+from .shapes import MARKERS, MISSHAPEN, Row, RowBuffer, rows_of
+from .steps import Record
 
-_READERS = {"bluesky": bluesky.rows, "mastodon": mastodon.rows, "x": x.rows}
-_ENVELOPES = {
-    *("data", "results", "records", "items", "rows", "statuses", "tweets"),
-    *("feed", "profiles", "actors", *Table),
-}
-_NOTICES = {
-    *("error", "errors", "title", "detail", "type", "status", "message", "code", "meta"),
-    *("__twarc", "delete", "limit", "warning", "disconnect", "scrub_geo", "status_withheld"),
-}
+_ENVELOPES, _NOTICES = (set(WORDS["json"][kind]) for kind in ("envelopes", "notices"))
 _USER_KEYS = ("user", "user_id", "id", "handle", "screen_name", "username")
 _A_USERS_LISTS = {
     **dict.fromkeys(("posts", "tweets"), (Table.POSTS, "text")),
     **dict.fromkeys(("follows", "following"), (Table.FOLLOWS, "target")),
 }
-_MARKERS = {
-    *x.MARKERS,
-    *bluesky.MARKERS,
-    *mastodon.MARKERS,
-    *_ENVELOPES,
-    *_NOTICES,
-    *_A_USERS_LISTS,
-}
+_MARKERS = {*MARKERS, *_ENVELOPES, *_NOTICES, *_A_USERS_LISTS}
 _CHUNK_ROWS = 50_000
 _CHUNK_NESTED_ROWS = 2_000
 
@@ -50,11 +36,11 @@ class JsonReader:
         self._origin, self._options, self._notes = origin, options, notes
         # A record that someone has added a label to is read as a table, to keep the label.
         self._own_keys = {"gender", "sex", *options.columns.values()}
-        self._native = RawRows(origin)
+        self._native = RowBuffer(origin, notes)
         self._plain: dict[Table | None, tuple[list[int], list[Any]]] = defaultdict(lambda: ([], []))
         self._entries: list[tuple[int, Any]] = []
         self._names: dict[Table | None, dict[str, None]] = defaultdict(dict)
-        self._has_native = False
+        self._native_rows = 0
         self._broken: list[int] = []
 
     def read(self, values: Iterable[tuple[int, Any]]) -> Iterator[Chunk]:
@@ -72,6 +58,11 @@ class JsonReader:
         if len(self._broken) * 2 > total:
             raise InputError(f"{self._origin.place(self._broken[0])}: this is not valid JSON.")
         yield from self._flush()
+        if self._native.unknown * 2 > max(total, self._native_rows):
+            raise InputError(
+                f"{self._origin.name}: most of its records are of no kind that can be read. Save "
+                "them as a table, with a column called user and one called text."
+            )
         if self._broken:
             self._notes.skip("broken lines", self._origin.place(self._broken[0]), len(self._broken))
 
@@ -105,20 +96,18 @@ class JsonReader:
     def _add_native(self, line: int, record: Record) -> bool:
         if not self._own_keys.isdisjoint(record):
             return False
-        for platform, reader in _READERS.items():
-            try:
-                rows = reader(record)
-            except (AttributeError, LookupError, TypeError, ValueError):
-                # It has the platform's keys, but not the shapes that they should hold.
-                self._broken.append(line)
-                return True
-            if rows is not None:
-                if self._options.table not in (None, Table.FOLLOWS):
-                    rows = [row for row in rows if not _is_the_owner(row)]
-                self._native.add(platform, line, rows)
-                self._has_native = True
-                return True
-        return False
+        try:
+            rows = rows_of(record)
+        except MISSHAPEN:
+            self._broken.append(line)
+            return True
+        if rows is None:
+            return False
+        if self._options.table not in (None, Table.FOLLOWS):
+            rows = [row for row in rows if not _is_the_owner(row)]
+        self._native.add(line, rows)
+        self._native_rows += len(rows) or 1
+        return True
 
     def _flush(self) -> Iterator[Chunk]:
         yield from self._native.flush()
@@ -127,7 +116,7 @@ class JsonReader:
                 yield from self._table(table, lines, records)
             lines.clear()
             records.clear()
-        if self._entries and (self._has_native or self._names):
+        if self._entries and (self._native_rows or self._names):
             self._broken += [line for line, _ in self._entries]
         elif self._entries:
             lines, entries = zip(*self._entries, strict=True)
@@ -137,8 +126,9 @@ class JsonReader:
 
     def _table(self, table: Table | None, lines: list[int], records: list[Any]) -> Iterator[Chunk]:
         columns = {each.name: each for each in record_columns(records, self._origin.name)}
-        if self._has_native and count_known(columns, self._options.columns) < 2:
-            self._notes.skip("records of an unknown kind", self._origin.place(lines[0]), len(lines))
+        if self._native_rows and count_known(columns, self._options.columns) < 2:
+            self._notes.skip(UNKNOWN_KIND, self._origin.place(lines[0]), len(lines))
+            self._native.unknown += len(lines)
             return
         # A key that only earlier records had must keep its meaning.
         names = self._names[table]
@@ -183,4 +173,4 @@ def _own_rows(record: Record, table: Table | None) -> list[tuple[Table | None, R
 
 
 def _is_the_owner(row: Row) -> bool:
-    return isinstance(row, RawListing) and row.owner is not None and row.owner == row.profile.id
+    return row.table is Table.USERS and row.values.get("owner", "") == row.values.get("id")

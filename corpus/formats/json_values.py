@@ -19,7 +19,7 @@ from ..io.files import InputFile, line_blocks, utf8_pieces, wrong_encoding
 BROKEN = object()
 """Stands for a line that is not JSON."""
 _SPACE = re.compile(r"\s*")
-_ASSIGNMENT = re.compile(r"\s*window\.[\w.]+\s*=")
+_ASSIGNMENT = re.compile(r"\s*(?:window\.|Grailbird\.|var )[\w.]+\s*=")
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -95,7 +95,7 @@ class _Scanner:
         return found
 
     def pass_assignment(self) -> None:
-        """X's archive holds JSON after "window.YTD.name =" in a script."""
+        """X's archives hold JSON in scripts, after "window.YTD.name =" or the like."""
         self.peek()
         self._pass(_ASSIGNMENT)
 

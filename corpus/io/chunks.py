@@ -14,6 +14,8 @@ from ...core.errors import InputError
 LINE = "_line"
 ORIGIN = "_origin"
 """A row's position in the list of origins."""
+WITHDRAWN = "withdrawn"
+"""The table of the posts, follows and users that a platform's records take back."""
 
 
 @dataclass(frozen=True)

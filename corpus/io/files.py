@@ -18,20 +18,12 @@ from typing import IO, Any
 from isal import igzip, isal_zlib
 
 from ...core.errors import DiskFullError, InputError, option, writing_to
+from ..data import WORDS
 from . import limits
 
 PIECE_BYTES = 8 << 20
-_DATA_SUFFIXES = {
-    *(".csv", ".tsv", ".tab", ".txt", ".xlsx", ".parquet", ".pq"),
-    *(".json", ".jsonl", ".ndjson", ".js", ".xml", ".zip"),
-    # These are not read, but the user must hear that they were not.
-    *(".xls", ".bz2", ".xz", ".zst", ".tar", ".tgz"),
-}
-_NOT_DATA = (
-    *("readme", "license", "licence"),
-    # Mastodon exports these beside the follows.
-    *("blocked_", "blocks.", "muted_", "mutes.", "bookmarks."),
-)
+_GZIP = b"\x1f\x8b"
+_DATA_SUFFIXES, _NOT_DATA = set(WORDS["files"]["suffixes"]), tuple(WORDS["files"]["not_data"])
 # zipfile raises RuntimeError for a password, and ValueError for a damaged name or offset.
 UNREADABLE: Any = (
     *(OSError, EOFError, RuntimeError, ValueError),
@@ -58,13 +50,20 @@ class InputFile:
         """The content, unpacked if it is gzipped."""
         with _reading(self.name), self.open() as raw:
             stream: Any = raw
-            if stream.peek(2)[:2] == b"\x1f\x8b":
+            if stream.peek(2)[:2] == _GZIP:
                 stream = igzip.open(raw)
             total = 0
             while piece := stream.read(size or PIECE_BYTES):
                 total += len(piece)
-                limits.check_unpacked_size(self.name, total, self.packed_bytes)
+                packed = self.packed_bytes if stream is raw else min(raw.tell(), self.packed_bytes)
+                limits.check_unpacked_size(self.name, total, packed)
                 yield piece
+
+    def check_size(self) -> None:
+        """A gzip does not state its size, and unpacking it takes far less than reading its rows."""
+        with _reading(self.name), self.open() as raw:
+            for _ in self.pieces() if raw.read(2) == _GZIP else ():
+                pass
 
     def start(self, size: int) -> bytes:
         return next(self.pieces(size), b"")

@@ -8,6 +8,9 @@ NESTING = 100
 """Levels of JSON or XML."""
 COLUMNS = 5_000
 SHEET_CELLS = 50_000_000
+SPARSE_SHEET_CELLS = 2_000_000
+"""For a sheet in which fewer than one cell in `SPARSE` is filled."""
+SPARSE = 100
 ZIP_DEPTH = 2
 """A zip of donated zips."""
 UNPACKED_BYTES = 256 << 20

@@ -1,30 +1,22 @@
-"""Counts, flags, ids and labels, as people and spreadsheets write them."""
+"""Counts, flags, ids and labels, as people and spreadsheets write them.
+
+A reader of a kind of value gives null for a text that is not one.
+"""
 
 from collections.abc import Mapping
+from contextlib import suppress
 
 import polars as pl
 
-from ...core.errors import InputError, option
+from ...core.errors import InputError
 from ...core.identity import ITEM_ID
 from ...core.platforms import platform_named
-from ..io.chunks import Chunk
+from ..data import WORDS
 
-_MISSING = ["na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n", "-", "–", "—", "?"]
-_TRUE = "true|t|yes|y|1|1.0|x|✓|✔|wahr|vrai|verdadero|ja|oui|sí"
-_FALSE = "false|f|no|n|0|0.0|falsch|faux|falso|nein|non"
-_FLAGS = dict.fromkeys(_TRUE.split("|"), True) | dict.fromkeys(_FALSE.split("|"), False)
+_FLAGS = dict.fromkeys(WORDS["true"], True) | dict.fromkeys(WORDS["false"], False)
 _SCALES = {"": 1.0, "k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "b": 1e9, "billion": 1e9}
-_GENDER_WORDS = {
-    "female": "f|w|female|females|woman|women|girl|fem|feminine|cis woman|cis female|trans woman"
-    "|trans female|femme|mujer|femenino|feminino|weiblich|frau",
-    "male": "m|male|males|man|men|boy|masc|masculine|cis man|cis male|trans man|trans male|homme"
-    "|hombre|masculino|männlich|mann",
-    "non-binary": "nb|non-binary|nonbinary|non binary|non_binary|enby|genderqueer|genderfluid"
-    "|agender",
-    None: "u|unk|unknown|unsure|unclear|unspecified|undisclosed|not given|not specified|missing"
-    "|prefer not to say|prefer not to answer",
-}
-_GENDERS = {word: gender for gender, words in _GENDER_WORDS.items() for word in words.split("|")}
+_GENDER_WORDS = {**WORDS["genders"], None: WORDS["no_gender"]}
+_GENDERS = {word: gender for gender, words in _GENDER_WORDS.items() for word in words}
 
 
 def stripped(cells: pl.Series) -> pl.Series:
@@ -41,21 +33,16 @@ def given(cells: pl.Series) -> pl.Series:
     """Null for every way of writing "no value". Not for names: "null" can be a handle."""
     texts = stripped(cells)
     short = texts.filter(texts.str.len_bytes() <= 4).unique()
-    missing = short.filter(short.str.to_lowercase().is_in(_MISSING))
+    missing = short.filter(short.str.to_lowercase().is_in(WORDS["missing"]))
     return without(texts, texts.is_in(missing.implode())) if len(missing) else texts
 
 
-def counts(cells: pl.Series, chunk: Chunk) -> pl.Series:
+def counts(texts: pl.Series) -> pl.Series:
     """12345, 12,345, 12.345, 12 345, 12345.0 or 12.3K. A count has no fraction to mistake."""
-    texts = given(cells)
     numbers = texts.cast(pl.Int64, strict=False)
     if numbers.null_count() > texts.null_count():
         numbers = texts.to_frame("text").select(_spelt_count(pl.col("text"))).to_series()
-    wrong = texts.is_not_null() & (numbers < 0).fill_null(True)
-    chunk.refuse(
-        wrong, cells, "is not a count. Write it like 12345, 12,345 or 1.2M, or leave it blank."
-    )
-    return numbers
+    return without(numbers, numbers < 0)
 
 
 def _spelt_count(text: pl.Expr) -> pl.Expr:
@@ -76,12 +63,9 @@ def _spelt_count(text: pl.Expr) -> pl.Expr:
     )
 
 
-def flags(cells: pl.Series, chunk: Chunk) -> pl.Series:
-    texts = given(cells).str.to_lowercase()
-    words = _FLAGS | {cells.name.strip().lower(): True, f"not {cells.name.strip().lower()}": False}
-    values = texts.replace_strict(words, default=None, return_dtype=pl.Boolean)
-    chunk.refuse(texts.is_not_null() & values.is_null(), cells, "is neither true nor false.")
-    return values
+def flags(texts: pl.Series) -> pl.Series:
+    words = _FLAGS | {texts.name.strip().lower(): True, f"not {texts.name.strip().lower()}": False}
+    return texts.str.to_lowercase().replace_strict(words, default=None, return_dtype=pl.Boolean)
 
 
 def earned_badges(verified: pl.Series, badge_types: pl.Series) -> pl.Series:
@@ -95,7 +79,7 @@ def unguarded(texts: pl.Series) -> pl.Series:
     """Without the apostrophe or ="…" that keeps a spreadsheet from changing a value."""
     if not (texts.str.starts_with("'").any() or texts.str.starts_with("=").any()):
         return texts
-    return texts.str.replace(r'^="(.*)"$', "$1").str.replace(r"^'([@\d])", "$1")
+    return texts.str.replace(r'^="(.*)"$', "$1").str.replace(r"^'([-+=@\d])", "$1")
 
 
 def exact_ids(texts: pl.Series, least: int | None) -> tuple[pl.Series, pl.Series]:
@@ -105,6 +89,9 @@ def exact_ids(texts: pl.Series, least: int | None) -> tuple[pl.Series, pl.Series
     zeros count as damage only if all long ids have them, and there are at least ``least``.
     """
     texts = unguarded(texts)
+    # rtweet puts an x before each id, so that no spreadsheet rounds it.
+    if texts.name.lower().endswith("id") and texts.str.starts_with("x").any():
+        texts = texts.str.replace(r"^x(\d+)$", "$1")
     damaged = pl.repeat(False, len(texts), eager=True)
     if texts.str.contains_any([".", ",", "+"]).any():
         texts = texts.str.replace(r"^(\d{1,15})[.,]0+$", "$1")
@@ -117,31 +104,20 @@ def exact_ids(texts: pl.Series, least: int | None) -> tuple[pl.Series, pl.Series
     return without(texts, damaged), damaged.fill_null(False)
 
 
-def items(cells: pl.Series, chunk: Chunk) -> pl.Series:
-    texts = given(cells)
-    ids = texts.str.extract(f"^{ITEM_ID}$").str.to_uppercase()
-    chunk.refuse(texts.is_not_null() & ids.is_null(), cells, "is not a Wikidata item such as Q42.")
-    return ids
+def items(texts: pl.Series) -> pl.Series:
+    return texts.str.extract(f"^{ITEM_ID}$").str.to_uppercase()
 
 
-def platforms(cells: pl.Series, chunk: Chunk) -> pl.Series:
-    texts, names = given(cells), {}
-    for text in texts.drop_nulls().unique(maintain_order=True):
-        try:
+def platforms(texts: pl.Series) -> pl.Series:
+    names = {}
+    for text in texts.drop_nulls().unique():
+        with suppress(InputError):
             names[text] = platform_named(text).name
-        except InputError as error:
-            chunk.refuse(texts == text, cells, f"cannot be read. {error}")
-    return texts.replace(names)
+    return texts.replace_strict(names, default=None, return_dtype=pl.String)
 
 
-def genders(cells: pl.Series, chunk: Chunk, codes: Mapping[str, str]) -> pl.Series:
-    """female, male, non-binary or null. Other words, such as "brand", are kept."""
+def genders(cells: pl.Series, codes: Mapping[str, str]) -> pl.Series:
+    """female, male, non-binary or null. Other words, such as "brand", and codes are kept."""
     texts = stripped(cells).str.normalize("NFKC").str.to_lowercase().str.replace(r"\.0*$", "")
     texts = given(texts.replace({code.lower(): word.lower() for code, word in codes.items()}))
-    # Beside H for hombre, M is mujer; beside F for femme, H is homme.
-    coded = texts.str.contains(r"^(-?\d+|true|false|yes|no|h)$")
-    if coded.any():
-        example = "h=male,m=female" if (texts == "h").any() else "0=male,1=female"
-        fix = f"Say which with {option('gender_codes')}, such as {example}."
-        chunk.refuse(coded, cells, f"is a code that could mean either gender. {fix}")
     return texts.replace(_GENDERS)

@@ -2,34 +2,32 @@
 
 import re
 import unicodedata
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 import polars as pl
 from dateutil import parser
 
 from ...core.errors import option
+from ..data import WORDS
 from ..io.chunks import Chunk
-from .cells import given
+from .cells import without
 
 _UTC = pl.Datetime("us", "UTC")
-# CST, IST and BST each name several zones, so they are refused.
-_ZONE_HOURS = {
-    **{None: 0, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
-    **{"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9},
-}
+_ZONE_HOURS = {None: 0, **WORDS["zones"]}
 # dateutil takes GMT+2 to be behind UTC, and stops at JavaScript's zone in brackets and X's dot.
 _NOISE = re.compile(r"(?:GMT|UTC)(?=[+-])|(?<=\d{4}) \(.*\)$|·")
 _YEAR_LAST = r"(^|\s)(\d\d?)[./ -] ?(\d\d?)[./ -] ?(\d{4}|\d\d)($|[^\d:])"
-_FORMATS = ["%a %b %d %T %z %Y", "%Y%m%dT%H%M%S%#z"] + [
-    day + clock + zone
-    for day in ("%F", "%Y/%m/%d", "%d %b %Y", "%a, %d %b %Y", "%b %d, %Y")
-    for clock in ("T%T%.f", " %T%.f", " %R", " %I:%M %p", " %I:%M:%S %p")
-    for zone in ("%#z", "", " UTC", " GMT")
+_CLOCK = r"([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}(?:[.,][0-9]+)?))?(?:\s*([AaPp])\.?[Mm]\b\.?)?"
+_FORMATS = [
+    *("%a %b %d %T %z %Y", "%Y%m%dT%H%M%S%#z", "%Y%m%dT%H%M%S", "%Y%m%d%H%M%S"),
+    *(f"%F{clock}%T%.f{zone}" for clock in "T " for zone in ("%#z", "", " UTC")),
 ]
 _DEFAULTS = datetime(2000, 1, 1), datetime(2004, 3, 3)
 _EXCEL_DAYS_BEFORE_1970 = 25_569
 
 
+@lru_cache(maxsize=1 << 15)
 def parse_time(text: str) -> datetime | None:
     """None unless the text gives a year, a month and a day."""
     text = _NOISE.sub(" ", unicodedata.normalize("NFKC", text).upper())
@@ -48,57 +46,84 @@ def _offset(zone: str | None, seconds: int | None) -> int:
     return _ZONE_HOURS[zone] * 3600 if seconds is None else seconds
 
 
+def with_offsets(texts: pl.Series, offsets: pl.Series) -> pl.Series:
+    """Local times with the offset from a column beside them, in place of a zone's unknown name."""
+    is_known = texts.str.contains(f"(?i) (UTC|GMT|Z|[AP]M|{'|'.join(WORDS['zones'])})$")
+    local = without(texts, is_known).str.extract(r"^(\d{4}-\d\d-\d\d[ T][\d:]+)(?: \D+)?$")
+    # A spreadsheet makes 700 of +0700.
+    parts = offsets.str.extract_groups(r"^\+?(-)?(\d\d?):?(\d\d)$").struct
+    return (local + parts[0].fill_null("+") + parts[1].str.zfill(2) + parts[2]).fill_null(texts)
+
+
 class DateReader:
     """Reads one file's times, and remembers whether its days come before its months."""
 
     def __init__(self, day_first: bool | None) -> None:
         self._day_first = day_first
 
-    def read(self, cells: pl.Series, chunk: Chunk) -> pl.Series:
-        if cells.dtype.is_temporal():
-            return cells.cast(_UTC)
-        texts = self._year_first(given(cells), chunk)
-        times = _in_one_format(texts)
+    def read(self, texts: pl.Series, chunk: Chunk) -> pl.Series:
+        """Null for a text that is not a time, or not one at which a post could be written."""
+        times = texts.cast(_UTC) if texts.dtype.is_temporal() else _in_one_format(texts)
         if times.null_count() > texts.null_count():
             times = times.fill_null(_from_numbers(texts))
-            rest = texts.filter(times.is_null()).drop_nulls().unique()
-            parsed = pl.Series([parse_time(text) for text in rest], dtype=_UTC)
-            times = times.fill_null(texts.replace_strict(rest, parsed, default=None).cast(_UTC))
-        chunk.refuse(
-            texts.is_not_null() & ~times.dt.year().is_between(1900, 2200).fill_null(False),
-            cells,
-            "is not a date that can be read. Write it like 2024-01-31 or 2024-01-31T09:30:00Z.",
-        )
-        return times
+        if times.null_count() > texts.null_count():
+            times = times.fill_null(self._by_day(without(texts, times.is_not_null()), chunk))
+        times = without(times, ~times.dt.year().is_between(1900, 2200))
+        # Where most are in the future, the clock is this machine's fault or the data is made up.
+        future = times > datetime.now(UTC) + timedelta(days=2)
+        return without(times, future) if 2 * future.sum() < times.count() else times
 
-    def _year_first(self, texts: pl.Series, chunk: Chunk) -> pl.Series:
+    def _by_day(self, texts: pl.Series, chunk: Chunk) -> pl.Series:
+        """dateutil is slow, so it reads each distinct day's midnight, and the clock is added."""
+        midnights = texts.str.replace(_CLOCK, "00:00")
+        new = midnights.is_first_distinct() & midnights.is_not_null()
+        days = self._year_first(midnights.filter(new), texts.filter(new), chunk.filter(new))
+        parsed = pl.Series([parse_time(day) for day in days], dtype=_UTC)
+        times = midnights.replace_strict(midnights.filter(new), parsed, default=None).cast(_UTC)
+        return times + _since_midnight(texts)
+
+    def _year_first(self, days: pl.Series, texts: pl.Series, chunk: Chunk) -> pl.Series:
         """01/02/24 as 2024-02-01 or 2024-01-02. dateutil would guess the order value by value."""
-        if not texts.str.contains(_YEAR_LAST).any():
-            return texts
-        if self._day_first is None:
-            self._day_first = _is_day_first(texts, chunk)
-        texts = texts.str.replace(_YEAR_LAST, "$1$4-$3-$2$5" if self._day_first else "$1$4-$2-$3$5")
-        texts = texts.str.replace(r"(^|\s)([0-6]\d-\d\d?-)", "${1}20$2")
-        return texts.str.replace(r"(^|\s)([7-9]\d-\d\d?-)", "${1}19$2")
+        if not days.str.contains(_YEAR_LAST).any():
+            return days
+        self._day_first = _is_day_first(texts, chunk, self._day_first)
+        days = days.str.replace(_YEAR_LAST, "$1$4-$3-$2$5" if self._day_first else "$1$4-$2-$3$5")
+        days = days.str.replace(r"(^|\s)([0-6]\d-\d\d?-)", "${1}20$2")
+        return days.str.replace(r"(^|\s)([7-9]\d-\d\d?-)", "${1}19$2")
 
 
-def _is_day_first(texts: pl.Series, chunk: Chunk) -> bool | None:
+def _since_midnight(texts: pl.Series) -> pl.Series:
+    clocks = texts.str.extract(_CLOCK, 0).fill_null("0:00")
+    *parts, half = (distinct := clocks.unique()).str.extract_groups(_CLOCK).struct.unnest()
+    hour, minute, second = (each.str.replace(",", ".").fill_null("0").cast(float) for each in parts)
+    hour = without(hour, (hour > 23) | (minute > 59) | (second >= 61))
+    hour = (hour % 12 + half.is_in(["P", "p"]).cast(int) * 12).fill_null(hour)
+    micro = (((hour * 60 + minute) * 60 + second) * 1e6).round().cast(int)
+    return clocks.replace_strict(distinct, micro).cast(pl.Duration("us"))
+
+
+def _is_day_first(texts: pl.Series, chunk: Chunk, known: bool | None) -> bool | None:
     """None if it makes no difference to these dates."""
     options = f"{option('day_first', True)} or {option('day_first', False, flag='--month-first')}"
     dashed = texts.str.extract(r"^(\d\d-\d\d-\d\d)\b")
     dates = ("20" + dashed.drop_nulls()).str.to_date("%F", strict=False)
-    if (dates <= datetime.now(UTC).date()).fill_null(False).all():
+    if known is None and (dates <= datetime.now(UTC).date()).fill_null(False).all():
         problem = "could have its year first or last. Write years in full or, if the year is last,"
         chunk.refuse(dashed.is_not_null(), texts, f"{problem} add {options}.")
     parts = texts.str.extract_groups(_YEAR_LAST).struct
     first, second = (parts[n].cast(pl.Int8, strict=False) for n in (1, 2))
+    days = first.is_between(13, 31) & (second <= 12)
+    months = second.is_between(13, 31) & (first <= 12)
     # Nobody puts the month first in a date with dots.
-    if (first > 12).any() or texts.str.contains(r"^\d\d?\.\d\d?\.\d").any():
-        return True
-    if (second > 12).any():
-        return False
-    chunk.refuse(first != second, texts, f"could have its day or its month first. Add {options}.")
-    return None
+    if known is None and (days | months | texts.str.contains(r"^\d\d?\.\d\d?\.\d")).any():
+        known = days.sum() >= months.sum()
+    others = months if known else days
+    if known is None:
+        either = (first != second) & (first <= 12) & (second <= 12)
+        chunk.refuse(either, texts, f"could have its day or its month first. Add {options}.")
+    elif others.sum() > max(1, (days | months).sum() / 20) or 2 * others.sum() >= len(texts):
+        chunk.refuse(others, texts, "has its day and month in another order than expected.")
+    return known
 
 
 def _in_one_format(texts: pl.Series) -> pl.Series:

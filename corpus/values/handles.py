@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from ...core.identity import AccountKey, same_accounts
-from ...core.platforms import INVISIBLE, PLATFORMS, Address, parse_address
+from ...core.platforms import CHANNEL_ID, INVISIBLE, LONGEST_KEY, PLATFORMS, Address, parse_address
 from ..io.chunks import distinct_rows
 
 # Every platform's key for such a handle is its lower case, which spares a Python call.
@@ -12,6 +12,9 @@ _PLAIN = r"^[A-Za-z0-9_.-]+$"
 # URLs and e-mail addresses are matched too, so that an "@" inside one is used up. So is the
 # ellipsis that ends a truncated post, because the handle before it may be cut short.
 _AT_SIGNS = r"https?://\S+|[0-9A-Za-z_À-ɏ]?@[0-9A-Za-z_.-]+(?:@[0-9A-Za-z.-]+)?(?:…$)?"
+_POST_LINK = r"^(at://[^/]+|http.+?)/(?:(?:status(?:es)?|video|photo|post|app\.bsky[\w.]+)/|\d+$)"
+QUALIFIED = f"(?:{'|'.join(PLATFORMS)}):"
+"""The start of a handle as Entourage's own exports write it."""
 
 
 def with_handle_key(rows: pl.DataFrame) -> pl.DataFrame:
@@ -26,7 +29,7 @@ def with_handle_key(rows: pl.DataFrame) -> pl.DataFrame:
 
 def impossible_handles(rows: pl.DataFrame) -> pl.Series:
     """Whether each row's ``handle_key`` is one that its platform does not allow."""
-    wrong = pl.repeat(False, rows.height, eager=True)
+    wrong = rows["handle_key"].str.len_chars() > LONGEST_KEY
     for name in rows["platform"].unique():
         allowed = rows["handle_key"].str.contains(f"^(?:{PLATFORMS[name].handle_pattern.pattern})$")
         wrong |= (rows["platform"] == name) & ~allowed
@@ -74,7 +77,9 @@ def merged_accounts(rows: pl.DataFrame, numbers: np.ndarray) -> pl.DataFrame:
 
 def addresses(texts: pl.Series) -> pl.DataFrame:
     """The platform, bare handle and id that each handle, @handle or URL gives."""
-    odd = texts.filter(texts.str.contains(rf"[@/:{INVISIBLE}]|(?i)\.bsky\.social$")).unique()
+    odd = texts.filter(
+        texts.str.contains(rf"[@/:{INVISIBLE}]|^{CHANNEL_ID}$|(?i)\.bsky\.social$")
+    ).unique()
     parsed = pl.DataFrame(
         [parse_address(text) for text in odd],
         schema=dict.fromkeys(Address._fields, pl.String),
@@ -84,6 +89,16 @@ def addresses(texts: pl.Series) -> pl.DataFrame:
         texts.to_frame("text")
         .join(parsed.with_columns(text=odd, odd=True), on="text", how="left", maintain_order="left")
         .select("platform", pl.when("odd").then("handle").otherwise("text").alias("handle"), "id")
+    )
+
+
+def post_authors(links: pl.Series) -> pl.DataFrame:
+    """The author's address in each link to a post. Instagram's links give only the platform."""
+    on_instagram = links.str.contains(r"^https?://(www\.)?instagram\.com/")
+    told = pl.col("platform").is_not_null()
+    return addresses(links.str.extract(_POST_LINK)).select(
+        pl.coalesce("platform", pl.when(on_instagram).then(pl.lit("instagram"))),
+        pl.when(told).then(pl.col("handle", "id")),
     )
 
 

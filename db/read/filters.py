@@ -132,10 +132,7 @@ def dimensions_of(by: Several) -> tuple[str, ...]:
 
 def address_of(text: str) -> Address:
     """A handle, a profile's URL, or "platform:handle" as our own listings spell an account."""
-    platform, colon, handle = searchable(text).partition(":")
-    if colon and platform.lower() in PLATFORMS:
-        return Address(platform.lower(), handle)
-    return parse_address(text)
+    return parse_address(searchable(text))
 
 
 def keys_of(address: Address) -> list[AccountKey]:

@@ -24,7 +24,8 @@ from tests.support.files import lines, read, refusal, rows, skipped, write, zipp
         ("a.csv", "user,handle\n1,ada", "follows", "follows"),
         ("a.csv", "Source,Target\nada,bo", "follows", "follows"),
         ("a.csv", "username,follows\nada,bo", "follows", "follows"),
-        ("a.csv", "user_id,screen_name\n1,ada\n1,bo", "follows", "follows"),
+        ("follows.csv", "user_id,screen_name\n1,ada", "follows", "follows"),
+        ("a.csv", "user,artist\n1,Blur", "follows", "follows"),
         ("a.csv", "follower_id,followee_id\n1,2", "follows", "follows"),
         ("ada_following.csv", "id,screen_name,following\n1,bo,true", "follows", "follows"),
         ("a.csv", "username,tweet\nada,hi", "posts", "posts"),
@@ -37,7 +38,7 @@ def test_a_lone_table(name, content, for_enrich, for_others):
 
 def test_columns_named_by_the_user():
     table = "Who,Said,text\nada,hello,other\n"
-    assert "columns={'user': 'NAME'" in refusal(table)
+    assert "columns={'user': 'Who'" in refusal(table)
     corpus = read(table, columns={"user": "who", "text": "Said"})
     assert rows(corpus.posts, "user", "text") == [("ada", "hello")]
     assert "'Nope'" in refusal("user,text\na,b", columns={"gender": "Nope"})

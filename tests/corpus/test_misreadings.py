@@ -29,7 +29,8 @@ def vouched_for(source, **options):
         ("participants.txt", "ada"),
         ("nasa_followers.csv", "username\nada"),
         ("survey.csv", "handle,gender\nada,f"),
-        ("survey.csv", "handle,said\nada,hi\nada,yo"),
+        ("survey.csv", "handle,day\nada,1\nada,2"),
+        ("survey.csv", "handle,said\nada,I went to the shop today"),
     ],
 )
 def test_a_table_of_people_vouches_for_nobody(name, content):

@@ -36,6 +36,11 @@ def bluesky_post(item):
     return item.get("reason", {}).get("by", view["author"])["did"], view["uri"]
 
 
+def has_opted_out(item):
+    people = item.get("post", item)["author"], item.get("reason", {}).get("by", {})
+    return "!no-unauthenticated" in str([each.get("labels") for each in people])
+
+
 POSTS = {
     "twitter_v1/tweets.json": v1_posts,
     "twitter_v1/get_user_timeline.json": v1_posts,
@@ -51,7 +56,9 @@ POSTS = {
         ("twitter_archive_real", t["tweet"]["id"]) for t in data
     },
     "minet/tweet-export.csv": lambda data: {(row["user_id"], row["id"]) for row in data},
-    "bluesky/bluesky-posts.json": lambda data: set(map(bluesky_post, data)),
+    "bluesky/bluesky-posts.json": lambda data: {
+        bluesky_post(item) for item in data if not has_opted_out(item)
+    },
     "mastodon/get_account_statuses_default.json": lambda data: {
         ("schochastics@fosstodon.org", s["uri"]) for s in data
     },

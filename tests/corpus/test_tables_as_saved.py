@@ -181,6 +181,8 @@ def test_a_row_of_totals_is_not_the_account_called_total():
 
 def test_quotation_marks_that_are_just_text():
     assert rows(read('user,text\na,5" of snow\nb,hi\n').posts, "text") == ['5" of snow', "hi"]
+    mixed = 'user,text\na,5" tall\nb,"yes, ""quite"""\nc,say "hi"\nd,6" wide\n'
+    assert rows(read(mixed).posts, "text") == ['5" tall', 'yes, "quite"', 'say "hi"', '6" wide']
     tabs = 'user\ttext\na\t"Hi" she said\nb\t"unclosed\n'
     assert rows(read(tabs, "a.tsv").posts, "text") == ['"Hi" she said', '"unclosed']
 
@@ -190,9 +192,6 @@ def test_quotation_marks_that_are_just_text():
     [
         ("c,one, two,3,2024-01-01,1,f", "has 7 cells"),
         ('c,"never closed,3,2024-01-01,1,f', "quotation marks"),
-        ("c,hi,3,yesterday,1,f", "'yesterday'"),
-        ("c,hi,3,2024-01-01,many,f", "'many'"),
-        (",hi,3,2024-01-01,1,f", "no user"),
         ("the rest of an unquoted post", "several lines"),
     ],
 )

@@ -1,0 +1,152 @@
+"""Tables as collecting tools write them, and columns whose values say what they are."""
+
+import json
+
+import pytest
+
+from entourage.corpus.follows import candidate_accounts
+from entourage.corpus.report import PRIVATE
+from tests.support.files import followed, read, rows, skipped
+
+
+@pytest.mark.parametrize(
+    ("table", "platform", "screen_name"),
+    [
+        ("author,text\nada_k,hi", "x", "ada_k"),
+        (f"author,body\n{'0a' * 24},hi", "x", None),
+        ("author,text\nada.example,hi\nbo.bsky.social,yo", "bluesky", "ada.example"),
+        ("user,text\nada.bsky.social,hi", "bluesky", "ada.bsky.social"),
+        (
+            "uri,author,text\nat://did:plc:a/app.bsky.feed.post/1,a.example,hi",
+            "bluesky",
+            "a.example",
+        ),
+        ("user_name,video_desc\nada.k,hi", "tiktok", "ada.k"),
+        ("id,username,video_description,music_id\n1,ada,hi,5", "tiktok", "ada"),
+        ("author,body,tiktok_url\nada,hi,https://tiktok.com/@ada/video/1", "tiktok", "ada"),
+        ("text,authorMeta/name,diggCount\nhi,ada,5", "tiktok", "ada"),
+        ("id,author,body,url\nAb1,ada,hi,https://www.instagram.com/p/Ab1", "instagram", "ada"),
+        ("id,author,text,url\n99,ada,hi,https://www.tiktok.com/@bo/video/1", "x", "ada"),
+        (
+            "uri,content,text,account\nhttps://a.example/users/ada/statuses/1,<p>hi</p>,NA,",
+            "mastodon",
+            "ada@a.example",
+        ),
+    ],
+)
+def test_an_authors_platform_and_handle(table, platform, screen_name):
+    corpus = read(table)
+    assert rows(corpus.users, "platform", "screen_name")[0] == (platform, screen_name)
+    assert rows(corpus.posts, "text")[0] == "hi"
+
+
+def test_a_mention_in_a_table_from_bluesky():
+    corpus = read("author,text\nada.bsky.social,hi @star.example")
+    assert rows(followed(corpus), "platform", "handle") == [("bluesky", "star.example")]
+
+
+@pytest.mark.parametrize("column", ["user_name", "author"])
+def test_values_that_cannot_be_handles_are_names(column):
+    corpus = read(f"{column},followers,text\nAda King,5,a\nAdele,9000000,b\nDaily Post,7,c")
+    assert rows(corpus.users, "name") == ["Ada King", "Adele", "Daily Post"]
+    assert rows(corpus.users, "screen_name") == [None] * 3
+    assert candidate_accounts(corpus).is_empty()
+
+
+def test_names_give_way_to_another_column_of_handles():
+    table = "account,profile_url\nAda King,https://x.com/ada"
+    assert rows(read(table, lone="accounts").accounts, "handle") == ["ada"]
+
+
+def test_rtoots_accounts():
+    fields = (
+        'list(name = c(""Site"", ""Pronoms""), value = c(""a, b"", ""elle""), verified_at = NA)'
+    )
+    corpus = read(
+        "id,username,acct,display_name,note,url,fields\n"
+        f'9,ada,ada,Ada :wave:,<p>Hi</p>,https://a.example/@ada,"{fields}"\n'
+        "8,bo,bo@b.example,,,https://web.b.example/@bo,list()"
+    )
+    assert rows(corpus.users, "platform", "user", "name", "bio", "pronouns") == [
+        ("mastodon", "ada@a.example", "Ada", "Hi", "elle"),
+        ("mastodon", "bo@b.example", None, None, None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "pronouns"),
+    [
+        ("Pronomen", "er", "er"),
+        ("My pronombres", "<b>ella</b>", "ella"),
+        ("amateur nouns", "he / him", "he / him"),
+        ("they/them", "https://a.example", "they/them"),
+        ("Languages", "es/en", None),
+        ("Cat", "Tom (he/him)", None),
+    ],
+)
+def test_mastodons_profile_fields(name, value, pronouns):
+    account = {"acct": "ada@a.example", "fields": [{"name": name, "value": value}]}
+    assert rows(read(json.dumps(account), "a.json").users, "pronouns") == [pronouns]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "acct,content,visibility\na@b.c,hi,unlisted\na@b.c,no,private\nd@b.c,no,direct",
+        "screen_name,text,protected\na,hi,FALSE\nb,no,TRUE\nb,never,TRUE",
+    ],
+)
+def test_private_posts_in_a_table(table):
+    corpus = read(table)
+    assert (corpus.users.height, rows(corpus.posts, "text")) == (1, ["hi"])
+    assert skipped(corpus) == {PRIVATE: 2}
+
+
+@pytest.mark.parametrize(
+    ("time", "offset"),
+    [
+        ("2024-01-31 15:00:00 India Standard Time", "+0530"),
+        ("2024-01-31 03:30:00 CST", "-600"),
+        ("2024-01-31 09:30:00 UTC", "+0100"),
+        ("1706693400000", "+0100"),
+    ],
+)
+def test_twints_times(time, offset):
+    corpus = read(f"created_at,time,timezone,username,tweet\n{time},15:00:00,{offset},ada,hi")
+    assert rows(corpus.posts, "created_at")[0].isoformat() == "2024-01-31T09:30:00+00:00"
+
+
+def test_rtweets_ids():
+    corpus = read("user_id,status_id,screen_name,text\nx70,x901,x1,hi")
+    assert rows(corpus.users, "user", "screen_name") == [("70", "x1")]
+    assert rows(corpus.posts, "id") == ["901"]
+    assert rows(read("user_id,screen_name\nx70,ada", lone="accounts").accounts, "id") == ["70"]
+
+
+@pytest.mark.parametrize(
+    ("text", "account"),
+    [
+        ("https://a.example/web/@ada", ("mastodon", "ada@a.example", None)),
+        ("https://a.example/deck/@ada@b.example", ("mastodon", "ada@b.example", None)),
+        (f"https://youtube.com/channel/UC{'x' * 22}", ("youtube", None, f"UC{'x' * 22}")),
+        ("instagram:ada.k", ("instagram", "ada.k", None)),
+        ("bluesky:did:plc:ada", ("bluesky", None, "did:plc:ada")),
+        ("lastfm:Blur: Live", ("lastfm", "Blur: Live", None)),
+    ],
+)
+def test_ways_to_write_an_account(text, account):
+    accounts = read(f"handle\n{text}", lone="accounts").accounts
+    assert rows(accounts, "platform", "handle", "id") == [account]
+
+
+def test_an_export_of_celebrities_names_each_of_their_accounts():
+    table = "wikidata,name,handles\nQ1,Ada King,instagram:ada.k; lastfm:Ada; Live; x:ada"
+    assert rows(read(table, lone="accounts").accounts, "platform", "handle", "wikidata") == [
+        ("instagram", "ada.k", "Q1"),
+        ("lastfm", "Ada; Live", "Q1"),
+        ("x", "ada", "Q1"),
+    ]
+
+
+def test_the_formula_guard_is_taken_off_a_key():
+    assert rows(read("user,gender\n'-Ab_1,f").users, "user") == ["-Ab_1"]
