@@ -11,6 +11,7 @@ BENCHMARKS = (
     "dump",
     "pronouns",
     "scale",
+    "no_labels",
     "accuracy",
     "names",
     "persons",

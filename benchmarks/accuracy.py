@@ -26,10 +26,13 @@ from .classification_data import (
     model_labelled_store,
 )
 from .harness import DATA, report
+from .held_out import FOLDS, fold_of, shipped_without
 from .recipe import CHARACTERS, WORDS, read_pan, recipe
 
 _COLUMNS = ["Data", "Users", "Accuracy", "95% interval", "Balanced", "AUC", "Calibration error"]
 _LARGEST_COUNTRIES = 8
+_OWN = list(api.GROUPS)
+"""Without `bundled`, for the data sets that the bundled model learned from."""
 
 
 def _row(name: str, result: api.Evaluation) -> list[str]:
@@ -102,7 +105,7 @@ def pan18() -> None:
     corpus = api.read(PAN_TRAIN)
     users = corpus.users.join(countries, left_on="user", right_on="file", how="left")
     located = api.Corpus(users.drop("gender_right"), corpus.posts)
-    result = api.evaluate(located, db=NO_STORE, by="country")
+    result = api.evaluate(located, db=NO_STORE, features=_OWN, by="country")
     row = [*_row("PAN 2018 English, no store", result), _recipe_on_folds(PAN_TRAIN, result)]
     report("Default model, 10-fold cross-validation", [*_COLUMNS, "Recipe"], [row])
     _report_errors("PAN 2018: errors by country and class", result)
@@ -128,31 +131,48 @@ def paper() -> None:
 
 
 def lastfm() -> None:
-    result = api.evaluate(LASTFM, db=model_labelled_store(), by="country")
-    alone = api.evaluate(LASTFM, db=NO_STORE)
+    result = api.evaluate(LASTFM, db=model_labelled_store(), features=_OWN, by="country")
+    alone = api.evaluate(LASTFM, db=NO_STORE, features=_OWN)
     rows = [_row("Last.fm, model-labelled facts", result), _row("Last.fm, no store", alone)]
     report("Default model, 10-fold cross-validation", _COLUMNS, rows)
     _report_errors("Last.fm: errors by country and class", result)
 
 
 def names() -> None:
-    result = api.evaluate(DATA / "screen-names", db=NO_STORE, ablation=True)
-    report("Default model, 10-fold cross-validation", _COLUMNS, [_row("Screen names", result)])
-    _report_ablation("The second paper's heuristics on screen names", result)
+    """The name model learned from these users, so each fifth is scored by one that did not."""
+    corpus, right = api.read(DATA / "screen-names"), []
+    for fold in range(FOLDS):
+        tested = fold_of(corpus.users) == fold
+        train, test = (api.Corpus(corpus.users.filter(rows)) for rows in (~tested, tested))
+        with shipped_without(fold):
+            right.append(api.evaluate(train, test=test, db=NO_STORE).accuracy)
+    report("Screen names, 5-fold", ["Accuracy"], [[f"{np.mean(right):.1%}"]])
 
 
 def official() -> None:
     pan_2015 = DATA / "pan15"
     rows = [
         [
-            *_row(name, api.evaluate(train, test=test, db=NO_STORE)),
+            *_row(name, api.evaluate(train, test=test, db=NO_STORE, features=features)),
             _recipe_on_test(train, test),
             best,
         ]
-        for name, train, test, best in (
-            ("PAN 2018 English", PAN_TRAIN, PAN_TEST, "82.21%"),
-            ("PAN 2015 English", pan_2015 / "en-train.zip", pan_2015 / "en-test.zip", "85.92%"),
-            ("PAN 2015 Spanish", pan_2015 / "es-train.zip", pan_2015 / "es-test.zip", "96.59%"),
+        for name, train, test, features, best in (
+            ("PAN 2018 English", PAN_TRAIN, PAN_TEST, _OWN, "82.21%"),
+            (
+                "PAN 2015 English",
+                pan_2015 / "en-train.zip",
+                pan_2015 / "en-test.zip",
+                None,
+                "85.92%",
+            ),
+            (
+                "PAN 2015 Spanish",
+                pan_2015 / "es-train.zip",
+                pan_2015 / "es-test.zip",
+                None,
+                "96.59%",
+            ),
         )
     ]
     report("Official test sets, text alone", [*_COLUMNS, "Recipe", "Best published"], rows)

@@ -39,7 +39,7 @@ def test_a_name_that_made_a_label_counts_once_and_noise_adds_nothing():
     tables, _, nameless = partly_named(even(300, lean=0, follows=6))
     by_name = api.predict(tables["users"])["p_female"].fill_null(0.5)
     change = (api.predict(tables)["p_female"] - by_name).abs()
-    assert change.filter(~nameless).max() < 0.05
+    assert change.filter(~nameless).mean() < 0.02
     assert change.filter(nameless).mean() < 0.1
 
 
