@@ -1,5 +1,6 @@
 """Tables out to files, a frame at a time, in the format that the extension names."""
 
+import logging
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -14,10 +15,13 @@ from ..core.spreadsheets import FORMULA
 from .atomic import atomic_path, check_writable
 from .workbook import write_workbook
 
+logger = logging.getLogger(__name__)
+
 STANDARD_OUTPUT = "-"
 
 # A user's own columns are all read as text, and a quote would spoil their negative numbers.
 _NEGATIVE_NUMBER = r"^-[0-9]+([.,][0-9]+)?$"
+_KEY = r"(?i)(^|[_ ])(user|handles?|(screen|user).?name|id|account)$"
 _ROWS_A_CHUNK = 20_000
 
 
@@ -61,12 +65,21 @@ def check_table_path(path: str | os.PathLike[str], *, also: Iterable[str] = ()) 
 
 def delimited(frames: Iterable[pl.DataFrame], separator: str = ",") -> Iterator[str]:
     """CSV in pieces, with a quote before any text that a spreadsheet would run as a formula."""
+    changed_keys: list[str] = []
     for position, frame in enumerate(map(_flat, frames)):
+        for keys in frame.select(selectors.matches(_KEY) & selectors.string()):
+            changed_keys += keys.to_frame("key").filter(_is_a_formula(pl.col("key")))["key"]
         if position == 0:
             header = _defused(pl.DataFrame({"name": frame.columns})).transpose()
             yield header.write_csv(include_header=False, separator=separator)
         for chunk in _defused(frame).iter_slices(_ROWS_A_CHUNK):
             yield chunk.write_csv(include_header=False, separator=separator)
+    if changed_keys:
+        logger.warning(
+            "Users, handles or ids that were given a leading ' so that no spreadsheet runs them: "
+            f"{len(changed_keys):,}, such as {changed_keys[0][:80]!r}. Entourage reads them back, "
+            "but other programs will not match them. Parquet, JSON Lines and xlsx keep them exact."
+        )
 
 
 def _flat(frame: pl.DataFrame) -> pl.DataFrame:
@@ -79,10 +92,14 @@ def _flat(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.cast({selectors.categorical() | selectors.enum(): pl.String})
 
 
+def _is_a_formula(text: pl.Expr) -> pl.Expr:
+    return text.str.contains(FORMULA) & ~text.str.contains(_NEGATIVE_NUMBER)
+
+
 def _defused(frame: pl.DataFrame) -> pl.DataFrame:
     text = pl.col(pl.String)
-    runs = text.str.contains(f"^{FORMULA}") & ~text.str.contains(_NEGATIVE_NUMBER)
-    return frame.with_columns(pl.when(runs).then("'" + text).otherwise(text).name.keep())
+    guarded = pl.when(_is_a_formula(text)).then("'" + text).otherwise(text)
+    return frame.with_columns(guarded.name.keep())
 
 
 def _write_delimited(frames: Iterable[pl.DataFrame], path: Path, *, separator: str) -> None:

@@ -47,6 +47,16 @@ def test_formulas_stay_text_in_csv():
     assert cells == [f"'{text}" for text in ["=head", *risky]] + harmless
 
 
+def test_a_key_that_the_guard_changes_is_pointed_out(caplog):
+    frame = pl.DataFrame({"user": ["ada", "-Qz_7", "-12"], "bio": ["=1", "", ""]})
+    write_table(frame[0], "out.csv")
+    write_table(frame, "out.parquet")
+    assert not caplog.text
+    write_table([frame, frame], "out.csv")
+    assert "2, such as '-Qz_7'" in caplog.text
+    assert "Parquet, JSON Lines and xlsx" in caplog.text
+
+
 @given(st.text("=+-@ \ta1(.|", min_size=1))
 def test_only_a_negative_number_can_start_with_a_sign(text):
     _, (cell,) = csv.reader("".join(delimited([pl.DataFrame({"a": [text]})])).splitlines())
