@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, TypeAlias, Union
 
-from ..core.choices import choose
+from ..core.choices import choose, listed
 from ..core.errors import InputError, option
 from ..core.platforms import platform_named
 
@@ -41,7 +41,7 @@ class ReadOptions:
     """They are checked, and given their usual spellings, when the object is made."""
 
     platform: str | None = None
-    """For rows that do not tell their own. The default is X."""
+    """For rows that do not tell their own. The default is X. `all_wikidata` takes several."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """Our name for a column, then the file's, or "" if none of the file's is that column."""
     encoding: str = "utf-8"
@@ -68,7 +68,8 @@ class ReadOptions:
                 raise InputError(f"{given}: our name comes first. {error}") from None
         set_ = object.__setattr__
         set_(self, "columns", columns)
-        set_(self, "platform", self.platform and platform_named(self.platform).name)
+        platforms = [platform_named(name).name for name in listed(self.platform)]
+        set_(self, "platform", ",".join(platforms) or None)
         set_(self, "table", self.table and choose(self.table, Table, "table"))
 
 

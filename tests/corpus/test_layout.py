@@ -154,6 +154,7 @@ def test_display_names_alone_are_refused(content):
 
 def test_a_list_for_another_platform_says_so():
     assert "`platform`" in refusal("ada@example.social\nbo@example.social", lone="accounts")
+    assert "only one platform" in refusal("ada", platform="x,bluesky")
     corpus = read(
         "AC/DC\nSimon & Garfunkel\nEarth, Wind & Fire", "a.txt", "accounts", platform="Last.fm"
     )
