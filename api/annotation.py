@@ -8,7 +8,7 @@ from typing import Unpack
 
 import polars as pl
 
-from ..core.attributes import Status
+from ..core.attributes import NOT_STORED, Status
 from ..core.choices import Several
 from ..core.identity import AccountKey
 from ..core.platforms import MIN_FOLLOWERS, is_popular
@@ -46,8 +46,9 @@ def annotate(
     """A file's or frame's own rows and columns, in order, then `status` and the attributes.
 
     `status` explains a blank: `not_popular` (by the list's own counts), `not_found`, `ambiguous`,
-    `failed`, `not_yet_enriched` or `no_account`. An added column whose name the list already uses
-    starts with "entourage_". With filters, only the rows whose celebrity passes them are kept.
+    `failed`, `not_yet_enriched`, `not_stored` (as perhaps private) or `no_account`. An added column
+    whose name the list already uses starts with "entourage_". With filters, only the rows whose
+    celebrity passes them are kept.
     """
     checked = check_filters(Filters(**filters))
     with opened(db) as store:
@@ -126,6 +127,8 @@ def _explained(stored: pl.Series, named: pl.DataFrame, min_followers: int) -> pl
         .then(pl.lit("no_account"))
         .when(~popular)
         .then(pl.lit("not_popular"))
+        .when(pl.col("maybe_private") & popular.is_null() & pl.col("wikidata").is_null())
+        .then(pl.lit(NOT_STORED))
         .otherwise(pl.lit(_NOT_YET))
     ).to_series()
 

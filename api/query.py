@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
+from ..core.attributes import NOT_STORED
 from ..core.choices import Several
 from ..core.errors import InputError, option
 from ..core.identity import AccountKey
@@ -147,7 +148,7 @@ def look_up(
     return Rows(
         {"handle": str, **found.columns},
         [
-            (handle, status or "not_stored", *attributes)
+            (handle, status or NOT_STORED, *attributes)
             for handle, (status, *attributes) in zip(asked, found.values, strict=True)
         ],
     )

@@ -158,6 +158,11 @@ def print_summary(summary: RunSummary) -> None:
     lines = (
         (counts.added, "New accounts: {:,}"),
         (counts.not_popular, "Left out as not popular: {:,}"),
+        (
+            counts.maybe_private,
+            "In a list that may be of private people, so stored only if Wikidata lists them: {:,} "
+            "(--as accounts stores them all)",
+        ),
         (counts.unlisted, "Left out as perhaps private (no count, and not on Wikidata): {:,}"),
         (
             counts.checked,

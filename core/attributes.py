@@ -14,6 +14,10 @@ class Status(StrEnum):
     FAILED = "failed"
 
 
+NOT_STORED = "not_stored"
+"""In a look-up, the status of an account that `enrich` was never given, or left out."""
+
+
 class MatchedBy(StrEnum):
     ID = "id"
     HANDLE = "handle"

@@ -14,7 +14,7 @@ import polars as pl
 from ..core.choices import choose
 from ..core.errors import InputError, NotATableError, option
 from ..core.platforms import DEFAULT_PLATFORM
-from .assemble.accounts import checked
+from .assemble.accounts import checked, describes_people
 from .assemble.assembly import Assembly
 from .assemble.conversion import Conversion
 from .detect.columns import fold
@@ -69,10 +69,11 @@ def read_account_list(
     """The table as it stands, and row for row the account that each of its rows names.
 
     Repeats stay. A row that names no usable account has no handle, id or wikidata.
+    ``maybe_private`` is whether `enrich` would take the list for one of people.
     """
     options, notes = options or ReadOptions(), Notes()
     plan = ReadPlan(replace(options, table=Table.ACCOUNTS), (Table.ACCOUNTS,), lone=True)
-    platform = options.platform or DEFAULT_PLATFORM
+    filled = pl.col("platform").fill_null(options.platform or DEFAULT_PLATFORM)
     originals, accounts = [], []
     with ExitStack() as cleanup:
         for file in _pending(source, options, notes, cleanup):
@@ -81,7 +82,8 @@ def read_account_list(
                 if layout.table is Table.POSTS:
                     raise InputError(f"{chunk.origin.name} holds posts, not a list of accounts.")
                 rows = Conversion(chunk, layout, options, notes, 0, Owners().of).accounts()
-                rows = rows.with_columns(pl.col("platform").fill_null(platform))
+                private = not options.table and describes_people(chunk, layout)
+                rows = rows.with_columns(filled, maybe_private=private)
                 originals.append(chunk.cells)
                 accounts.append(checked(rows, [chunk.origin], notes))
     if not sum(rows.height for rows in accounts):
@@ -96,8 +98,7 @@ def read_account_list(
     else:
         every_row = numbered(1, original.height).to_frame(LINE)
         rows = every_row.join(rows, on=LINE, how="left", maintain_order="left")
-        rows = rows.with_columns(pl.col("platform").fill_null(platform))
-    return original, rows.select(ACCOUNTS.names())
+    return original, rows.with_columns(filled).select(*ACCOUNTS, "maybe_private")
 
 
 def name_as_input(source: object, file: Path) -> str | None:
@@ -142,6 +143,8 @@ def _take(file: PendingFile, assembly: Assembly, notes: Notes, *, needed: bool) 
 def _pending(
     source: Any, options: ReadOptions, notes: Notes, cleanup: ExitStack
 ) -> list[PendingFile]:
+    if "," in (options.platform or ""):
+        raise InputError(f"To read files, {option('platform')} takes only one platform.")
     if isinstance(source, Mapping):
         return [
             replace(file, chunks=_as_table(file.chunks, choose(name, Table, "table")))

@@ -33,6 +33,8 @@ class RunCounts:
     not_popular: int = 0
     unlisted: int = 0
     """Followed or mentioned accounts with no count that Wikidata does not list: never stored."""
+    maybe_private: int = 0
+    """Accounts with no count in a list that may be of private people, which are treated alike."""
     matched: int = 0
     not_found: int = 0
     ambiguous: int = 0

@@ -48,6 +48,8 @@ class GivenAccounts:
     provisional: list[GivenAccount] = field(default_factory=list)
     """Followed or mentioned, with no count: stored only if Wikidata lists them."""
     not_popular: list[GivenAccount] = field(default_factory=list)
+    maybe_private: int = 0
+    """How many have no count, and are in a list that may be of private people."""
 
 
 def sort_accounts(corpus: Corpus, min_followers: int) -> GivenAccounts:
@@ -73,7 +75,7 @@ def sort_accounts(corpus: Corpus, min_followers: int) -> GivenAccounts:
             "Found no account to enrich. Give a list of handles, or users with their follows or "
             "posts; `entourage inspect` shows how the files were understood."
         )
-    given = GivenAccounts()
+    given = GivenAccounts(maybe_private=corpus.maybe_private["followers"].null_count())
     for *fields, is_known_popular in accounts.iter_rows():
         account = GivenAccount(*fields)
         if is_known_popular is False:
@@ -121,7 +123,7 @@ def _process(run: RunContext, given: GivenAccounts) -> None:
             properties.keep_properties(store, run.reader.own)
         counts.added += intake.enqueue(store, given.wanted)
         intake.enqueue(store, given.not_popular, only_update=True)
-        counts.not_popular = len(given.not_popular)
+        counts.not_popular, counts.maybe_private = len(given.not_popular), given.maybe_private
         queue.queue_due(store, run.wikidata.name, options.refresh_after, clock.started)
         runs.expire_downloads(store, clock.started - INDEX_LIFETIME)
 

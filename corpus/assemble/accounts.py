@@ -60,7 +60,7 @@ def by_row_number(followed: pl.DataFrame, accounts: pl.DataFrame) -> pl.DataFram
 
 def marked(rows: pl.DataFrame, chunk: Chunk, layout: Layout, *, named: bool) -> pl.DataFrame:
     """Rows of accounts, with what `maybe_private` must know of their table."""
-    of_people = layout.undecided and (not named or _describes_people(chunk, layout))
+    of_people = layout.undecided and (not named or describes_people(chunk, layout))
     return rows.with_columns(_undecided=layout.undecided, _of_people=of_people)
 
 
@@ -77,8 +77,8 @@ def maybe_private(accounts: pl.DataFrame, users: pl.DataFrame, notes: Notes) -> 
     return found
 
 
-def _describes_people(chunk: Chunk, layout: Layout) -> bool:
-    """By its name, by its labels, or by rows such as posts of which each person has several."""
+def describes_people(chunk: Chunk, layout: Layout) -> bool:
+    """By its name, by its labels, or by rows such as posts, with sentences or several a person."""
     path, key = chunk.origin.path, layout.columns.get("handle") or layout.columns.get("id")
     others = [name for name in chunk.cells.columns if name not in layout.columns.values()]
     if table_named(path) in (Table.USERS, Table.POSTS) or names_an_audience(path):

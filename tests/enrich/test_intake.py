@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from entourage import api
+from entourage.cli.enrich import print_summary
 from tests.support.views import celebrities, matches, rows
 from tests.support.wikidata import claim, date, person
 
@@ -44,6 +45,40 @@ def test_no_private_handle_is_stored_or_sent(world):
         handle in request.text for request in world.proxy.requests for handle in ("aunt", "twins")
     )
     assert world.enrich(Path("posts.csv")).counts.requests == 0
+
+
+def test_a_captures_popular_authors_are_stored(world):
+    posts = "user_id,screen_name,followers,text\n11,renamed,50000,news\n12,my_aunt,40,hello\n"
+    Path("posts.csv").write_text(posts + "13,my_uncle,,hello\n")
+    world.enrich(Path("posts.csv"))
+    assert accounts(world) == [("renamed", "11", 50000, "Q1")]
+
+
+def test_a_list_that_may_be_private_says_so_and_its_blanks_are_explained(world, capsys):
+    print_summary(world.enrich("handle,gender\nstar,f\nbackbencher,m\n"))
+    assert (
+        "may be of private people, so stored only if Wikidata lists them: 2"
+        in capsys.readouterr().out
+    )
+    statuses = api.annotate("accounts.csv", db=world.db)["status"].to_list()
+    looked_up = api.look_up(["star", "backbencher"], db=world.db).dicts()
+    assert statuses == [row["status"] for row in looked_up] == ["matched", "not_stored"]
+
+
+@pytest.mark.parametrize("extension", ["csv", "xlsx", "jsonl", "parquet"])
+def test_an_export_is_read_back(world, extension):
+    world.enrich("handle,platform\nstar,x\nstar,instagram\n")
+    api.export_celebrities(f"out.{extension}", db=world.db)
+    again = world.enrich(Path(f"out.{extension}"), db="again.db")
+    assert again.counts.matched == 2
+
+
+def test_a_youtube_subscription_matches_by_its_channel(world):
+    channel = "UC" + "x" * 22
+    world.holds(person("Q5", "Tuber", None, claim("P2397", channel)))
+    row = f"{channel},http://www.youtube.com/channel/{channel},Tuber"
+    world.enrich(f"Channel Id,Channel Url,Channel Title\n{row}\n")
+    assert [each[1::2] for each in accounts(world)] == [(channel, "Q5")]
 
 
 def test_a_mentioned_account_leaves_when_wikidata_drops_it(world):
