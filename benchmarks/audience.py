@@ -1,122 +1,172 @@
 """Whether `audience` finds a group's true share of women, and whether its intervals cover it.
 
-python -m benchmarks.audience
+python -m benchmarks.audience [listeners writers profiles legislators]
+
+The estimator's constants were chosen on half of the groups, which are shown apart as "chosen on".
 """
 
+import sys
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
 import polars as pl
 
 from entourage import api
 
-from .classification_data import LASTFM, NO_STORE, PAN_TRAIN, model_labelled_store
+from .classification_data import (
+    CONGRESS,
+    LASTFM,
+    NO_STORE,
+    PAN_TEST,
+    PAN_TRAIN,
+    model_labelled_store,
+)
 from .harness import DATA, report
+from .held_out import FOLDS, fold_of, part_of, shipped_without
 
-_SHARES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
-_GROUP = 1_500
-_SPLITS = 30
-
-
-def _only(corpus: api.Corpus, users: pl.DataFrame) -> api.Corpus:
-    theirs = pl.col("user").is_in(users["user"].implode())
-    return api.Corpus(
-        corpus.users.filter(theirs), corpus.posts.filter(theirs), corpus.follows.filter(theirs)
-    )
+_SPLITS = range(100, 104)
+_REMIXES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
+_PROFILE_MIXES = (0.03, 0.1, 0.3, 0.5, 0.7, 0.9)
+# The bundled model learned from Last.fm and PAN, so these models do without its scores.
+_OF_FOLLOWS = "followed,knowledge,famous-for,celebrity-gender,age"
+_OF_POSTS = "ngrams,lexicon,style,behaviour,followed"
 
 
-def _draw(users: pl.DataFrame, women: int, men: int, seed: int) -> pl.DataFrame:
-    sizes = {"female": women, "male": men}
-    return pl.concat(users.filter(gender=g).sample(n, seed=seed) for g, n in sizes.items())
+class Results:
+    def __init__(self) -> None:
+        self._rows: dict[str, list[dict[str, float | None]]] = defaultdict(list)
 
+    def add(
+        self, title: str, group: api.Corpus, result: api.Audience, chosen_on: bool = False
+    ) -> None:
+        truth = (group.users["gender"].drop_nulls() == "female").mean()
+        found = {"truth": truth, **vars(result.shares["female"])}
+        self._rows[title + ", chosen on" * chosen_on].append(found)
 
-def _without(corpus: api.Corpus, users: pl.DataFrame) -> api.Corpus:
-    return _only(corpus, corpus.users.join(users, on="user", how="anti"))
-
-
-def lastfm() -> None:
-    """Many models are trained, since chance in the training users is much of the error."""
-    corpus, store, found = api.read(LASTFM), model_labelled_store(), []
-    for split in range(_SPLITS):
-        held_out = _draw(corpus.users, 1_200, 2_500, split)
-        model = api.train(_without(corpus, held_out), db=store)
-        for truth in _SHARES:
-            women = round(truth * _GROUP)
-            group = _only(corpus, _draw(held_out, women, _GROUP - women, len(found)))
-            share = api.audience(group, model, db=store).shares["female"]
-            counted = (api.predict(group, model, db=store)["gender"] == "female").mean()
-            found.append({"truth": truth, "counted": counted, **vars(share)})
-    _report_groups(pl.DataFrame(found))
-
-
-def _report_groups(groups: pl.DataFrame) -> None:
-    truth = pl.col("truth")
-    measures = (
-        pl.len(),
-        ((pl.col("estimate", "counted") - truth).abs() * 100).mean().round(1),
-        (100 * truth.is_between(pl.col("low"), pl.col("high")).mean()).round().alias("covered"),
-        (50 * (pl.col("high") - pl.col("low"))).mean().round(1).alias("reach"),
-        pl.col("low").null_count(),
-    )
-    by_share = groups.group_by(truth, maintain_order=True).agg(measures).rows()
-    report(
-        "Groups of 1,500 held-out Last.fm users (model-labelled facts)",
-        [
-            "Women",
-            "Groups",
-            "Mean error, points",
-            "By counting labels",
-            "Covered, %",
-            "Interval ±",
-            "Withheld",
-        ],
-        [
-            *((f"{share:.0%}", *rest) for share, *rest in by_share),
-            ("All", *groups.select(measures).row(0)),
-        ],
-    )
-
-
-def unlike_training() -> None:
-    corpus = api.read(PAN_TRAIN)
-    held_out = _draw(corpus.users, 600, 400, 0)
-    model = api.train(_without(corpus, held_out), db=NO_STORE)
-    group = _only(corpus, _draw(held_out, 600, 150, 0))
-    groups = {
-        f"PAN 2018, {posts} posts each": replace(
-            group, posts=group.posts.filter(pl.int_range(pl.len()).over("user") < posts)
+    def report(self, title: str) -> None:
+        truth, low, high = map(pl.col, ("truth", "low", "high"))
+        measures = {
+            "Mean error, points": (100 * (pl.col("estimate") - truth).abs().mean()).round(1),
+            "Given, %": (100 * low.is_not_null().mean()).round().cast(int),
+            "Interval ±": (50 * (high - low).mean()).round(1),
+            "Covered, %": (100 * truth.is_between(low, high).mean()).round().cast(int),
+        }
+        report(
+            title,
+            ["Audiences", "Number", *measures],
+            [
+                (name, len(rows), *pl.DataFrame(rows, strict=False).select(**measures).row(0))
+                for name, rows in sorted(self._rows.items())
+            ],
         )
-        for posts in (100, 10, 1)
-    }
-    groups["PAN 2018, 100 posts each, other mix"] = _only(corpus, _draw(held_out, 100, 400, 0))
-    groups["PAN 2015 Spanish"] = api.read(DATA / "pan15" / "es-train.zip")
-    groups["PAN 2015 English"] = api.read(DATA / "pan15" / "en-train.zip")
-    report(
-        "A model trained on 2,000 PAN 2018 users with 100 posts each",
-        ["Audience", "Women", "Estimate", "95% interval", "Balanced accuracy", "Mean confidence"],
-        ((name, *_judged(each, model)) for name, each in groups.items()),
-    )
 
 
-def _judged(group: api.Corpus, model: api.Model) -> tuple[str, ...]:
-    result = api.audience(group, model, db=NO_STORE)
-    share, truth = result.shares["female"], group.users["gender"]
-    interval = (
-        f"Withheld. {result.withheld}"
-        if result.withheld
-        else f"{share.low:.1%} to {share.high:.1%}"
-    )
-    answers = api.predict(group, model, db=NO_STORE).with_columns(truth=truth).drop_nulls("p_male")
-    right = pl.col("gender") == pl.col("truth")
-    by_class = answers.group_by("truth").agg(
-        right.mean(), pl.max_horizontal("p_female", "p_male").mean()
-    )
-    accuracy, confidence = by_class.drop("truth").mean().row(0)
-    estimate = "None" if share.estimate is None else f"{share.estimate:.1%}"
-    women = np.mean(truth.to_numpy() == "female")
-    return f"{women:.1%}", estimate, interval, f"{accuracy:.1%}", f"{confidence:.1%}"
+def _remix(users: pl.DataFrame, women: float, most: int, seed: int) -> pl.DataFrame:
+    pools = {gender: users.filter(gender=gender) for gender in ("female", "male")}
+    size = int(min(most, len(pools["female"]) / women, len(pools["male"]) / (1 - women)))
+    sizes = round(women * size), size - round(women * size)
+    parts = zip(pools.values(), sizes, strict=True)
+    return pl.concat(pool.sample(n, seed=seed) for pool, n in parts)
+
+
+def _countries(users: pl.DataFrame) -> Iterator[tuple[pl.DataFrame, bool]]:
+    """Those of 100 users or more, and whether the constants were chosen on each."""
+    for (name,), part in users.drop_nulls("country").group_by("country", maintain_order=True):
+        if len(part) >= 100:
+            yield part, sum(name.encode()) % 2 == 0
+
+
+def _halves(users: pl.DataFrame, seed: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+    shuffled = users.sample(fraction=1, shuffle=True, seed=seed)
+    return shuffled[::2], shuffled[1::2]
+
+
+def _differ(comparison: api.Comparison) -> bool:
+    return comparison.difference["female"].clear or not comparison.distinctive.is_empty()
+
+
+def listeners() -> None:
+    """Several models are trained, since chance in the training users is much of the error."""
+    corpus, results, alarms = api.read(LASTFM), Results(), []
+    follows, store = corpus.follows, api.Store(model_labelled_store())
+    artists = follows["handle"].value_counts().top_k(100, by=["count", "handle"])["handle"]
+    for seed in _SPLITS:
+        training, held_out = _halves(corpus.users, seed)
+        model = api.train(part_of(corpus, training), features=_OF_FOLLOWS, db=store)
+        groups = [
+            ("Random re-mixes, 10% to 80% women", _remix(held_out, share, 1500, draw), False)
+            for share in _REMIXES
+            for draw in range(3)
+        ]
+        for users, chosen_on in _countries(held_out):
+            groups.append(("Countries", users, chosen_on))
+            title = "Countries re-mixed to 10% and 70% women"
+            groups += [(title, _remix(users, s, 1000, seed), chosen_on) for s in (0.1, 0.7)]
+        for place, artist in enumerate(artists):
+            users = held_out.join(follows.filter(handle=artist), "user", "semi")
+            groups.append(("Listeners of an artist", users, zlib.crc32(artist.encode()) % 2 == 0))
+            if place % 2 == seed % 2:
+                a, b = (part_of(corpus, half) for half in _halves(users, seed))
+                alarms.append(_differ(api.compare(a, b, model, db=store)))
+        for title, users, chosen_on in groups:
+            group = part_of(corpus, users)
+            results.add(title, group, api.audience(group, model, db=store), chosen_on)
+    results.report("Last.fm, by models of the other half of its users (model-labelled facts)")
+    print(f"\n`compare` told apart {sum(alarms)} of {len(alarms)} pairs of random halves.")
+
+
+def writers() -> None:
+    corpus, test, results = api.read(PAN_TRAIN), api.read(PAN_TEST), Results()
+    countries = pl.read_csv(DATA / "pan18" / "countries.csv").select("country", user="file")
+    for seed in _SPLITS:
+        training, held_out = _halves(corpus.users.join(countries, "user").sort("user"), seed)
+        model = api.train(part_of(corpus, training), features=_OF_POSTS, db=NO_STORE)
+        for users, chosen_on in _countries(held_out):
+            group = part_of(corpus, users)
+            results.add("Countries", group, api.audience(group, model, db=NO_STORE), chosen_on)
+    model = api.train(corpus, features=_OF_POSTS, db=NO_STORE)
+    short = replace(test, posts=test.posts.filter(pl.int_range(pl.len()).over("user") < 10))
+    routes = {"": (test, model), ", 10 posts each": (short, model), ", no model": (test, None)}
+    for share in _REMIXES:
+        for route, (whole, used) in routes.items():
+            group = part_of(whole, _remix(test.users, share, 500, seed=0))
+            results.add(
+                f"Re-mixes of the test set{route}", group, api.audience(group, used, db=NO_STORE)
+            )
+    results.report("PAN 2018, by posts alone")
+
+
+def profiles() -> None:
+    people, results, alarms = api.read(DATA / "profiles").users, Results(), []
+    firms = api.read(DATA / "organisations").users.filter(source="humanizr", kind="organisation")
+    for fold in range(FOLDS):
+        held_out, added = (users.filter(fold_of(users) == fold) for users in (people, firms))
+        with shipped_without(fold):
+            for share in _PROFILE_MIXES:
+                users = _remix(held_out, share, 4 * len(added), fold)
+                some = added.sample(len(users) // 4, seed=fold)
+                group = api.Corpus(pl.concat([users, some], how="diagonal"))
+                result = api.audience(group, db=NO_STORE)
+                results.add("3% to 90% women", group, result, chosen_on=fold < 2)
+                a, b = map(api.Corpus, _halves(group.users, fold))
+                alarms.append(_differ(api.compare(a, b, db=NO_STORE)))
+    results.report("Twitter profiles with a quarter as many organisations added, and no model")
+    print(f"\n`compare` told apart {sum(alarms)} of {len(alarms)} pairs of random halves.")
+
+
+def legislators() -> None:
+    congress, bundestag, results = api.read(CONGRESS), api.read(DATA / "bundestag"), Results()
+    parties = bundestag.users.filter(pl.len().over("party") >= 10).partition_by("party")
+    groups = [("US Congress", congress), ("Bundestag", bundestag)]
+    groups += [("Bundestag, by party", part_of(bundestag, users)) for users in parties]
+    for title, group in groups:
+        results.add(title, group, api.audience(group, db=NO_STORE))
+    results.report("Legislators, with no model")
 
 
 if __name__ == "__main__":
-    lastfm()
-    unlike_training()
+    parts = {each.__name__: each for each in (listeners, writers, profiles, legislators)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

@@ -51,7 +51,8 @@ def pooled(values: pl.Series, counted: np.ndarray) -> pl.Series:
     sizes = values.filter(counted).value_counts().sort("count", "value")
     kept = sizes.filter(pl.col("count") >= SMALLEST_CELL, pl.col("value") != OTHER)
     kept = kept.tail(_MOST_CELLS)
-    if 0 < counted.sum() - kept["count"].sum() < SMALLEST_CELL:
+    anybody_left = not values.is_in(kept["value"].implode()).all()
+    if anybody_left and counted.sum() - kept["count"].sum() < SMALLEST_CELL:
         kept = kept[1:]
     shown = pl.when(values.is_in(kept["value"].implode())).then(values).otherwise(pl.lit(OTHER))
     return pl.select(value=shown).to_series()

@@ -12,6 +12,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from ...core.attributes import Gender
+from ..features.base import Source
 from ..features.followed import Followed
 from ..matrices import ABSENT, positions
 from ..options import ESTIMATED, Basis
@@ -22,7 +23,7 @@ from .results import Share
 from .sampling import Sampling
 from .validation import FEWEST_ANSWERS, validated
 
-_WIDEST_INTERVAL = 0.6
+_WIDEST_INTERVAL = 0.7
 _NEARLY_ALL = 0.9
 
 
@@ -107,9 +108,10 @@ class Estimator:
         if self.scorer.names_tell and odds.any():
             found[Method.NAMES] = readings.from_names(odds)
         if readings.telling(content).any():
-            sketches, kinship = self.scores.sketches[rest], self._kinship(rest)
+            sources = self.scores.details["evidence"].gather(rest)
+            by_follows = sources.str.contains(Source.FOLLOWS.value).sum() / max(sources.count(), 1)
             found[Method.CONTENT] = readings.from_content(
-                content, sketches, self._training, kinship
+                content, self.scores.sketches[rest], self._training, self._kinship(rest), by_follows
             )
         estimate = readings.combined(list(found.values()), len(self.scorer.classes))
         overall = (

@@ -8,7 +8,7 @@ There are up to three, and each goes wrong in its own way:
 - The mean probability at the training users' shares is right for a group that was picked from
   users like them by what the model reads, such as the followers of one account.
 
-The constants were chosen on the half of the groups that benchmarks/audience.py does not report.
+The constants were chosen on the groups that benchmarks/audience.py marks as such.
 """
 
 from __future__ import annotations
@@ -16,18 +16,19 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
 from ..model.stacker import with_prior
 from ..statistics import Estimate
 
-_USUAL_CLARITY = 0.6
+_USUAL_CLARITY = 0.65
 """Of names on social media, from 0 for a coin toss to 1 for certainty."""
 # Drift is how far a group's members score from others of their class, in standard deviations.
 _NAME_DRIFT = 0.05
 _LEAST_DRIFT = 0.01
 _DRIFT_A_MISFIT = 1.7
-_USUAL_MISFIT = 0.1
-"""That of a country. It is assumed where features cannot be compared with the training users'."""
+_USUAL_MISFITS = 0.07, 0.12
+"""Of words and of follows, assumed where a group cannot be compared with the training users."""
 _CLEAR_MISFIT = 0.05
 _UNREAD_SPREAD = 0.08
 """How far the share among users who lack some evidence may lie from that among the others."""
@@ -40,6 +41,8 @@ class Kinship:
     """The odds that a group comes from the training users' population, and the error if it does."""
 
     odds: float
+    most_odds: float = 3
+    """After the evidence. This keeps most of the other reading within the interval."""
     spread: float = 0.025
 
 
@@ -47,8 +50,8 @@ UNRELATED = Kinship(0)
 """The training users are no sample of anything, as when names labelled them."""
 BALANCED = Kinship(0.5)
 """Their classes are of one size, which is likelier by design than by nature."""
-RELATED = Kinship(4)
-PICKED = Kinship(100, 0.012)
+RELATED = Kinship(5)
+PICKED = Kinship(100, np.inf, 0.012)
 """The group follows an account that the model has a weight for."""
 
 
@@ -67,19 +70,29 @@ class _Reading:
 
 def from_names(log_odds: np.ndarray) -> np.ndarray:
     """The likelihood of each share of women, and of men."""
-    # The odds allow for pseudonyms, of which a group with mostly clear names has few.
+    # The odds allow for pseudonyms, of which a group with mostly clear names has few. Sharper odds
+    # move the estimate, but are no reason to be surer of it.
     clarity = np.square(np.tanh(log_odds[log_odds != 0] / 2)).mean()
-    lean = np.tanh(log_odds / 2 * (1 + 2 * max(clarity - _USUAL_CLARITY, 0)))
-    likelihoods = np.column_stack([1 + lean, 1 - lean]) / 2
-    return _remix(likelihoods, _likeliest_mix(likelihoods), _NAME_DRIFT**2).density()
+    both = np.column_stack([log_odds, -log_odds])
+    mix = _likeliest_mix(expit(both * (1 + 2 * max(clarity - _USUAL_CLARITY, -0.025))))
+    return _remix(expit(both), mix, _NAME_DRIFT**2).density()
 
 
 def from_content(
-    likelihoods: np.ndarray, sketches: np.ndarray, training: np.ndarray, kinship: Kinship
+    likelihoods: np.ndarray,
+    sketches: np.ndarray,
+    training: np.ndarray,
+    kinship: Kinship,
+    by_follows: float = 0,
 ) -> np.ndarray:
-    """The likelihood of each share of each class. `training` counts each class's users."""
+    """The likelihood of each share of each class.
+
+    `training` counts each class's users. `by_follows` is the share of the group with follows read.
+    """
     mix, prior = _likeliest_mix(likelihoods), training / training.sum()
-    misfit = _misfit(likelihoods, sketches, mix, training)
+    misfit = float(np.interp(by_follows, (0, 1), _USUAL_MISFITS))
+    if np.ptp(sketches, axis=0).any():
+        misfit = _misfit(likelihoods, sketches, mix, training)
     # Each held-out training user also trained the SVMs that scored the others, so counts as half.
     chance = 2 * (np.square(mix) / training).sum()
     remix = _remix(likelihoods, mix, chance + _LEAST_DRIFT**2 + (_DRIFT_A_MISFIT * misfit) ** 2)
@@ -91,7 +104,7 @@ def from_content(
     # The mean counts as far as drift explains its gap to the mix, and not at all for a re-mix.
     explained = _Reading(mix, remix.variances + mean.variances).density(mean.shares)
     odds = kinship.odds * explained * min(misfit / _CLEAR_MISFIT, 1) ** 4
-    return odds * mean.density() + remix.density()
+    return np.minimum(odds, kinship.most_odds) * mean.density() + remix.density()
 
 
 def combined(readings: list[np.ndarray], classes: int) -> Estimate:
@@ -134,8 +147,6 @@ def _misfit(
     """
     sketches = sketches.astype(np.float32)
     spreads = sketches.var(axis=0)
-    if not spreads.any():
-        return _USUAL_MISFIT
     sketches, spreads = sketches[:, spreads > 0], spreads[spreads > 0]
     mix = mix.clip(0.1 / len(mix))
     weights = (likelihoods @ training) / (likelihoods @ mix)

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from datetime import UTC, datetime
 
 import polars as pl
@@ -49,15 +48,13 @@ def test_a_larger_number_is_never_in_an_earlier_band(numbers):
 
 def test_a_user_is_in_the_cell_of_most_of_their_posts():
     rows = [
-        (user, f"post {n}", datetime(2024, month, 1, tzinfo=UTC))
+        (user, f"post {n}", datetime(2024, month, 1, tzinfo=UTC), {1: "es", 3: "en"}[month])
         for user in range(100)
         for n, month in enumerate([3, 3, 1] if user < 60 else [1, 1, 3])
     ]
-    posts = pl.DataFrame(rows, ["user", "text", "created_at"], orient="row")
+    posts = pl.DataFrame(rows, ["user", "text", "created_at", "lang"], orient="row")
     corpus = api.read({"users": USERS, "posts": posts})
     assert cells(corpus, "month") == [("2024-01", 40), ("2024-03", 60)]
-    lang = pl.col("created_at").dt.month().replace_strict({1: "es", 3: "en"})
-    corpus = replace(corpus, posts=corpus.posts.with_columns(lang=lang))
     assert cells(corpus, "language") == [("en", 60), ("es", 40)]
 
 

@@ -70,6 +70,20 @@ def test_a_small_cell_is_pooled_so_that_subtraction_cannot_find_it():
     assert cells["estimate"].to_list() == pytest.approx([1, 0], abs=0.1)
 
 
+def test_a_non_binary_user_alone_in_a_town_makes_no_cell():
+    users = with_towns({"Ely": 1, "York": 0})
+    users[0, "town"] = "Hull"
+    cells = api.audience(users, by="town").breakdown.unique("value", maintain_order=True)
+    assert cells.select("value", "users").rows() == [("York", 40), ("(other)", 40)]
+
+
+def test_an_audience_of_bots_has_no_shares_and_no_cells():
+    bots = named(10, 10).with_columns(is_bot=True)
+    result = api.compare(bots, named(10, 10), by="gender")
+    assert (result.a.counts.left_out, result.a.breakdown.height) == (20, 0)
+    assert (result.difference["female"].estimate, result.overlap.users) == (None, 0)
+
+
 def test_an_evaluation_gives_no_figure_for_a_few_people():
     tables = people({"female": 60, "male": 60, "rare": 6})
     shown = api.evaluate(tables, folds=2, features="ngrams").to_dict()
