@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
+from traceback import walk_tb
 from typing import Any
 
 import polars as pl
 from polars import selectors
 from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.worksheet import Worksheet
 
 from ..core.errors import ExportError
@@ -32,7 +35,7 @@ def write_workbook(frames: Iterable[pl.DataFrame], path: Path) -> None:
     if first.is_empty():
         first = next(filter(len, frames), first)
     options = {"constant_memory": True, "use_zip64": True, "tmpdir": path.parent}
-    with Workbook(path, options) as book:
+    with _closing_its_zip(), Workbook(path, options) as book:
         sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
         sheet.add_write_handler(str, _write_text)
         sheet.add_write_handler(float, _write_float)
@@ -44,6 +47,19 @@ def write_workbook(frames: Iterable[pl.DataFrame], path: Path) -> None:
         sheet.write_row(0, 0, first.columns, bold)
         for number, row in enumerate(_rows(chain([first], frames)), 1):
             sheet.write_row(number, 0, row)
+
+
+@contextmanager
+def _closing_its_zip() -> Iterator[None]:
+    """On a full disk XlsxWriter leaves its zip open, which prints a traceback when collected."""
+    try:
+        yield
+    except FileCreateError as error:
+        for frame, _ in walk_tb(error.args[0].__traceback__):
+            if archive := frame.f_locals.get("xlsx_file"):
+                with suppress(OSError):
+                    archive.close()
+        raise
 
 
 def with_numbers(frame: pl.DataFrame) -> pl.DataFrame:

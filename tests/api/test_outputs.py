@@ -1,5 +1,6 @@
 """No output destroys an input or a store, and one that fails leaves nothing behind."""
 
+import gc
 import resource
 import shutil
 import signal
@@ -7,6 +8,8 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
+from zipfile import ZipFile
 
 import polars as pl
 import pytest
@@ -109,6 +112,16 @@ def test_a_full_disk_is_named_and_leaves_the_old_file(extension, parts):
     with pytest.raises(DiskFullError, match=f"Cannot write {name}"), room_for(100_000):
         api.write_table(frame.iter_slices(frame.height // parts), name)
     assert files() == {Path(name): b"old"}
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_a_disk_that_fills_while_a_workbook_is_packed_prints_nothing_more():
+    def on_a_full_disk(_, *arguments, **keywords):
+        return ZipFile("/dev/full", *arguments, **keywords)
+
+    with pytest.raises(DiskFullError), mock.patch("xlsxwriter.workbook.ZipFile", on_a_full_disk):
+        api.write_table(pl.DataFrame({"a": [1]}), "out.xlsx")
+    gc.collect()
 
 
 def test_a_full_disk_under_a_dumps_scratch_file_is_named():
