@@ -68,7 +68,8 @@ def delimited(frames: Iterable[pl.DataFrame], separator: str = ",") -> Iterator[
     changed_keys: list[str] = []
     for position, frame in enumerate(map(_flat, frames)):
         for keys in frame.select(selectors.matches(_KEY) & selectors.string()):
-            changed_keys += keys.to_frame("key").filter(_is_a_formula(pl.col("key")))["key"]
+            changed = keys.to_frame("key").filter(_is_a_formula(pl.col("key")))
+            changed_keys.extend(changed["key"])
         if position == 0:
             header = _defused(pl.DataFrame({"name": frame.columns})).transpose()
             yield header.write_csv(include_header=False, separator=separator)
@@ -93,7 +94,7 @@ def _flat(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _is_a_formula(text: pl.Expr) -> pl.Expr:
-    return text.str.contains(FORMULA) & ~text.str.contains(_NEGATIVE_NUMBER)
+    return text.str.contains(f"^{FORMULA}") & ~text.str.contains(_NEGATIVE_NUMBER)
 
 
 def _defused(frame: pl.DataFrame) -> pl.DataFrame:
