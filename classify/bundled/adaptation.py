@@ -37,12 +37,15 @@ def adapted(
         return None
     from ..train import Training  # It loads scikit-learn, which a small corpus is spared.
 
+    X = builder.evidence(bundled.language, rows)
+    training = Training.prepare(X, options, "this corpus", Notices(quiet=True))
+    if not training.groups:
+        return None
     notices.add(
         f"Adapting the bundled model on {len(rows):,} users whose names or pronouns leave little "
         "doubt."
     )
-    X = builder.evidence(bundled.language, rows)
-    return Training.prepare(X, options, "this corpus", Notices(quiet=True)).model()
+    return training.model()
 
 
 def _sample(builder: EvidenceBuilder, options: ClassifyOptions) -> tuple[np.ndarray, pl.Series]:

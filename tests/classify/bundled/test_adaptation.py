@@ -131,3 +131,20 @@ def test_explanations_add_up(model):
     assert found.select(gap.abs().max()).item() < 0.01
     assert found.columns[-2:] == ["screen_name", "name"]
     assert "name (+" in found["strongest_features"][0]
+
+
+@pytest.mark.parametrize(
+    ("table", "column", "value"),
+    [
+        ("users", "bio", pl.col("name")),
+        ("users", "bio", pl.when(name=NAMES["male"]).then(pl.lit("he/him"))),
+        ("posts", "text", pl.lit("")),
+        ("posts", "text", pl.format("RT @friend_of_{}: hello", "user")),
+        ("follows", "handle", "friend_of_" + pl.col("user")),
+    ],
+)
+def test_a_corpus_with_nothing_to_teach_leaves_the_bundled_model_as_it_is(table, column, value):
+    users = partly_named(even(120, posts=0), every=1)[0]["users"]
+    rows = users.with_columns(value.alias(column))
+    tables = {"users": users} | {table: rows if table == "users" else rows["user", column]}
+    assert_frame_equal(api.predict(tables), api.predict(tables, "bundled"))
