@@ -14,7 +14,7 @@ import polars as pl
 from entourage import api
 from entourage.classify.data.evidence import Evidence
 from entourage.classify.features.agreement import Agreement
-from entourage.classify.features.base import FeatureGroup, Source
+from entourage.classify.features.base import FeatureGroup
 from entourage.classify.features.bio import Bio
 from entourage.classify.features.celebrities import (
     CelebrityAge,
@@ -92,7 +92,7 @@ def fit(X: Evidence) -> Model:
     within = pl.len().over("set", "part") / pl.len().over("set", "part", GENDER) / 2
     labels = X.users[GENDER].to_numpy()
     users = Labelled(X, labels, weights=X.users.select(within).to_series().to_numpy())
-    fitted = fit_svms(users, feature_groups(), Preset.DEFAULT, borrowed=[Source.NAMES])
+    fitted = fit_svms(users, feature_groups(), Preset.DEFAULT)
     stack = fitted.stack()
     # Only strangers' weights are kept, with nothing by which a training user could be known.
     svms = [replace(svm, weights=svm.weights[:1], centre=None) for svm in stack.svms]
@@ -105,7 +105,8 @@ def fit(X: Evidence) -> Model:
         (*(group.name for group in stack.groups), "names"),
         "A linear SVM a feature group, weighed and calibrated on held-out users",
     )
-    stack = replace(stack, svms=svms, training_folds=NO_TRAINING_FOLDS)
+    # The name model learned from these profiles, so a weight fitted on them would be too large.
+    stack = replace(stack, svms=svms, training_folds=NO_TRAINING_FOLDS, adds_names=True)
     return Model(stack, X.language, None, MIN_FOLLOWERS, provenance, [])
 
 

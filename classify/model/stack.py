@@ -33,7 +33,7 @@ class Stack:
     base: Stack | None = None
     """The bundled stack, which lends every score but that of the names."""
     adds_names: bool = False
-    """Names made the labels, so they could not be weighed. They count at face value."""
+    """Whether names count at face value, since the training users could not weigh them fairly."""
 
     @property
     def groups(self) -> list[FeatureGroup]:

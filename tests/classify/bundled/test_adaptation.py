@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
+from scipy.special import logit
 
 from entourage import api
 from entourage.classify.bundled import adaptation
@@ -37,10 +38,10 @@ def test_it_learns_a_corpus_s_own_celebrities():
 
 def test_a_name_that_made_a_label_counts_once_and_noise_adds_nothing():
     tables, _, nameless = partly_named(even(300, lean=0, follows=6))
-    by_name = api.predict(tables["users"])["p_female"].fill_null(0.5)
-    change = (api.predict(tables)["p_female"] - by_name).abs()
-    assert change.filter(~nameless).mean() < 0.02
-    assert change.filter(nameless).mean() < 0.1
+    by_name, adapted = (api.predict(each)["p_female"] for each in (tables["users"], tables))
+    sureness = [np.abs(logit(each.filter(~nameless))).mean() for each in (by_name, adapted)]
+    assert sureness[1] == pytest.approx(sureness[0], rel=0.1)
+    assert (adapted - 0.5).abs().filter(nameless).mean() < 0.1
 
 
 def test_an_audience_of_mostly_men_does_not_shift_what_a_name_says():
