@@ -1,5 +1,6 @@
 """Which cell of a breakdown each user is in: by columns of the users or of their posts."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -10,6 +11,7 @@ from ...core.choices import Several, listed
 from ...core.collection import AUDIENCE, BETWEEN_AUDIENCES
 from ...core.errors import InputError, option
 from ...corpus.tables import Corpus
+from ..statistics import SMALLEST_CELL
 
 _PERIODS = {"day": "%Y-%m-%d", "month": "%Y-%m", "year": "%Y"}
 _SYNONYMS = {"language": "lang", "lang": "language"}
@@ -38,6 +40,36 @@ def cells_by(corpus: Corpus, by: Several) -> Cells | None:
     values = pl.concat_str((part.values.fill_null("(blank)") for part in parts), separator=", ")
     name = " and ".join(part.values.name for part in parts)
     return Cells(pl.select(values.alias(name)).to_series(), [])
+
+
+def without_small_overlaps(cells: pl.Series, counted: np.ndarray) -> pl.Series:
+    """Each user's list of cells, cut to one of them where subtraction would single out a few.
+
+    Adding and subtracting cells and the whole can isolate the users who are in exactly the same
+    cells. So each such group of a cell that overlaps another needs enough `counted` users.
+    """
+    groups = defaultdict[tuple[str, ...], list[int]](list)
+    for row, names in enumerate(cells.to_list()):
+        groups[tuple(sorted(names or ()))].append(row)
+
+    def lacking(names: tuple[str, ...]) -> int:
+        rows = groups.get(names)
+        return max(SMALLEST_CELL - int(counted[rows].sum()), 0) if rows else 0
+
+    while overlaps := [names for names in groups if len(names) > 1]:
+        if small := list(filter(lacking, overlaps)):
+            for names in small:
+                for row in groups.pop(names):
+                    groups[(names[row % len(names)],)].append(row)
+        elif short := [(name, names) for names in overlaps for name in names if lacking((name,))]:
+            name, names = short[0]
+            moved = [row for row in groups[names] if counted[row]][: lacking((name,))]
+            groups[names] = [row for row in groups[names] if row not in moved]
+            groups[(name,)] += moved
+        else:
+            break
+    kept = {row: list(names) or None for names, rows in groups.items() for row in rows}
+    return pl.Series(cells.name, [kept[row] for row in range(len(cells))], cells.dtype)
 
 
 def _cells(corpus: Corpus, text: str) -> Cells:

@@ -15,7 +15,7 @@ from ..data.neighbourhood import Neighbourhood
 from ..options import ESTIMATED, GENDER, Basis, Notices
 from ..predict import Scorer, Scores, score
 from ..statistics import OTHER, SMALLEST_CELL, pooled, safe_to_split
-from .cells import Cells
+from .cells import Cells, without_small_overlaps
 from .estimation import Estimator, Finding, Method
 from .interests import Interests, Tally, comparable, distinctive
 from .results import Audience, Comparison, Counts, Difference, Overlap
@@ -170,8 +170,13 @@ def _members(corpus: ScoredCorpus, cells: Cells) -> dict[str, np.ndarray]:
     place = pl.col("value").replace_strict(places, default=len(places))
     pairs = pl.DataFrame({"value": cells.values.gather(people), "rows": people, "counted": counted})
     if cells.separator:
-        pairs = pairs.with_columns(pl.col("value").str.split(cells.separator))
-        pairs = pairs.explode("value")
+        lists = without_small_overlaps(pairs["value"].str.split(cells.separator), counted)
+        pairs = pairs.with_columns(lists).explode("value")
+        # It is said whether or not anybody was moved, or saying it would tell.
+        corpus.notices.add(
+            "A user who was drawn for several accounts counts for each, or for only one where "
+            f"subtraction would otherwise single out fewer than {SMALLEST_CELL} people."
+        )
     groups = (
         pairs.with_columns(pooled(pairs["value"], pairs["counted"].to_numpy()))
         .group_by("value")

@@ -1,13 +1,18 @@
 """Intervals and notes for a corpus that `collect` drew."""
 
 import json
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.stats import hypergeom
 
 from entourage import api
+from entourage.classify.audience.cells import without_small_overlaps
 from entourage.classify.audience.sampling import Sampling
 from entourage.classify.statistics import Estimate
 from tests.support.bluesky.fixtures import collect
@@ -79,3 +84,37 @@ def test_a_user_who_was_drawn_twice_is_in_both_cells(stand_in):
     assert band["difference"] == pytest.approx(band["estimate"] - star["estimate"], abs=1e-3)
     assert "non-binary" in result.shares
     assert "non-binary" not in result.breakdown["class"]
+
+
+@pytest.mark.parametrize(("star", "band"), [(range(30), range(29, 60)), (range(41), range(40))])
+def test_subtraction_does_not_isolate_one_follower(stand_in, star, band):
+    """The first pair shares one follower, and in the second only one is not shared."""
+    for actor in stand_in.actors.values():
+        actor.follows, actor.pronouns = [], "she/her"
+    for name, numbers in (("star.test", star), ("band.test", band)):
+        for number in numbers:
+            stand_in.find(f"fan{number}.test").follows.append(name)
+    collect(stand_in.url, ["star.test", "band.test"], **PROFILES_ONLY)
+    result = api.audience("out", by="audience")
+    cells, whole = dict(result.breakdown.select("value", "users").rows()), result.counts.read
+    isolated = sum(cells.values()) - whole, *(whole - users for users in cells.values())
+    assert len(cells) == 2
+    assert [users for users in isolated if 0 < users < 10] == []
+    assert "or for only one where subtraction" in " ".join(result.notices)
+
+
+@given(
+    st.dictionaries(st.frozensets(st.sampled_from("abcd")), st.integers(1, 25)), st.integers(2, 30)
+)
+def test_no_few_users_are_in_exactly_the_same_overlapping_cells(sizes, uncounted):
+    before = [sorted(names) or None for names, size in sizes.items() for _ in range(size)]
+    counted = np.arange(1, len(before) + 1) % uncounted > 0
+    after = without_small_overlaps(pl.Series(before, dtype=pl.List(pl.String)), counted).to_list()
+    groups = Counter()
+    for old, new, counts in zip(before, after, counted, strict=True):
+        assert new == old or (len(new) == 1 and new[0] in old)
+        groups[frozenset(new or ())] += int(counts)
+    overlapping = {name for names in groups if len(names) > 1 for name in names}
+    assert all(size >= 10 for names, size in groups.items() if names & overlapping)
+    if min(sizes.values(), default=0) >= 20:
+        assert after == before
