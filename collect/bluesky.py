@@ -14,7 +14,7 @@ import requests
 
 from ..core import defaults
 from ..core.errors import InputError, ServiceError, option
-from ..core.platforms import parse_address
+from ..core.platforms import OPT_OUT_LABEL, parse_address
 from ..services import http
 from ..services.budget import Budget
 from ..services.service import BatchSize, Service
@@ -166,8 +166,7 @@ def _has_label(actor: View, label: str) -> bool:
 
 
 def _has_opted_out(actor: View) -> bool:
-    """The server does not enforce this label. Every client is asked to."""
-    return _has_label(actor, "!no-unauthenticated")
+    return _has_label(actor, OPT_OUT_LABEL)
 
 
 def _handle(actor: View) -> str | None:

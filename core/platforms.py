@@ -18,6 +18,8 @@ LONGEST_KEY = 255
 """No platform has a longer handle or id, and a database could not index a much longer one."""
 CHANNEL_ID = r"UC[\w-]{22}"
 """YouTube's id of an account."""
+OPT_OUT_LABEL = "!no-unauthenticated"
+"""A Bluesky user's request not to be shown to logged-out viewers. Only clients enforce it."""
 
 
 def _fold(handle: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from ...core.errors import option
-from ...core.platforms import DEFAULT_PLATFORM, PLATFORMS
+from ...core.platforms import DEFAULT_PLATFORM, OPT_OUT_LABEL, PLATFORMS
 from ..detect.columns import PROFILE, fold, platform_of
 from ..detect.file_names import Owners
 from ..detect.layout import Layout, ReadPlan, layout_of
@@ -215,7 +215,7 @@ class Assembly:
         """In a table that was flattened from Bluesky's JSON."""
         for column in chunk.cells:
             if fold(column.name) in ("labels", "authorlabels"):
-                labelled = column.cast(pl.String).str.contains("!no-unauthenticated")
+                labelled = column.cast(pl.String).str.contains(OPT_OUT_LABEL, literal=True)
                 ids = users.filter(labelled).drop_nulls().to_frame("id")
                 self._withdrawals.add(ids.with_columns(reason=pl.lit(OPTED_OUT), handle="id"))
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
+from ...core.platforms import OPT_OUT_LABEL
 from ..values.markup import field_pronouns as field_pronouns
 from ..values.markup import plain_text as plain_text
 from ..values.markup import without_emoji_codes as without_emoji_codes
@@ -68,9 +69,17 @@ def bluesky_badge(verification: Record) -> bool:
 
 
 def bluesky_bot(actor: Record) -> bool:
+    return _has_label(actor, "bot")
+
+
+def bluesky_opt_out(actor: Record) -> bool:
+    return _has_label(actor, OPT_OUT_LABEL)
+
+
+def _has_label(actor: Record, name: str) -> bool:
     labels = actor.get("labels")
     labels = labels.get("values") if type(labels) is dict else labels
-    return any(label.get("val") == "bot" for label in records(labels))
+    return any(label.get("val") == name for label in records(labels))
 
 
 def bluesky_time(post: Record) -> Any:
