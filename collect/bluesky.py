@@ -198,9 +198,12 @@ def _profile(actor: View) -> ProfileRow | Absence:
 
 def _listed_post(user: str, item: View) -> tuple[str, PostRow | None]:
     post, reason = item["post"], item.get("reason") or {}
+    # A feed has no subject, so only its items show that the user has opted out meanwhile.
+    if (owner := reason.get("by", post["author"]))["did"] == user and _has_opted_out(owner):
+        raise Absent(Absence.OPTED_OUT)
     if is_repost := reason.get("$type", "").endswith("#reasonRepost"):
         # Users can repost themselves, so a repost needs an id other than the post's.
-        id_ = reason.get("uri") or f"{post['uri']}#repost"
+        id_ = reason.get("uri") or f"{post['uri']}#repost-by-{user}"
         author = _handle(post["author"])
         text, time = f"RT @{author}:" if author else "", _time(reason.get("indexedAt"))
     else:

@@ -65,6 +65,12 @@ def test_a_pinned_post_is_no_repost_and_its_time_is_possible(client, flaky, clai
     ]
 
 
+def test_two_reposts_of_one_post_never_share_an_id(client, flaky):
+    post = {"uri": "at://did:plc:a/post/1", "author": {"did": "did:plc:a", "handle": "a.test"}}
+    replying(flaky, {"feed": [{"post": post, "reason": {"$type": "defs#reasonRepost"}}]})
+    assert len({id_ for user in "bc" for id_ in client.posts(f"did:plc:{user}", None).items}) == 2
+
+
 def test_one_profile_that_breaks_the_service_does_not_lose_its_batch(client, flaky, stand_in):
     ids = [stand_in.find(f"fan{n}.test").did for n in range(25)]
     flaky.fault = lambda request: ids[7][8:] in request.path and instead(500)

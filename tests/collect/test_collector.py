@@ -103,6 +103,20 @@ def test_users_who_leave_or_opt_out_midway_are_counted_and_skipped(stand_in, sta
     assert not {"fan0.test", "fan4.test"} & {user["screen_name"] for user in rows("users")}
 
 
+@pytest.mark.parametrize("own_posts", [[], ["Hello"]])
+def test_an_opt_out_that_only_the_feed_shows_is_honoured(stand_in, own_posts):
+    fan = stand_in.find("fan0.test")
+    fan.posts, fan.reposts = own_posts, [] if own_posts else ["star.test"]
+
+    def progress(name, done, total):
+        if name == "Reading profiles" and done == total:
+            fan.labels = [OPTED_OUT]
+
+    (sample,) = collect(stand_in.url, "band.test", follows=0, progress=progress).samples
+    assert (sample.opted_out, sample.users) == (1, 25)
+    assert fan.did.encode() not in b"".join(tables("out").values())
+
+
 def test_a_named_account_that_leaves_midway_is_counted_and_skipped(stand_in):
     def leave():
         stand_in.find("star.test").active = False
