@@ -71,8 +71,8 @@ class Bluesky:
         batches = self._service.in_batches(self._profiles, ids, size, self._probe)
         return [
             each
-            for _, found in batches
-            for each in ([Absence.GONE] if isinstance(found, str) else found)
+            for batch, found in batches
+            for each in (self._last_try(batch) if isinstance(found, str) else found)
         ]
 
     def followers(self, id_: str, cursor: str | None) -> ListPage[AccountRow]:
@@ -106,6 +106,13 @@ class Bluesky:
             return [_profile(views[name]) if name in views else Absence.GONE for name in names]
 
         return self._get("actor.getProfiles", {"actors": list(names)}, read, timeout)
+
+    def _last_try(self, ids: Sequence[str]) -> list[ProfileRow | Absence]:
+        """A batch is given up after few attempts, which mere bad luck can use up."""
+        try:
+            return self.find(ids)
+        except Unreadable:
+            return [Absence.GONE] * len(ids)
 
     def _probe(self, timeout: float) -> object:
         return _whole(partial(self._profiles, ["bsky.app"]), timeout)

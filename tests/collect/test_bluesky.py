@@ -77,6 +77,13 @@ def test_one_profile_that_breaks_the_service_does_not_lose_its_batch(client, fla
     assert [n for n, each in enumerate(client.profiles(ids)) if each == Absence.GONE] == [7]
 
 
+def test_a_run_of_bad_luck_does_not_make_a_profile_gone(client, flaky, stand_in):
+    flaky.fault = lambda request: request.number <= 3 and instead(500)
+    (profile,) = client.profiles([stand_in.find("ann.test").did])
+    assert profile != Absence.GONE
+    assert profile["handle"] == "ann.test"
+
+
 def test_blueskys_own_service_cannot_be_pressed_harder():
     """Making a client sends nothing."""
     with pytest.raises(api.InputError, match="from 1 to 600"):
