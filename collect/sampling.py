@@ -39,18 +39,24 @@ class Draw:
 def draws(
     read: Callable[[str | None], ListPage[AccountRow]], so_far: Draw, settings: Settings
 ) -> Iterator[Draw]:
-    """Read on to the end of the list, giving the draw after every few pages."""
+    """Read on to the end of the list, giving the draw after every few pages.
+
+    A list's last page may repeat the one before, which a run that resumed there could not tell. So
+    a draw is given only once the page after it is known not to be the last.
+    """
     if so_far.finished:
         return
     ids, listed, opted_out = list(so_far.ids), so_far.listed, so_far.opted_out
-    for number, page in enumerate(pages(read, so_far.cursor), start=1):
+    cursor = so_far.cursor
+    for number, page in enumerate(pages(read, cursor)):
+        if number and number % _PAGES_A_STEP == 0 and page.cursor:
+            ids = draw(ids, settings.sample, settings.seed)
+            yield Draw(list(ids), listed, opted_out, cursor)
         rows = list(islice(page.items.values(), settings.newest and settings.newest - listed))
         ids += (row["id"] for row in rows if row)
         listed, opted_out = listed + len(rows), opted_out + rows.count(None)
-        newest_only = len(rows) < len(page.items)
-        finished = newest_only or page.cursor is None
-        if finished or number % _PAGES_A_STEP == 0:
+        cursor, newest_only = page.cursor, len(rows) < len(page.items)
+        if newest_only or cursor is None:
             ids = draw(ids, settings.sample, settings.seed)
-            yield Draw(list(ids), listed, opted_out, page.cursor, finished, newest_only)
-        if finished:
+            yield Draw(ids, listed, opted_out, finished=True, newest_only=newest_only)
             return

@@ -37,6 +37,19 @@ def test_a_draw_depends_on_neither_pages_nor_interruptions(sizes, newest):
     assert so_far.newest_only == (listed < sum(sizes))
 
 
+@pytest.mark.parametrize("length", [9, 10, 11, 20])
+def test_a_repeated_last_page_counts_once_wherever_a_run_resumes(length):
+    def read(cursor):
+        page = min(int(cursor or 0), length - 1)
+        return ListPage({str(page): {"id": str(page)}, f"shy {page}": None}, str(page + 1))
+
+    settings = Settings(Whom.FOLLOWERS, sample=3, seed=0, newest=None, posts=0, follows=0)
+    so_far = Draw()
+    while not so_far.finished:
+        so_far = next(draws(read, so_far, settings))
+    assert (so_far.listed, so_far.opted_out) == (2 * length, length)
+
+
 def test_every_follower_is_as_likely_to_be_drawn():
     ids = [f"did:plc:{n}" for n in range(50)]
     times = Counter(id_ for seed in range(2000) for id_ in draw(ids, 5, seed))
