@@ -97,7 +97,6 @@ def _print_record(record: Collection, folder: str) -> None:
         (record.follows_cut, "Users of whose follows only the newest were read"),
         (record.follows_unknown, "Users whose follows are unknown"),
         (record.posts_unknown, "Users whose posts are unknown"),
-        (record.audiences_gone, "Named accounts that vanished, and were skipped"),
     )
     for number, what in lines:
         if number:

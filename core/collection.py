@@ -16,6 +16,8 @@ AUDIENCE = "audience"
 BETWEEN_AUDIENCES = " + "
 FOLLOW_LIST = "follow_list"
 """The users' column that holds an `Extent`."""
+_USUALLY_LISTED = 0.9
+"""A list that holds a smaller share of the profile's count of followers is pointed out."""
 
 
 class Extent(StrEnum):
@@ -40,7 +42,7 @@ class Sample:
     opted_out: int
     """Of those listed."""
     gone: int
-    """Drawn, but deleted or deactivated before they were read."""
+    """Drawn, but deleted or deactivated before they were read, or with an unreadable profile."""
     users: int
 
     @property
@@ -60,13 +62,19 @@ class Sample:
                 f"Only the newest {self.listed:,} {whom} were listed. They may differ from "
                 "earlier ones, so the figures do not speak for all of its followers."
             )
+        elif self.listed < _USUALLY_LISTED * (self.followers or 0):
+            notes.append(
+                f"The list ended at {self.listed:,} of the {self.followers:,} {whom}. The others "
+                "are blocked or deactivated, or else the service gave only the newest. The "
+                "figures do not speak for them."
+            )
         if self.opted_out:
             notes.append(
                 f"Left out because they opted out of being shown: {self.opted_out:,} of "
                 f"the {self.listed:,} {whom}. The figures do not speak for them."
             )
         if self.gone:
-            notes.append(f"Deleted or deactivated during collection: {self.gone:,} of the {whom}.")
+            notes.append(f"Deleted, deactivated or unreadable: {self.gone:,} of the {whom}.")
         return notes
 
 
@@ -93,7 +101,13 @@ class Collection:
     posts_unknown: int = 0
 
     def notes(self) -> list[str]:
-        return [note for sample in self.samples for note in sample.notes()]
+        notes = [note for sample in self.samples for note in sample.notes()]
+        if self.audiences_gone:
+            notes.append(
+                "Named accounts that vanished or opted out, and whose followers are left out: "
+                f"{self.audiences_gone:,}."
+            )
+        return notes
 
     def to_json(self) -> str:
         return json.dumps({RECORD_MARK: "entourage", **asdict(self)}, indent=2)

@@ -123,6 +123,17 @@ def test_a_named_account_that_leaves_midway_is_counted_and_skipped(stand_in):
 
     record = collect(stand_in.url, "band.test,star.test", progress=at("Listing", leave))
     assert ([each.audience for each in record.samples], record.audiences_gone) == (["band.test"], 1)
+    assert "whose followers are left out: 1." in record.notes()[-1]
+
+
+def test_a_list_that_ends_far_short_of_the_count_is_pointed_out(stand_in, flaky):
+    assert "list ended" not in " ".join(collect(flaky.url, output="whole", sample=1).notes())
+    last = instead(200, b'{"followers": []}')
+    flaky.fault = lambda request: "cursor" in request.form and last
+    for number in range(50, 80):
+        stand_in.find(f"fan{number}.test").active = False
+    notes = collect(flaky.url, sample=1, posts=0, follows=0).notes()
+    assert notes[1].startswith("The list ended at 70 of the 110 followers of star.test.")
 
 
 def test_a_list_that_cannot_be_read_is_unknown_and_not_empty(stand_in, flaky):
