@@ -1,10 +1,10 @@
 """The record that goes with a collected corpus: its source, its date and how it was sampled."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import MISSING, asdict, dataclass, fields, is_dataclass
 from enum import StrEnum
-from typing import Any
+from types import UnionType
+from typing import Any, get_args, get_origin
 
 from .errors import InputError
 
@@ -84,7 +84,7 @@ class Collection:
 
     platform: str
     source: str
-    settings: Mapping[str, Any]
+    settings: dict[str, Any]
     started_at: str
     finished_at: str | None = None
     samples: tuple[Sample, ...] = ()
@@ -115,8 +115,32 @@ class Collection:
     @classmethod
     def from_json(cls, text: bytes, file: str) -> "Collection":
         try:
-            fields = json.loads(text)
-            del fields[RECORD_MARK]
-            return cls(**fields | {"samples": tuple(Sample(**each) for each in fields["samples"])})
-        except (ValueError, TypeError, KeyError):
-            raise InputError(f"{file} is not a record that `entourage collect` wrote.") from None
+            given = json.loads(text)
+            if not (isinstance(given, dict) and given.pop(RECORD_MARK, None)):
+                raise ValueError(f"it has no {RECORD_MARK!r}")
+            record = _checked(cls, given, "the record")
+            if record.finished_at and not record.samples:
+                raise ValueError("it has no 'samples'")
+        except ValueError as error:
+            raise InputError(
+                f"{file} is not a record that `entourage collect` wrote: {error}."
+            ) from None
+        return record
+
+
+def _checked(kind: Any, value: Any, name: str) -> Any:
+    """A JSON value as the annotated type. A ValueError names the key that does not fit."""
+    if is_dataclass(kind) and isinstance(kind, type) and isinstance(value, dict):
+        types = {field.name: field.type for field in fields(kind)}
+        required = {field.name for field in fields(kind) if field.default is MISSING}
+        if unknown := value.keys() - types.keys():
+            raise ValueError(f"{min(unknown)!r} is not a key of {name}")
+        if missing := required - value.keys():
+            raise ValueError(f"{min(missing)!r} is missing from {name}")
+        return kind(**{key: _checked(types[key], each, repr(key)) for key, each in value.items()})
+    if get_origin(kind) is tuple and isinstance(value, list):
+        return tuple(_checked(get_args(kind)[0], each, name) for each in value)
+    allowed = get_args(kind) if isinstance(kind, UnionType) else [get_origin(kind) or kind]
+    if type(value) not in allowed or (type(value) is int and value < 0):
+        raise ValueError(f"{name} cannot be {json.dumps(value)[:40]}")
+    return value

@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 
 from entourage import api
-from entourage.core.collection import Collection
+from entourage.core.collection import Collection, Sample
 from entourage.corpus.follows import follow_graph
 
-RECORD = Collection("bluesky", "http://127.0.0.1", {}, "2027-01-01", "2027-01-02")
+SAMPLE = Sample("c.test", 9, listed=8, newest_only=False, opted_out=1, gone=0, users=2)
+RECORD = Collection("bluesky", "http://127.0.0.1", {}, "2027-01-01", "2027-01-02", (SAMPLE,))
 
 
 @pytest.fixture(autouse=True)
@@ -33,7 +34,21 @@ def test_mentions_stand_in_for_an_unknown_list_and_not_for_an_empty_one():
     ("text", "cause"),
     [
         (replace(RECORD, finished_at=None).to_json(), "not finished"),
-        (RECORD.to_json()[:60], "not a"),
+        (RECORD.to_json()[:60], "not a record.*line 4"),
+        (replace(RECORD, samples=()).to_json(), "no 'samples'"),
+        (replace(RECORD, samples=(3,)).to_json(), "'samples' cannot be 3"),
+        (replace(RECORD, finished_at=2027).to_json(), "'finished_at' cannot be 2027"),
+        *(
+            (RECORD.to_json().replace(*edit), cause)
+            for edit, cause in {
+                ('"listed": 8', '"listed": "8"'): "'listed' cannot be \"8\"",
+                ('"listed": 8', '"listed": -8'): "'listed' cannot be -8",
+                ('"listed": 8', '"listed": null'): "'listed' cannot be null",
+                ('"listed": 8,', ""): "'listed' is missing from 'samples'",
+                ('"source"', '"origin"'): "'origin' is not a key of the record",
+                ("false", '"false"'): "'newest_only' cannot be",
+            }.items()
+        ),
     ],
 )
 def test_an_unfinished_or_damaged_record_is_refused(text, cause):
