@@ -13,7 +13,11 @@ from ..io.files import InputFile
 
 
 def is_record(file: InputFile) -> bool:
-    return file.path.name == RECORD_FILE and f'"{RECORD_MARK}"'.encode() in file.start(1 << 20)
+    """An emptied one counts, or reports would lose the sampling without a word."""
+    if file.path.name != RECORD_FILE:
+        return False
+    start = file.start(1 << 20)
+    return f'"{RECORD_MARK}"'.encode() in start or not start.strip()
 
 
 def read_record(file: InputFile) -> Collection:

@@ -35,6 +35,7 @@ def test_mentions_stand_in_for_an_unknown_list_and_not_for_an_empty_one():
     [
         (replace(RECORD, finished_at=None).to_json(), "not finished"),
         (RECORD.to_json()[:60], "not a record.*line 4"),
+        ("", "not a record"),
         (replace(RECORD, samples=()).to_json(), "no 'samples'"),
         (replace(RECORD, samples=(3,)).to_json(), "'samples' cannot be 3"),
         (replace(RECORD, finished_at=2027).to_json(), "'finished_at' cannot be 2027"),
