@@ -98,7 +98,7 @@ class Scorer:
         return Explainer(self.model.stack)
 
     def __call__(self, batch: Batch) -> Scores:
-        X = batch.evidence(self.accounts, self.model.language)
+        X = batch.evidence(self.accounts, self.model.stack.language)
         users, around = X.users, X.neighbourhood
         scored = self.model.stack.score(X, sketched=self.for_groups)
         probabilities, used = with_prior(scored.probabilities(), self.shares), scored.sources()
@@ -193,7 +193,7 @@ def prepare(
             f"Run `entourage enrich` on the corpus, or name the right store with {option('db')}."
         )
     if any(isinstance(group, CelebrityLanguage) for group in model.stack.groups):
-        accounts = builder.accounts_with_profiles(model.language)
+        accounts = builder.accounts_with_profiles(model.stack.language)
     return Scorer(model, basis, accounts, options), builder.batches()
 
 

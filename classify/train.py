@@ -59,7 +59,6 @@ class Training:
         stack = fitted.stack()
         return Model(
             replace(stack, adds_names=LabelSource.NAMES in options.labels_from),
-            X.language,
             options.last_posts,
             options.min_followers,
             replace(self.provenance, held_out_accuracy=fitted.balanced_accuracy(stack)),

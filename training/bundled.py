@@ -107,7 +107,7 @@ def fit(X: Evidence) -> Model:
     )
     # The name model learned from these profiles, so a weight fitted on them would be too large.
     stack = replace(stack, svms=svms, training_folds=NO_TRAINING_FOLDS, adds_names=True)
-    return Model(stack, X.language, None, MIN_FOLLOWERS, provenance, [])
+    return Model(stack, None, MIN_FOLLOWERS, provenance, [])
 
 
 def train(data: Path) -> None:

@@ -37,7 +37,7 @@ def adapted(
         return None
     from ..train import Training  # It loads scikit-learn, which a small corpus is spared.
 
-    X = builder.evidence(bundled.language, rows)
+    X = builder.evidence(bundled.stack.language, rows)
     training = Training.prepare(X, options, "this corpus", Notices(quiet=True))
     if not training.groups:
         return None

@@ -100,7 +100,7 @@ _read_once = cache(read_model)
 
 
 def _document(model: Model) -> Json:
-    stack, language, known = model.stack, model.language, model.stack.known_words
+    stack, language, known = model.stack, model.stack.language, model.stack.known_words
     cleans_up = any(isinstance(each, LexiconShares) and each.clean_up for each in stack.groups)
     return {
         "version": FORMAT_VERSION,
@@ -146,21 +146,21 @@ def _model(document: Json) -> Model:
         for svm in document["svms"]
     ]
     known, borrowed = document["known_words"], [Source(each) for each in document["borrowed"]]
+    clean_up = document["clean_up"] and CleanUp.from_json(document["clean_up"])
     stack = Stack(
         document["classes"],
         svms,
         Stacker(*(document["stacker"][key] for key in _STACKER)),
         document["training_folds"],
         known and KnownWords(pl.Series(known["words"], dtype=pl.String), known["least_share"]),
+        Language(Lexicon.from_json(document["lexicon"]), clean_up),
         borrowed,
         bundled_model().stack if {*borrowed} - {Source.NAMES} else None,
         document["adds_names"],
     )
     training = document["training"] | {"groups": tuple(document["training"]["groups"])}
-    clean_up = document["clean_up"] and CleanUp.from_json(document["clean_up"])
     return Model(
         stack,
-        Language(Lexicon.from_json(document["lexicon"]), clean_up),
         document["last_posts"],
         document["min_followers"],
         Provenance(*(training[key] for key in _TRAINING)),

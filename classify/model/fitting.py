@@ -17,6 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from ...core.errors import InputError
 from ..data.evidence import Evidence
+from ..data.text import Language
 from ..features.base import FeatureGroup, Matrix, Source
 from ..matrices import width_of
 from ..options import BUNDLED, Preset
@@ -101,6 +102,7 @@ class FittedSVMs:
     targets: Targets
     training_folds: pl.DataFrame
     known_words: KnownWords | None
+    language: Language
 
     def places(self, names: Collection[str] | None) -> list[int]:
         """Of the scores of these groups, by default all."""
@@ -121,7 +123,7 @@ class FittedSVMs:
         priors += [CALIBRATED] * len(borrowed)
         with threadpool_limits(1, "blas"):
             stacker = Stacker.fit(held_out, sources, priors, self.targets)
-        known = self.training_folds, self.known_words
+        known = self.training_folds, self.known_words, self.language
         return Stack(self.classes.tolist(), svms, stacker, *known, borrowed, self.base)
 
     def balanced_accuracy(self, stack: Stack) -> float:
@@ -181,6 +183,7 @@ def fit_svms(
         Targets(likelihoods, plan.weights)[plan.folds <= INNER_FOLDS],
         remember_folds(users.evidence, plan.folds, sources),
         KnownWords.learn(plan.first.text) if Source.POSTS in sources else None,
+        users.evidence.language,
     )
 
 

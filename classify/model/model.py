@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..data.text import Language
 from ..options import BUNDLED
 from ..statistics import SMALLEST_CELL
 from .stack import Stack
@@ -34,7 +33,6 @@ class Provenance:
 @dataclass(frozen=True, repr=False)
 class Model:
     stack: Stack
-    language: Language
     last_posts: int | None
     min_followers: int
     provenance: Provenance

@@ -12,6 +12,7 @@ import polars as pl
 from scipy.special import softmax
 
 from ..data.evidence import Evidence
+from ..data.text import Language
 from ..features.base import FeatureGroup, Source
 from ..options import BINARY
 from .folds import recall_folds
@@ -29,6 +30,8 @@ class Stack:
     training_folds: pl.DataFrame
     """`digest` and `fold`, by which a training user is known again."""
     known_words: KnownWords | None
+    language: Language
+    """The one that it was fitted with. A user's lexicon need not be the bundled stack's."""
     borrowed: Sequence[Source] = ()
     base: Stack | None = None
     """The bundled stack, which lends every score but that of the names."""
@@ -41,6 +44,8 @@ class Stack:
 
     def score(self, X: Evidence, *, sketched: bool = False) -> Scored:
         """An SVM is too sure of the users that it learned from, so they get one that did not."""
+        if X.language.lexicon != self.language.lexicon:
+            X = replace(X, language=self.language)
         folds = recall_folds(X, self.training_folds, [group.source for group in self.groups])
         read = readable(X, self.known_words)
         own, sketches = [], {}

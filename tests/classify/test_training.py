@@ -104,3 +104,18 @@ def test_bad_options_name_the_cause(options, message):
 def test_a_misspelt_keyword_is_not_ignored():
     with pytest.raises(TypeError, match="last_post"):
         api.train(even(20), last_post=3)
+
+
+def test_the_bundled_model_keeps_its_own_lexicon_beside_the_users(tmp_path):
+    (tmp_path / "own.dic").write_text("%\n1\tfondness\n%\nlove\t1\n")
+    tables = even(40, words=["i", "love", "the", "game", "my", "dress"], lean=1)
+    tables["users"] = tables["users"].with_columns(bio=pl.lit("I love my family"))
+    api.train(tables, "a.model", lexicon=tmp_path / "own.dic")
+    assert {"odds_lexicon", "odds_bundled"} <= {
+        *api.predict(tables, "a.model", explain=True).schema
+    }
+    own, default = (
+        api.predict(tables, api.train(tables, features="bundled", lexicon=lexicon))
+        for lexicon in (tmp_path / "own.dic", None)
+    )
+    assert own.equals(default)
