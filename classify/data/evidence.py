@@ -51,6 +51,9 @@ class Evidence:
 
     def without_own_names(self) -> Evidence:
         """With users' own names struck from their posts, where they sign or introduce them."""
+        named = self.users["name"].count() or self.users["screen_name"].count()
+        if not (named and len(self.text.tokens)):
+            return self
         names = pl.concat_str("name", "screen_name", separator=" ", ignore_nulls=True)
         parts = names.str.extract_all(r"\p{Lu}?\p{Ll}{3,}|\p{Lu}\p{Ll}{2}|\p{Lu}{3,}")
         words = pl.col("name").str.extract_all(r"\p{L}{2,}(?:-\p{L}+)?").fill_null([])

@@ -149,3 +149,14 @@ def test_a_corpus_with_nothing_to_teach_leaves_the_bundled_model_as_it_is(table,
     rows = users.with_columns(value.alias(column))
     tables = {"users": users} | {table: rows if table == "users" else rows["user", column]}
     assert_frame_equal(api.predict(tables), api.predict(tables, "bundled"))
+
+
+@pytest.mark.parametrize("model", [None, "bundled"])
+def test_a_signature_does_not_count_a_name_again(model):
+    words = ["the", "day", "was", "so", "good", "and", "we", "love", "it", "sarah"]
+    tables, _, _ = partly_named(even(120, words=words), every=1)
+    users = pl.DataFrame({"user": ["signs", "does not"], "name": "Sarah"})
+    posts = posts_of(**{"signs": ["a lovely day Sarah"], "does not": ["a lovely day"]})
+    model = model or api.train(tables, labels_from="names")
+    signs, does_not = api.predict({"users": users, "posts": posts}, model)["p_female"]
+    assert signs == pytest.approx(does_not, abs=0.002)
