@@ -154,15 +154,17 @@ class Text:
         places, known = encode(_plain(self.vocabulary.tokens))
         found = positions(_plain(words), known)
         struck = (users.astype(np.int64) * len(known) + found)[found != ABSENT]
-        written = self.token_authors.astype(np.int64) * len(known) + places[self.tokens]
-        kept = ~pl.Series(written).is_in(pl.Series(struck).implode()).to_numpy()
-        posts = np.repeat(np.arange(len(self.posts)), self.posts["size"].to_numpy())
-        lengths = self.vocabulary.tokens.str.len_chars().to_numpy()[self.tokens[~kept]]
+        at = np.flatnonzero(np.isin(places, found)[self.tokens])
+        posts = np.searchsorted(np.cumsum(self.posts["size"].to_numpy()), at, "right")
+        written = self.authors[posts].astype(np.int64) * len(known) + places[self.tokens[at]]
+        own = np.isin(written, struck)
+        at, posts = at[own], posts[own]
+        lengths = self.vocabulary.tokens.str.len_chars().to_numpy()[self.tokens[at]]
         shorter = self.posts.with_columns(
-            pl.col("characters") - np.bincount(posts[~kept], lengths, len(self.posts)),
-            size=np.bincount(posts[kept], minlength=len(self.posts)),
+            pl.col("characters") - np.bincount(posts, lengths, len(self.posts)),
+            pl.col("size") - np.bincount(posts, minlength=len(self.posts)),
         )
-        return replace(self, posts=shorter, tokens=self.tokens[kept])
+        return replace(self, posts=shorter, tokens=np.delete(self.tokens, at))
 
     @cached_property
     def authors(self) -> np.ndarray:
