@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from ..core.errors import InputError, option
-from .data.evidence import column_named
+from .data.evidence import NAME_ODDS, column_named
 from .options import BINARY, GENDER, ClassifyOptions, LabelSource, Notices
 from .persons.detection import reason_left_out
 from .profiles.pronouns import declared_gender
@@ -30,7 +30,7 @@ def read_labels(users: pl.DataFrame, options: ClassifyOptions) -> tuple[pl.Serie
 
 def profile_labels(users: pl.DataFrame, sources: Collection[LabelSource]) -> pl.Series:
     """Female, male or null. Non-binary is declared and never guessed, so it is not learned."""
-    declared, odds = pl.lit(declared_gender(users)), pl.col("name_odds")
+    declared, odds = pl.lit(declared_gender(users)), pl.col(NAME_ODDS)
     named = pl.when(odds >= _CLEAR_NAME).then(pl.lit("female"))
     named = named.when(odds <= -_CLEAR_NAME).then(pl.lit("male"))
     if LabelSource.NAMES not in sources:
@@ -45,7 +45,7 @@ def profile_labels(users: pl.DataFrame, sources: Collection[LabelSource]) -> pl.
 
 def label_certainty(users: pl.DataFrame) -> np.ndarray:
     """The probability that each of `profile_labels` is right."""
-    by_name = 1 / (1 + np.exp(-np.abs(users["name_odds"].to_numpy())))
+    by_name = 1 / (1 + np.exp(-np.abs(users[NAME_ODDS].to_numpy())))
     return np.where(declared_gender(users).is_null(), by_name, 1)
 
 

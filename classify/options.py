@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -22,6 +23,7 @@ PAPER_LAST_POSTS = 1000
 Prior: TypeAlias = float | str | Mapping[str, float]
 """The share of women, shares by class, or either as text: "0.3", "female=0.3,male=0.7"."""
 
+_OWN_COLUMNS = re.compile("(?i)basis|evidence|screen_name|name|strongest_features|odds_.+")
 _log = logging.getLogger(__name__)
 
 
@@ -121,7 +123,7 @@ class ClassifyOptions:
             raise InputError(f"{option('folds')} must be at least 2.")
         if not 0 <= self.min_confidence <= 1:
             raise InputError(f"{option('min_confidence')} must be between 0 and 1, such as 0.8.")
-        if self.target.casefold() in ("basis", "evidence", "screen_name", "name"):
+        if _OWN_COLUMNS.fullmatch(self.target):
             raise InputError(
                 f"{option('target')}: predictions have their own {self.target} column. "
                 "Rename yours."

@@ -128,12 +128,11 @@ class Scorer:
         if self.options.explain:
             details = details.hstack(self._explainer.explain(scored, probabilities))
         details = details.select(pl.when(described["basis"].is_in(ESTIMATED)).then(pl.all()))
-        odds = users["name_odds"].to_numpy()
         content = sketches = np.empty((len(users), 0))
         if self.for_groups:
             content = scored.without_names() if self.names_tell else scored.probabilities()
             sketches = scored.sketch()
-        return Scores(described, probabilities, odds, content, sketches, details)
+        return Scores(described, probabilities, X.name_odds, content, sketches, details)
 
     def table(self, scores: Scores) -> pl.DataFrame:
         """The rows that `predict` writes."""

@@ -18,7 +18,7 @@ from ..matrices import ABSENT, positions
 from ..names.gender import name_log_odds
 from ..options import ClassifyOptions
 from .accounts import KEY, NO_PROFILES, FollowedAccounts, as_accounts, find_accounts
-from .evidence import Evidence
+from .evidence import NAME_ODDS, STORED_KIND, Evidence
 from .neighbourhood import Follows, Neighbourhood
 from .text import MASKED_HANDLE, Language, Text
 
@@ -49,7 +49,7 @@ class EvidenceBuilder:
         self._graph = follow_graph(corpus)
         self.accounts = self._look_up(self._graph.accounts)
         kinds = self._look_up(as_accounts(corpus.users)).kinds() if store else None
-        self.users = corpus.users.with_columns(stored_kind=pl.lit(kinds, pl.String))
+        self.users = corpus.users.with_columns(pl.lit(kinds, pl.String).alias(STORED_KIND))
 
     def batches(self) -> Iterator[Batch]:
         first = 0
@@ -145,8 +145,8 @@ class EvidenceBuilder:
 
 
 def with_name_odds(users: pl.DataFrame) -> pl.DataFrame:
-    """With `name_odds`: the log-odds of female that each user's names alone give, or 0."""
-    return users.with_columns(name_odds=name_log_odds(users))
+    """With the log-odds of female that each user's names alone give, or 0."""
+    return users.with_columns(pl.Series(NAME_ODDS, name_log_odds(users)))
 
 
 def _last_post(corpus: Corpus) -> date | None:

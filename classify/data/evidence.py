@@ -13,8 +13,8 @@ from ..names.gender import first_names_in
 from .neighbourhood import Neighbourhood
 from .text import Language, Text
 
-_ADDED = ("stored_kind", "name_odds")
-"""The columns that the builder adds to the corpus's users."""
+NAME_ODDS, STORED_KIND = "_name_odds", "_stored_kind"
+"""The columns that the builder adds to the corpus's users, under names unlike their own."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -39,6 +39,10 @@ class Evidence:
     @property
     def shape(self) -> tuple[int]:
         return (len(self),)
+
+    @property
+    def name_odds(self) -> np.ndarray:
+        return self.users[NAME_ODDS].to_numpy()
 
     def __getitem__(self, key: Any) -> Evidence:
         rows = np.atleast_1d(np.arange(len(self))[key])
@@ -88,5 +92,6 @@ def column_named(users: pl.DataFrame, name: str, keyword: str) -> pl.Series:
     for column in sorted(users.columns, key=lambda column: column != name):
         if column.casefold() == name.strip().casefold():
             return users[column].cast(pl.String).str.strip_chars().replace("", None)
-    filled = ", ".join(each.name for each in users if each.count() and each.name not in _ADDED)
+    own = users.drop(NAME_ODDS, STORED_KIND, strict=False)
+    filled = ", ".join(each.name for each in own if each.count())
     raise InputError(f"{option(keyword)}: the users have no column {name!r}. They have {filled}.")

@@ -8,7 +8,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from ...core.choices import choose
-from ...core.errors import InputError
+from ...core.errors import InputError, option
 from ..data.evidence import Evidence
 from ..matrices import width_of
 from ..options import BUNDLED, Notices, Preset
@@ -79,6 +79,11 @@ def usable_groups(
         if group not in usable:
             lacking[group.needs].append(group.name)
     reasons = [f"{', '.join(names)}, for want of {need}" for need, names in lacking.items()]
+    if not (groups or bundled):
+        raise InputError(
+            f"{option('features')}: {BUNDLED} is a score for a model of female and male, and no "
+            "feature of its own. Name another group."
+        )
     if not (usable or bundled):
         raise InputError(f"No feature group has data. Dropped: {'; '.join(reasons)}.")
     notices.add(

@@ -121,7 +121,7 @@ class Scored:
                 used[group.source] |= amount > 0
         for source, decision in zip(stack.borrowed, self.decisions[len(stack.svms) :], strict=True):
             used[source] |= decision.amount > 0
-        used[Source.NAMES] |= stack.adds_names & (X.users["name_odds"] != 0).to_numpy()
+        used[Source.NAMES] |= stack.adds_names & (X.name_odds != 0)
         return used
 
 
@@ -136,7 +136,7 @@ def readable(X: Evidence, known_words: KnownWords | None) -> Evidence:
 def borrow(source: Source, X: Evidence, base: Scored | None, classes: Sequence[Any]) -> Decision:
     """The bundled model's logits from one source, as a score for these classes."""
     if source == Source.NAMES or base is None:
-        odds = X.users["name_odds"].to_numpy()
+        odds = X.name_odds
         amount = (odds != 0).astype(float)
     else:
         places = [n for n, svm in enumerate(base.stack.svms) if svm.source == source]

@@ -15,6 +15,7 @@ from scipy.sparse import csr_array, hstack
 from scipy.special import expit
 
 from ...core.attributes import Kind
+from ..data.evidence import STORED_KIND
 from ..features.terms import Terms
 from ..matrices import encode_unordered
 from ..names.folding import folded, spelt
@@ -84,8 +85,8 @@ def shipped_model() -> PersonModel:
 
 
 def reason_left_out(users: pl.DataFrame, waived: Collection[str] = ()) -> pl.Series:
-    """Null for a person. `stored_kind` is the store's word, and wins over a profile's look."""
-    kind = pl.col("stored_kind")
+    """Null for a person. The kind that the store has wins over a profile's look."""
+    kind = pl.col(STORED_KIND)
     not_a_person = (kind != Kind.PERSON.value).fill_null(pl.Series(is_not_a_person(users)))
     reason = (
         pl.when("is_bot")

@@ -79,7 +79,7 @@ def test_a_class_of_organisations_is_not_overruled(label, name, answer):
 def test_a_class_of_two_is_left_out_with_a_warning(caplog):
     model = api.train(people({"female": 10, "male": 10, "non-binary": 2}))
     assert model.classes == ["female", "male"]
-    assert "too few to learn from: 2 non-binary" in caplog.text
+    assert "too few to learn from: non-binary" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -88,6 +88,7 @@ def test_a_class_of_two_is_left_out_with_a_warning(caplog):
         ({"target": "party"}, "no column 'party'. They have user, platform, gender"),
         ({"target": "user"}, "60 different labels"),
         ({"target": "basis"}, "Rename yours"),
+        ({"target": "odds_age"}, "Rename yours"),
         ({"labels_from": "pronouns"}, "declared pronouns gave no labels"),
         ({"labels_from": "faces"}, "Use one of names, pronouns"),
         ({"labels_from": "names", "features": "screen-name"}, "both labels and features"),
@@ -119,3 +120,16 @@ def test_the_bundled_model_keeps_its_own_lexicon_beside_the_users(tmp_path):
         for lexicon in (tmp_path / "own.dic", None)
     )
     assert own.equals(default)
+
+
+@pytest.mark.parametrize("column", ["name_odds", "stored_kind", "row", "author"])
+def test_a_users_own_column_is_not_lost_to_a_working_one(column):
+    tables = people({"a": 10, "b": 10})
+    tables["users"] = tables["users"].rename({"gender": column})
+    assert api.train(tables, target=column, features="style").classes == ["a", "b"]
+
+
+def test_the_bundled_score_alone_is_refused_where_it_cannot_serve():
+    for call in (api.features, api.train):
+        with pytest.raises(api.InputError, match="Name another group"):
+            call(people({"non-binary": 10, "male": 10}), features="bundled")

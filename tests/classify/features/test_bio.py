@@ -66,9 +66,9 @@ def test_a_row_ignores_the_other_users():
 
 def test_a_model_learns_from_bios_alone_and_can_be_saved(tmp_path):
     bios = [f"{hobby} fan number {n}" for n in range(30) for hobby in ("ballet", "chess")]
-    users = evidence(bios).users.drop("stored_kind", "gender")
+    users = evidence(bios).users.drop("_stored_kind", "gender")
     corpus = api.Corpus(users.with_columns(gender=np.array(["female", "male"] * 30)))
     api.save_model(api.train(corpus), tmp_path / "bios.model")
-    strangers = api.Corpus(evidence(["I like chess", "ballet!"]).users.drop("stored_kind"))
+    strangers = api.Corpus(evidence(["I like chess", "ballet!"]).users.drop("_stored_kind"))
     predicted = api.predict(strangers, model=tmp_path / "bios.model")
     assert predicted["gender"].to_list() == ["male", "female"]

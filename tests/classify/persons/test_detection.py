@@ -98,7 +98,7 @@ def test_a_flag_and_the_store_win_over_the_profile():
     users = profiles(
         name=["Ada Obi", "Ada Obi", "Harbour Town Council", "Harbour Town Council"],
         is_bot=[True, None, None, None],
-        stored_kind=[None, "organisation", "person", None],
+        _stored_kind=[None, "organisation", "person", None],
     )
     assert reason_left_out(users).to_list() == ["bot", "not a person", None, "not a person"]
 
