@@ -99,8 +99,8 @@ class Scorer:
 
     def __call__(self, batch: Batch) -> Scores:
         X = batch.evidence(self.accounts, self.model.stack.language)
-        if self.model.stack.adds_names or self.model.is_bundled:
-            # These count names at face value, so a signature would count a second time.
+        if self.model.stack.adds_names:
+            # Names count at face value, so a signature would count them a second time.
             X = X.without_own_names()
         users, around = X.users, X.neighbourhood
         scored = self.model.stack.score(X, sketched=self.for_groups)
