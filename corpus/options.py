@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias, Union
 from ..core.choices import choose, listed
 from ..core.errors import InputError, option
 from ..core.platforms import platform_named
+from .data import WORDS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,11 +23,6 @@ CorpusSource: TypeAlias = Union[
     TableSource, Sequence[PathSource], Mapping[str, TableSource], "Corpus"
 ]
 """A path ("-" is standard input), several paths, a frame, tables by name, or a read corpus."""
-_COLUMNS = [
-    *("user", "platform", "screen_name", "name", "bio", "pronouns", "followers", "following"),
-    *("is_bot", "gender", "text", "id", "created_at", "is_repost", "handle", "verified"),
-    *("wikidata", "location", "first_name", "last_name"),
-]
 
 
 class Table(StrEnum):
@@ -62,7 +58,8 @@ class ReadOptions:
         columns = {}
         for ours, theirs in self.columns.items():
             try:
-                columns[choose(ours, _COLUMNS, "column").replace("screen_name", "handle")] = theirs
+                name = choose(ours, WORDS["columns"], "column")
+                columns[name.replace("screen_name", "handle")] = theirs
             except InputError as error:
                 given = column_option(ours, theirs)
                 raise InputError(f"{given}: our name comes first. {error}") from None

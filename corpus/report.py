@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from ..core.collection import Collection
 from ..core.errors import InputError
@@ -61,12 +62,8 @@ class _Tally:
 
     def check(self) -> None:
         if 2 * self.wrong > self.filled:
-            more = (
-                f" {self.wrong:,} of its {self.filled:,} values cannot be read."
-                if self.wrong > 1
-                else ""
-            )
-            raise InputError(self.message + more)
+            more = f" {self.wrong:,} of its {self.filled:,} values cannot be read."
+            raise InputError(self.message + (more if self.wrong > 1 else ""))
 
 
 @dataclass
@@ -109,9 +106,5 @@ class Notes:
     def report(self) -> ReadReport:
         for tally in self._tallies.values():
             tally.check()
-        return ReadReport(
-            tuple(self._tables.values()),
-            tuple(self._skipped.values()),
-            tuple(self._assumed),
-            tuple(self.collections),
-        )
+        parts = self._tables.values(), self._skipped.values(), self._assumed, self.collections
+        return ReadReport(*map(tuple[Any, ...], parts))

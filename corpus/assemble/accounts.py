@@ -89,17 +89,12 @@ def describes_people(chunk: Chunk, layout: Layout) -> bool:
     return 2 * keys.is_duplicated().sum() > len(keys)
 
 
-def popular_authors(authors: pl.DataFrame) -> pl.DataFrame:
+def counted_authors(authors: pl.DataFrame) -> pl.DataFrame:
     """The authors who have a count, by which the popular ones are told from the rest."""
-    rows = authors.select("platform", "followers", handle="screen_name", id="_id").drop_nulls(
-        "followers"
-    )
-    is_an_id = (pl.col("platform") != "x") | pl.col("id").str.contains(r"^[0-9]+$")
-    rows = with_handle_key(rows.with_columns(pl.when(is_an_id).then("id")))
-    rows = rows.with_columns(without(rows["handle"], impossible_handles(rows)))
-    return pl.concat([ACCOUNTS.to_frame(), rows.drop("handle_key")], how="diagonal").filter(
-        NAMES_AN_ACCOUNT
-    )
+    rows = with_handle_key(authors.drop_nulls("followers").with_columns(handle="screen_name"))
+    handles = without(rows["handle"], impossible_handles(rows))
+    rows = rows.select("platform", "followers", handles, id="_id")
+    return pl.concat([ACCOUNTS.to_frame(), rows], how="diagonal").filter(NAMES_AN_ACCOUNT)
 
 
 def one_account_a_row(chunk: Chunk, layout: Layout) -> Chunk:

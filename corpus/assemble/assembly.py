@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from ...core.errors import option
-from ...core.platforms import DEFAULT_PLATFORM, OPT_OUT_LABEL, PLATFORMS
+from ...core.platforms import DEFAULT_PLATFORM, PLATFORMS
 from ..detect.columns import PROFILE, fold, platform_of
 from ..detect.file_names import Owners
 from ..detect.layout import Layout, ReadPlan, layout_of
@@ -13,20 +13,11 @@ from ..formats.pan import FORMAT as PAN
 from ..io.chunks import WITHDRAWN, Chunk, Origin, positions
 from ..io.spool import Spool, runs_of_users
 from ..options import Table, column_option
-from ..report import DELETED, OPTED_OUT, Notes, TableRead
+from ..report import Notes, TableRead
 from ..tables import ACCOUNTS, POSTS, USERS, Corpus
 from ..values.dates import DateReader
 from ..values.handles import account_numbers, impossible_handles, merged_accounts, with_handle_key
-from .accounts import (
-    ACCOUNT_ROWS,
-    NAMES_AN_ACCOUNT,
-    by_row_number,
-    checked,
-    marked,
-    maybe_private,
-    one_account_a_row,
-    popular_authors,
-)
+from . import accounts as listing
 from .conversion import Conversion
 from .follows import FollowFile, FollowPairs
 from .users import UserKeys, UserRows, joined
@@ -71,10 +62,10 @@ class Assembly:
         self._sources: dict[Origin, _OpenTable] = {}
         self._owners = Owners()
         self._listed, self._authors = UserRows(), UserRows()
-        self._posts = _PostCollector()
-        self._follows: dict[int, FollowFile] = {}
-        self._accounts = [ACCOUNT_ROWS.to_frame()]
         self._withdrawals = Withdrawals(notes)
+        self._posts = _PostCollector(self._withdrawals)
+        self._follows: dict[int, FollowFile] = {}
+        self._accounts = [listing.ACCOUNT_ROWS.to_frame()]
 
     def add(self, chunk: Chunk, *, named: bool = True) -> None:
         """``named`` is false for a file that was merely found among others in a folder."""
@@ -100,8 +91,10 @@ class Assembly:
                     self._follows[number] = FollowFile(conversion)
                 self._follows[number].add(chunk)
             case Table.ACCOUNTS:
-                rows = replace(conversion, chunk=one_account_a_row(chunk, layout)).accounts()
-                self._accounts.append(marked(rows, chunk, layout, named=named))
+                rows = replace(
+                    conversion, chunk=listing.one_account_a_row(chunk, layout)
+                ).accounts()
+                self._accounts.append(listing.marked(rows, chunk, layout, named=named))
                 _note_other_platforms(source.header, layout, self._notes)
         self._notes.read(source.describe(chunk))
 
@@ -112,11 +105,9 @@ class Assembly:
         accounts = pl.concat(self._accounts, how="diagonal")
         pairs = FollowPairs(list(self._follows.values()))
         self._follows.clear()
-        pairs.accounts = by_row_number(pairs.accounts, accounts)
+        pairs.accounts = listing.by_row_number(pairs.accounts, accounts)
         pairs.tell_followers_platforms()
-        listed, authors = self._withdrawals.standing_users(
-            self._listed.collect(), self._authors.collect()
-        )
+        listed, authors = self._withdrawals.standing_users(self._listed, self._authors)
         tables = listed.drop("_id"), authors.drop("_id"), pairs.followers
         users, keys = joined(tables, chosen, origins, notes)
 
@@ -130,13 +121,13 @@ class Assembly:
 
         rows = positions(pairs.followers.select(keys.key).to_series(), users["user"])
         pairs.tell_accounts_platforms(users["platform"][rows])
-        pairs.accounts = checked(pairs.accounts, origins, notes)
-        accounts = checked(accounts, origins, notes).filter(NAMES_AN_ACCOUNT)
+        pairs.accounts = listing.checked(pairs.accounts, origins, notes)
+        accounts = listing.checked(accounts, origins, notes).filter(listing.NAMES_AN_ACCOUNT)
         accounts = merged_accounts(accounts, account_numbers(accounts))
         follows = pairs.finish(users["user"], rows, accounts, notes)
-        private = maybe_private(accounts, users, notes).select(ACCOUNTS.names())
-        private = pl.concat([private, popular_authors(authors.with_columns(filled))])
-        posts = self._posts.finish(users["user"], keys, self._withdrawals.deleted, notes)
+        private = listing.maybe_private(accounts, users, notes).select(ACCOUNTS.names())
+        private = pl.concat([private, listing.counted_authors(authors.with_columns(filled))])
+        posts = self._posts.finish(users["user"], keys, notes)
         accounts = accounts.select(ACCOUNTS.names())
         return Corpus(users, posts, None, accounts, notes.report(), private, follow_lists=follows)
 
@@ -149,9 +140,11 @@ class Assembly:
         origin = replace(chunk.origin, table=known.layout.table) if known else chunk.origin
         layout = layout_of(replace(chunk, origin=origin), self._plan)
         dates = known.dates if known else DateReader(self._options.day_first)
-        others = _other_columns(chunk, layout)
+        is_theirs = not origin.native or origin.format == PAN
+        are_kept = layout.table is Table.POSTS or (layout.table is Table.USERS and is_theirs)
+        others = _other_columns(chunk, layout) if are_kept else []
         is_an_export = layout.table is Table.POSTS and len(others) > _MOST_LABELS_BESIDE_POSTS
-        labels = [] if is_an_export or _is_a_platforms(chunk) else others
+        labels = others if is_theirs and not is_an_export else []
         source = _OpenTable(len(self._origins), header, layout, dates, others, labels)
         self._origins.append(chunk.origin)
         self._sources[chunk.origin] = source
@@ -159,7 +152,7 @@ class Assembly:
 
     def _add_users(self, conversion: Conversion, source: _OpenTable) -> None:
         chunk, users = conversion.chunk, conversion.user("user", "id", "handle")
-        self._note_opt_outs(chunk, users)
+        self._withdrawals.add_labelled(chunk, users)
         if not source.layout.undecided:
             self._listed.add(conversion.profiles(users, source.labels).drop_nulls("user"))
             return
@@ -167,57 +160,40 @@ class Assembly:
         wrong = users.is_null()
         if chunk.origin.format == "list":
             platform = pl.col("platform").fill_null(self._options.platform or DEFAULT_PLATFORM)
-            wrong |= impossible_handles(
-                with_handle_key(profiles.select(platform, handle="screen_name"))
-            )
+            handles = profiles.select(platform, handle="screen_name")
+            wrong |= impossible_handles(with_handle_key(handles))
         self._listed.add(profiles.filter(~wrong))
         if Table.ACCOUNTS in self._plan.either:
             self._notes.assume("A list of profiles is accounts for enrich, and users elsewhere.")
             self.add(replace(chunk, origin=replace(chunk.origin, table=Table.ACCOUNTS)))
         elif wrong.any():
-            first = chunk.first(wrong, users.fill_null(""))
-            self._notes.skip(
-                "rows with no handle possible on their platform", first, int(wrong.sum())
-            )
+            reason = "rows with no handle possible on their platform"
+            self._notes.skip(reason, chunk.first(wrong, users.fill_null("")), int(wrong.sum()))
 
     def _add_posts(self, conversion: Conversion, source: _OpenTable) -> None:
         users = conversion.user("user", "author_id", "handle", "link")
         conversion, users = conversion.filter(users.is_not_null()), users.drop_nulls()
         chunk = conversion.chunk
-        self._note_opt_outs(chunk, users)
+        self._withdrawals.add_labelled(chunk, users)
         posts = conversion.posts(users, source.dates)
         # A column that never changes within a user describes the user.
         source.labels = [name for name in source.labels if _is_constant(chunk.cells[name], users)]
         profile = [name for ours, name in source.layout.columns.items() if ours in _PROFILE]
         cells = [chunk.cells[name].alias(f"{n}") for n, name in enumerate(profile + source.labels)]
         cells += conversion.linked.get_columns() if "link" in source.layout.columns else []
-        new = (
-            pl.DataFrame([users, *cells])
-            .select(pl.struct(pl.all()).is_first_distinct())
-            .to_series()
-        )
+        new = pl.DataFrame([users, *cells]).to_struct().is_first_distinct()
         some = conversion.filter(new)
         authors = some.profiles(users.filter(new), source.labels)
         self._authors.add(authors)
         platform = pl.lit(authors["platform"].first(), pl.String)
         if authors["platform"].n_unique() > 1:
             platform = pl.lit(conversion.platforms(users))
-        others = (
-            each.cast(pl.String) for each in chunk.cells.select(source.others) if each.count()
-        )
+        others = (each.cast(str) for each in chunk.cells.select(source.others) if each.count())
         self._posts.add(
             posts.with_columns(*others, platform=platform.cast(_PLATFORM)),
             conversion.superseded_ids(posts["id"]),
             chunk.lines if chunk.origin.format == PAN else None,
         )
-
-    def _note_opt_outs(self, chunk: Chunk, users: pl.Series) -> None:
-        """In a table that was flattened from Bluesky's JSON."""
-        for column in chunk.cells:
-            if fold(column.name) in ("labels", "authorlabels"):
-                labelled = column.cast(pl.String).str.contains(OPT_OUT_LABEL, literal=True)
-                ids = users.filter(labelled).drop_nulls().to_frame("id")
-                self._withdrawals.add(ids.with_columns(reason=pl.lit(OPTED_OUT), handle="id"))
 
 
 def _note_other_platforms(header: list[str], layout: Layout, notes: Notes) -> None:
@@ -230,14 +206,7 @@ def _note_other_platforms(header: list[str], layout: Layout, notes: Notes) -> No
             )
 
 
-def _is_a_platforms(chunk: Chunk) -> bool:
-    return chunk.origin.native and chunk.origin.format != PAN
-
-
 def _other_columns(chunk: Chunk, layout: Layout) -> list[str]:
-    tables = (Table.POSTS,) if _is_a_platforms(chunk) else (Table.USERS, Table.POSTS)
-    if layout.table not in tables:
-        return []
     ours = (*POSTS, "platform") if layout.table is Table.POSTS else ()
     taken = {*layout.columns.values(), *ours}
     return [name for name in chunk.cells.columns if name not in taken and not name.startswith("_")]
@@ -251,7 +220,8 @@ def _is_constant(cells: pl.Series, users: pl.Series) -> bool:
 class _PostCollector:
     """Posts from every file, ending up once each, in their users' order."""
 
-    def __init__(self) -> None:
+    def __init__(self, withdrawals: Withdrawals) -> None:
+        self._withdrawals = withdrawals
         self._spool = Spool(pl.Schema({**POSTS, "platform": _PLATFORM, "_key": pl.UInt64}))
         self._superseded = [pl.Series(dtype=pl.String)]
 
@@ -269,15 +239,12 @@ class _PostCollector:
         self._spool.add(posts.with_columns(_key=key.hash()))
         self._superseded.append(superseded)
 
-    def finish(
-        self, users: pl.Series, keys: UserKeys, deleted: pl.Series, notes: Notes
-    ) -> pl.LazyFrame:
+    def finish(self, users: pl.Series, keys: UserKeys, notes: Notes) -> pl.LazyFrame:
         posts = self._spool.lazy().with_columns(keys.key).drop("platform")
         superseded = pl.concat(self._superseded).implode()
         kept = Spool(POSTS)
         for _, run in runs_of_users(posts, users, _RUN_POSTS):
-            standing = run.filter(~pl.col("id").is_in(deleted.implode()).fill_null(False))
-            notes.skip(DELETED, count=run.height - standing.height)
+            standing = run.filter(~self._withdrawals.deleted(run["id"]))
             latest = standing.filter(~pl.col("id").is_in(superseded).fill_null(False))
             distinct = latest.filter((pl.col("user").hash() ^ pl.col("_key")).is_first_distinct())
             notes.skip("earlier versions of edited posts", count=standing.height - latest.height)

@@ -30,6 +30,7 @@ _READERS: dict[str, _Reader] = {
     "platform": (cells.platforms, pl.String, f"is no platform. Use one of {', '.join(PLATFORMS)}."),
 }
 _NOT_A_DATE = "is not a date that can be read. Write it like 2024-01-31 or 2024-01-31T09:30:00Z."
+_PLATFORMS_ID = rf"^(\d{{7,20}}|did:\S{{1,200}}|{CHANNEL_ID})$"
 _X_ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">"}
 _DAMAGED = "has lost digits in a spreadsheet. Export it again, with the column formatted as text."
 
@@ -125,7 +126,8 @@ class Conversion:
             **{ours: cells.stripped(self._raw(ours)) for ours in ("bio", "pronouns", "location")},
             **{ours: self._typed(ours) for ours in ("followers", "following", "is_bot")},
             "gender": self._genders(),
-            "_id": cells.exact_ids(cells.given(self._raw("author_id")), 1)[0],
+            # A shorter number may be the study's own, and another person's id on the platform.
+            "_id": cells.exact_ids(self._raw("author_id"), 1)[0].str.extract(_PLATFORMS_ID),
         }
         known["bio"] = self._unescaped(known["bio"])
         if self.layout.platform == "mastodon" and not self.chunk.origin.native:
@@ -186,7 +188,7 @@ class Conversion:
         # Mastodon and 4CAT write -1 for a count that they do not have.
         texts = cells.without(texts, texts == "-1")
         values = read(texts)
-        self._tally(texts, values.is_null(), f"{problem} {_or_leave_out(ours)}")
+        self._tally(texts, values.is_null(), f"{problem} {column_option(ours, '')} leaves it out.")
         return values
 
     def _tally(self, texts: pl.Series, wrong: pl.Series, problem: str, reason: str = "") -> None:
@@ -230,7 +232,7 @@ class Conversion:
         if "zone" in columns and texts.dtype == pl.String:
             texts = with_offsets(texts, self._raw("zone"))
         times = dates.read(texts, self.chunk)
-        self._tally(texts, times.is_null(), f"{_NOT_A_DATE} {_or_leave_out('created_at')}")
+        self._tally(texts, times.is_null(), _NOT_A_DATE)
         return times
 
     def _text(self) -> pl.Series:
@@ -297,7 +299,3 @@ class Conversion:
             pl.when(domains).then(pl.lit("bluesky")),
         )
         return pl.select(told).to_series()
-
-
-def _or_leave_out(ours: str) -> str:
-    return f"Or leave the column out, with {column_option(ours, '')}."

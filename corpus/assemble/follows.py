@@ -70,7 +70,9 @@ class FollowFile:
         users = self._users.distinct(like)
         is_stated = "platform" in like.layout.columns or like.chunk.origin.platform is not None
         sources, targets, size = self._users.codes, self._accounts.codes, len(users.chunk.lines)
-        follows = sum(np.bincount(codes, minlength=size) for codes in sources)
+        follows = sum(
+            (np.bincount(codes, minlength=size) for codes in sources), np.zeros(size, int)
+        )
         names = replace(users, weights=pl.Series(follows)).user("user")
         followers = users.placed(names.to_frame()).with_columns(_stated=is_stated)
         if names.has_nulls():

@@ -162,7 +162,7 @@ def data_rows(chunk: Chunk) -> Chunk:
     values = first.rle().struct["value"]
     if (values.str.contains(r"^[\s=`-]*$").fill_null(True) | (values == first.name)).any():
         texts = [column.cast(pl.String).str.strip_chars().fill_null("") for column in chunk.cells]
-        empty = pl.all_horizontal(text.str.contains(r"^(?:[=`-]{3,})?$") for text in texts)
+        empty = pl.all_horizontal(text.str.contains(r"^[=`-]*$") for text in texts)
         header = pl.all_horizontal(
             (text == text.name) | text.name.startswith("_") for text in texts
         )

@@ -23,7 +23,7 @@ _SAMPLE = 500
 def share(column: pl.Series, pattern: str) -> float:
     """How many of the first filled cells match, from 0 to 1."""
     values = given(column.drop_nulls().head(_SAMPLE)).drop_nulls()
-    return values.str.contains(pattern).sum() / max(len(values), 1)
+    return int(values.str.contains(pattern).sum()) / max(len(values), 1)
 
 
 def first_with(cells: pl.DataFrame, pattern: str, skip: Iterable[str] = ()) -> str | None:
@@ -38,7 +38,7 @@ def are_display_names(column: pl.Series) -> bool:
 
 
 def are_handles(column: pl.Series) -> bool:
-    return share(column, HANDLE) > 0.5 > share(column, _HASH) and not are_display_names(column)
+    return share(column, HANDLE) > 0.5 > share(column, _HASH)
 
 
 def is_a_false_friend(column: pl.Series, header: set[str]) -> bool:

@@ -99,10 +99,11 @@ def _by_contents(chunk: Chunk, table: Table, found: _Found, plan: ReadPlan) -> _
 def _with_true_handles(chunk: Chunk, table: Table, found: _Found, options: ReadOptions) -> _Found:
     """A column called user_name can hold display names, and one called author either."""
     cells, origin, handle, user = chunk.cells, chunk.origin, found.get("handle"), found.get("user")
+    if user and not handle and fold(user) in ("author", "fromuser"):
+        if contents.are_display_names(cells[user]):
+            return {"name": user} | found
+        return found | ({"handle": user} if contents.are_handles(cells[user]) else {})
     if not handle:
-        if user and fold(user) in ("author", "fromuser"):
-            found |= {"handle": user} if contents.are_handles(cells[user]) else {}
-            return ({"name": user} if contents.are_display_names(cells[user]) else {}) | found
         return found
     # On Last.fm a handle is an artist's name.
     on_lastfm = "lastfm" in (options.platform, origin.platform, columns.platform_of(handle))

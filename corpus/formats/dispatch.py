@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from ...core.errors import InputError, NotATableError
+from ..data import WORDS
 from ..io.chunks import Chunk, Origin
 from ..io.files import InputFile, utf8_pieces
 from ..options import ReadOptions, Table
@@ -15,14 +16,6 @@ from .archives import split_archives
 from .delimited import read_delimited
 from .frames import read_parquet, read_workbook
 from .json_records import JsonReader
-
-_OTHER_FORMATS = {
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file. Save it as .xlsx or CSV",
-    b"BZh9": "packed with bzip2. Unpack it, or use gzip or zip",
-    b"\xfd7zX": "packed with xz. Unpack it, or use gzip or zip",
-    b"\x28\xb5\x2f\xfd": "packed with Zstandard. Unpack it, or use gzip or zip",
-    b"%PDF": "a PDF. Save its table as CSV",
-}
 
 
 @dataclass(frozen=True)
@@ -79,8 +72,8 @@ def _read_authors(files: list[InputFile], notes: Notes) -> Iterator[Chunk]:
 def _read_file(file: InputFile, options: ReadOptions, notes: Notes) -> Iterator[Chunk]:
     file.check_size()
     magic = file.start(4)
-    if magic in _OTHER_FORMATS:
-        raise NotATableError(f"{file.name} is {_OTHER_FORMATS[magic]}.")
+    if other := WORDS["files"]["others"].get(magic.hex()):
+        raise NotATableError(f"{file.name} is {other}.")
     if magic == b"PAR1":
         yield from read_parquet(file)
     elif magic == b"PK\x03\x04":

@@ -163,9 +163,7 @@ def _check_size(archive: zipfile.ZipFile, file: InputFile) -> None:
     limits.check_unpacked_size(
         file.name, sum(each.file_size for each in members), file.packed_bytes
     )
-    for member in members:
-        if "sheet" not in member.filename:
-            continue
+    for member in (each for each in members if "sheet" in each.filename):
         # The size that a sheet states may be missing or wrong, so its cells are counted.
         letters, rows, filled_cells, tail = set[bytes](), 0, 0, b""
         with archive.open(member) as part:

@@ -22,10 +22,8 @@ from .steps import Record
 
 _ENVELOPES, _NOTICES = (set(WORDS["json"][kind]) for kind in ("envelopes", "notices"))
 _USER_KEYS = ("user", "user_id", "id", "handle", "screen_name", "username")
-_A_USERS_LISTS = {
-    **dict.fromkeys(("posts", "tweets"), (Table.POSTS, "text")),
-    **dict.fromkeys(("follows", "following"), (Table.FOLLOWS, "target")),
-}
+_POSTS, _FOLLOWS = (Table.POSTS, "text"), (Table.FOLLOWS, "target")
+_A_USERS_LISTS = {"posts": _POSTS, "tweets": _POSTS, "follows": _FOLLOWS, "following": _FOLLOWS}
 _MARKERS = {*MARKERS, *_ENVELOPES, *_NOTICES, *_A_USERS_LISTS}
 _CHUNK_ROWS = 50_000
 _CHUNK_NESTED_ROWS = 2_000

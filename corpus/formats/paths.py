@@ -12,11 +12,11 @@ Getter = Callable[[Any], Any]
 
 
 def getter(path: str | None) -> Getter:
-    if path is None:
-        return methodcaller("get", None)
+    if path is None or path.isidentifier():
+        return methodcaller("get", path)
     first, _, others = path.partition(" | ")
     if not others:
-        return _matching(*first.split("~", 1)) if "~" in first else _walk(first)
+        return _matching(*first.split("~", 1)) if "~" in first else _steps(first.split("."))
     get, otherwise = getter(first), getter(others)
     return lambda record: otherwise(record) if (value := get(record)) in (None, "") else value
 
@@ -27,7 +27,7 @@ def first_keys(path: str) -> set[str]:
 
 
 def _matching(path: str, pattern: str) -> Getter:
-    get, search = _walk(path), re.compile(pattern).search
+    get, search = getter(path), re.compile(pattern).search
 
     def matching(record: Any) -> str | None:
         value = get(record)
@@ -39,15 +39,8 @@ def _matching(path: str, pattern: str) -> Getter:
     return matching
 
 
-def _walk(path: str) -> Getter:
-    if path == ".":
-        return lambda record: record
-    # The commonest case by far. A path always starts at an object.
-    return methodcaller("get", path) if path.isidentifier() else _steps(path.split("."))
-
-
 def _steps(names: list[str]) -> Getter:
-    if not names:
+    if not any(names):
         return lambda value: value
     name, rest = names[0], _steps(names[1:])
     if name == "*":

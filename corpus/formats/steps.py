@@ -1,6 +1,7 @@
 """The steps of data/shapes.toml that take more than a key. Each is given a value that is there."""
 
 import re
+from collections import ChainMap
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
@@ -23,21 +24,12 @@ def records(value: Any) -> list[Record]:
 def x_page(page: Record) -> list[Record] | None:
     """The items of a reply of X's API 2, joined with what it includes, as twarc flattens them."""
     includes = page.get("includes") or {}
-    users = {
-        each.get(key): each for each in records(includes.get("users")) for key in ("username", "id")
-    }
-    included = records(includes.get("tweets") or includes.get("posts"))
-    posts = {
-        each.get("id"): each | {"author": users.get(each.get("author_id"))} for each in included
-    }
-    request = {
-        key: value
-        for name in ("meta", "__twarc")
-        for each in records(page.get(name))
-        for key, value in each.items()
-    }
-    items = [each | {"__twarc": request} for each in records(page["data"])]
-    for item in items if includes else ():
+    listed = records(includes.get("users"))
+    users = {each.get(key): each for each in listed for key in ("username", "id")}
+    posts = {each["id"]: each for each in records(includes.get("tweets") or includes.get("posts"))}
+    request = ChainMap(*records(page.get("meta")), *records(page.get("__twarc")))
+    items = [each | {"__twarc": dict(request)} for each in records(page["data"])]
+    for item in [*posts.values(), *items] if includes else ():
         item.setdefault("author", users.get(item.get("author_id")))
         for key in item.keys() & {"referenced_tweets", "referenced_posts"}:
             item[key] = [each | posts.get(each.get("id"), {}) for each in records(item[key])]
@@ -64,32 +56,15 @@ def x_timeline(data: Any) -> list[Record] | None:
     return (list(results(data)) or None) if type(data) is dict else None
 
 
-def bluesky_badge(verification: Record) -> bool:
-    return "valid" in (verification.get("verifiedStatus"), verification.get("verified_status"))
-
-
-def bluesky_bot(actor: Record) -> bool:
-    return _has_label(actor, "bot")
-
-
-def bluesky_opt_out(actor: Record) -> bool:
-    return _has_label(actor, OPT_OUT_LABEL)
-
-
-def _has_label(actor: Record, name: str) -> bool:
-    labels = actor.get("labels")
-    labels = labels.get("values") if type(labels) is dict else labels
-    return any(label.get("val") == name for label in records(labels))
+def bluesky_opt_out(labels: Any) -> bool:
+    return repr(OPT_OUT_LABEL) in repr(labels)
 
 
 def bluesky_time(post: Record) -> Any:
     """The author's own app sets createdAt, to any year at all. The server's time stands in."""
     record, indexed = post.get("record", post), post.get("indexedAt") or post.get("indexed_at")
-    written, last_year = (
-        record.get("createdAt") or record.get("created_at"),
-        str(indexed or 2100)[:4],
-    )
-    return written if "1990" < str(written)[:4] <= last_year else indexed
+    written = record.get("createdAt") or record.get("created_at")
+    return written if "1990" < str(written)[:4] <= str(indexed or 2100)[:4] else indexed
 
 
 def at_record(event: Record) -> Record:
@@ -120,19 +95,11 @@ def actor_address(record: Record) -> str | None:
     """Of a profile or an activity. Newer servers name an actor by a number, which tells nothing."""
     if "preferredUsername" in record:
         return f"{record['preferredUsername']}@{urlsplit(record['id']).hostname}"
-    return _address_in(record["actor"])
+    return address_in(record["actor"])
 
 
-def actor_is_bot(record: Record) -> bool | None:
-    return {"Person": False, "Service": True, "Application": True}.get(record.get("type", ""))
-
-
-def boosted_address(activity: Record) -> str | None:
-    return _address_in(activity.get("object")) if activity["type"] == "Announce" else None
-
-
-def _address_in(url: Any) -> str | None:
-    match = _ACTOR.match(str(url))
+def address_in(url: Any) -> str | None:
+    match = _ACTOR.match(url) if type(url) is str else None
     return match and f"{match[2]}@{match[1]}"
 
 

@@ -64,7 +64,8 @@ def _spelt_count(text: pl.Expr) -> pl.Expr:
 
 
 def flags(texts: pl.Series) -> pl.Series:
-    words = _FLAGS | {texts.name.strip().lower(): True, f"not {texts.name.strip().lower()}": False}
+    name = texts.name.strip().lower().removeprefix("is_")
+    words = _FLAGS | {name: True, f"not {name}": False}
     return texts.str.to_lowercase().replace_strict(words, default=None, return_dtype=pl.Boolean)
 
 
@@ -94,7 +95,8 @@ def exact_ids(texts: pl.Series, least: int | None) -> tuple[pl.Series, pl.Series
         texts = texts.str.replace(r"^x(\d+)$", "$1")
     damaged = pl.repeat(False, len(texts), eager=True)
     if texts.str.contains_any([".", ",", "+"]).any():
-        texts = texts.str.replace(r"^(\d{1,15})[.,]0+$", "$1")
+        grouped = texts.str.extract(r"^[1-9]\d{0,2}(?:,\d{3})+$", 0).str.replace_all(",", "")
+        texts = grouped.fill_null(texts).str.replace(r"^(\d{1,15})[.,]0+$", "$1")
         damaged = texts.str.contains(r"(?i)^(\d[.,]\d+e\+?\d+|\de\+\d+|\d{16,}[.,]0+)$")
     is_long = (texts.str.len_bytes() >= 18) & texts.str.ends_with("000")
     if least and is_long.any():

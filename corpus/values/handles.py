@@ -95,10 +95,9 @@ def addresses(texts: pl.Series) -> pl.DataFrame:
 def post_authors(links: pl.Series) -> pl.DataFrame:
     """The author's address in each link to a post. Instagram's links give only the platform."""
     on_instagram = links.str.contains(r"^https?://(www\.)?instagram\.com/")
-    told = pl.col("platform").is_not_null()
     return addresses(links.str.extract(_POST_LINK)).select(
         pl.coalesce("platform", pl.when(on_instagram).then(pl.lit("instagram"))),
-        pl.when(told).then(pl.col("handle", "id")),
+        pl.when(pl.col("platform").is_not_null()).then(pl.col("handle", "id")),
     )
 
 

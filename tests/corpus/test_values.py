@@ -80,6 +80,10 @@ def test_damaged_user_ids_never_merge_people():
     assert rows(corpus.users, "user") == ["ada", "bo"]
 
 
+def test_ids_with_thousands_separators():
+    assert accounts("id", ["1,000", "783,214"]) == ["1000", "783214"]
+
+
 def test_ids_are_text():
     users = ["007", "7", "NA", "null", "12e34"]
     assert rows(read("user,text\n" + ",hi\n".join([*users, ""])).users, "user") == users

@@ -48,10 +48,10 @@ def test_no_private_handle_is_stored_or_sent(world):
 
 
 def test_a_captures_popular_authors_are_stored(world):
-    posts = "user_id,screen_name,followers,text\n11,renamed,50000,news\n12,my_aunt,40,hello\n"
+    posts = "user_id,screen_name,followers,text\n1,Star,50000,news\n11,my_aunt,40,hello\n"
     Path("posts.csv").write_text(posts + "13,my_uncle,,hello\n")
     world.enrich(Path("posts.csv"))
-    assert accounts(world) == [("renamed", "11", 50000, "Q1")]
+    assert accounts(world) == [("Star", "11", 50000, "Q1")]
 
 
 def test_a_list_that_may_be_private_says_so_and_its_blanks_are_explained(world, capsys):
