@@ -105,7 +105,7 @@ class Estimator:
         declared = _one_hot(self.scores.users["declared"].gather(rows), classes)
         rest, found = rows[~declared.any(axis=1)], {}
         odds, content = self.scores.name_odds[rest], self.scores.content[rest]
-        if self.scorer.names_tell and odds.any():
+        if self.scorer.names_tell and readings.clear_names(odds).any():
             found[Method.NAMES] = readings.from_names(odds)
         if readings.telling(content).any():
             sources = self.scores.details["evidence"].gather(rest)

@@ -21,6 +21,9 @@ from scipy.special import expit
 from ..model.stacker import with_prior
 from ..statistics import Estimate
 
+_CLEAR_NAME = 2.25
+_FEWEST_CLEAR = 0.25
+"""The share of clear names below which they are unlikely to be people's own."""
 _USUAL_CLARITY = 0.65
 """Of names on social media, from 0 for a coin toss to 1 for certainty."""
 # Drift is how far a group's members score from others of their class, in standard deviations.
@@ -68,14 +71,21 @@ class _Reading:
         return 15 / 16 / np.sqrt(scale) * (1 + np.square(at - self.shares) / scale) ** -3.5
 
 
+def clear_names(log_odds: np.ndarray) -> np.ndarray:
+    return np.abs(log_odds) >= _CLEAR_NAME
+
+
 def from_names(log_odds: np.ndarray) -> np.ndarray:
-    """The likelihood of each share of women, and of men."""
+    """The likelihood of each share of women, and of men. Some name must be clear."""
     # The odds allow for pseudonyms, of which a group with mostly clear names has few. Sharper odds
     # move the estimate, but are no reason to be surer of it.
     clarity = np.square(np.tanh(log_odds[log_odds != 0] / 2)).mean()
     both = np.column_stack([log_odds, -log_odds])
     mix = _likeliest_mix(expit(both * (1 + 2 * max(clarity - _USUAL_CLARITY, -0.025))))
-    return _remix(expit(both), mix, _NAME_DRIFT**2).density()
+    # Made-up handles, such as user123 or a hash, all lean one way, but are seldom clear.
+    clear = clear_names(log_odds).sum() / np.count_nonzero(log_odds)
+    drift = _NAME_DRIFT * max(_FEWEST_CLEAR / clear, 1) ** 3
+    return _remix(expit(both), mix, drift**2).density()
 
 
 def from_content(

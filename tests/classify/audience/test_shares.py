@@ -63,6 +63,12 @@ def test_no_evidence_gives_no_estimate():
     assert api.audience(pl.DataFrame({"user": ["1", "2"]})).shares["female"].estimate is None
 
 
+@pytest.mark.parametrize("pattern", ["user{0}", "anon_{0}", "participant{0}", "{1:014x}"])
+def test_made_up_handles_that_all_lean_one_way_support_no_estimate(pattern):
+    handles = map(pattern.format, range(2000), np.random.default_rng(0).integers(16**14, size=2000))
+    assert api.audience(pl.DataFrame({"user": range(2000), "screen_name": list(handles)})).withheld
+
+
 def test_a_few_declarations_among_many_strangers_support_no_estimate():
     users = pl.DataFrame({"user": range(100), "pronouns": ["she/her"] * 12 + [None] * 88})
     result = api.audience(users)
