@@ -7,7 +7,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from .features.base import Source
-from .model.stack import Scored, Stack, borrow
+from .model.model import Scored, Stack, borrow
 from .model.svm import STRANGER
 from .options import BUNDLED
 

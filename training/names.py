@@ -18,7 +18,7 @@ from entourage.classify.names.gender import (
     terms,
 )
 from entourage.classify.names.parsing import read_words
-from entourage.classify.names.vocabulary import NGRAM_BITS, Vocabulary
+from entourage.classify.names.vocabulary import NGRAM_BITS, NameVocabulary
 
 from . import FEWEST_USERS
 from .vocabulary import fit_vocabulary, wikidata_people
@@ -61,7 +61,7 @@ A ``middle`` name is that of somebody of the same gender and country, and an ``o
 class FirstStage:
     """All that is learned without the labelled users, so a benchmark needs it only once."""
 
-    vocabulary: Vocabulary
+    vocabulary: NameVocabulary
     examples: pl.DataFrame
     """`FIELDS`, ``gender`` and ``weight``, of people whom the vocabulary has not seen."""
 
@@ -146,7 +146,7 @@ def _balanced(users: pl.DataFrame) -> pl.DataFrame:
     return users.with_columns(weight * weight.sum() / weight.sum().over("gender") / 2)
 
 
-def _design(texts: pl.Series, vocabulary: Vocabulary) -> csr_array:
+def _design(texts: pl.Series, vocabulary: NameVocabulary) -> csr_array:
     words = read_words(texts, vocabulary)
     rows, shape = words["row"].astype(np.int32), (len(texts), BINS)
     blocks = [

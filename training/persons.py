@@ -12,9 +12,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 from sklearn.svm import LinearSVC
 
-from entourage.classify.features.fields import learn_terms
+from entourage.classify.features.terms import learn_terms
 from entourage.classify.persons.detection import FIELDS, WEIGHTS, PersonModel
-from entourage.classify.persons.features import BIO, HANDLE, NAME, Profiles
+from entourage.classify.persons.features import BIO, HANDLE, NAME, ProfileFields
 
 from . import FEWEST_USERS
 
@@ -55,7 +55,7 @@ def labelled_users(data: Path) -> pl.DataFrame:
 
 def fit(users: pl.DataFrame, labels: np.ndarray) -> PersonModel:
     """From `FIELDS`, ``source`` and ``group``. A label is true for an organisation."""
-    profiles = Profiles.read(users)
+    profiles = ProfileFields.read(users)
     # A person has many spellings in Wikidata, but must count once towards `FEWEST_USERS`.
     once = users["group"].is_first_distinct().to_numpy()
     parts = {part: (counts[once], terms) for part, (counts, terms) in profiles.counts().items()}

@@ -12,17 +12,17 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from entourage.classify.names.folding import romanised, spelt
 from entourage.classify.names.parsing import ENDING, surname_marked, titles
 from entourage.classify.names.vocabulary import (
     NGRAM_BITS,
     STEPS,
     WORD_WEIGHTS,
-    Vocabulary,
+    NameVocabulary,
     hashes,
     keys_of,
     ngram_buckets,
 )
+from entourage.classify.profiles.text import romanised, spelt
 from entourage.classify.wordlists import english_words, read_sections
 
 _BEARERS = pl.Schema(
@@ -88,7 +88,7 @@ def wikidata_people(data: Path) -> pl.DataFrame:
     return people.with_columns(part=part).filter((part == "test") | ~tested)
 
 
-def fit_vocabulary(data: Path) -> Vocabulary:
+def fit_vocabulary(data: Path) -> NameVocabulary:
     sources = [*_lists(data), _faker(), _local_names(), _wikidata(wikidata_people(data))]
     bearers = _with_terms(
         pl.concat([pl.DataFrame(schema=_BEARERS), *sources], how="diagonal_relaxed")
@@ -126,7 +126,7 @@ def fit_vocabulary(data: Path) -> Vocabulary:
     table = table.unique("key", keep="last", maintain_order=True)
     words = np.pad(table.select(WORD_WEIGHTS).to_numpy().T, ((0, 0), (0, 1)))
     ngrams = np.array([lean, surname_lean, like_given]) * STEPS
-    return Vocabulary(table["key"].to_numpy(), _quantised(words), _quantised(ngrams))
+    return NameVocabulary(table["key"].to_numpy(), _quantised(words), _quantised(ngrams))
 
 
 def _lists(data: Path) -> list[pl.DataFrame]:

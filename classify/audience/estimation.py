@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 from ...core.attributes import Gender
 from ..features.base import Source
-from ..features.followed import Followed
+from ..features.celebrities import Followed
 from ..matrices import ABSENT, positions
 from ..options import ESTIMATED, Basis
 from ..predict import Scorer, Scores

@@ -26,8 +26,8 @@ from ..matrices import (
     ratio,
     text_digests,
 )
-from ..names.folding import folded
 from ..profiles.pronouns import MAY_DECLARE, without_pronouns
+from ..profiles.text import folded
 
 LINK = "http://link"
 """Stands for every link: shortened addresses are random, and would swamp the vocabulary."""

@@ -14,7 +14,7 @@ from ..features.base import FeatureGroup
 from ..features.lexicon import LexiconShares
 from ..features.registry import PAPER_GROUPS, groups_named
 from ..model.fitting import FittedSVMs, Labelled, fit_svms
-from ..model.stack import Stack
+from ..model.model import Stack
 from ..model.svm import Decision
 from ..names.heuristics import HEURISTICS
 from ..options import PAPER_LAST_POSTS, LabelSource, Preset

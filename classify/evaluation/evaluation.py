@@ -12,8 +12,7 @@ import polars as pl
 from ...core.errors import option
 from ..data.evidence import column_named
 from ..explain import Explainer
-from ..model.model import Provenance
-from ..model.stack import has_evidence
+from ..model.model import Provenance, has_evidence
 from ..model.stacker import with_prior
 from ..options import Notices
 from ..statistics import SMALLEST_CELL, unless_few

@@ -17,17 +17,18 @@ from ..profiles.descriptions import DESCRIPTIONS, self_descriptions
 from ..profiles.pronouns import without_pronouns
 from ..wordlists import english_words
 from .base import FeatureGroup, Source
-from .fields import (
-    Counts,
+from .terms import (
+    TermCounts,
+    Terms,
     as_text,
     character_counts,
     known_counts,
     learn_terms,
+    unpacked,
     without_addresses,
     word_counts,
     words_of_tokens,
 )
-from .terms import Terms, unpacked
 
 _WEIGHTS = {"categories": 0.7, "words": 0.5, "characters": 1.0}
 """Of the parts, whose rows have unit length. The lexicon speaks for words too rare to learn."""
@@ -106,7 +107,7 @@ class _Bios:
     text: Text
     """Without links, handles, declared pronouns and the users' own names."""
     descriptions: np.ndarray
-    counts: dict[str, Counts]
+    counts: dict[str, TermCounts]
     in_lexicon: np.ndarray
     """For each of the words. Any English word counts that is too long to be so by accident."""
 

@@ -1,4 +1,4 @@
-"""The celebrities followed: the first paper's section 5.3, and what it left for future work."""
+"""The popular accounts followed: the first paper's section 5.3, and what it left to do."""
 
 from abc import abstractmethod
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from ...core.attributes import AGE_BUCKETS, FamousFor, Gender
-from ..data.accounts import KEY
+from ..data.accounts import KEY, account_names
 from ..data.evidence import Evidence
 from ..matrices import ABSENT, encode, incidence, ratio
 from .base import FeatureGroup, Source
@@ -163,3 +163,52 @@ class CelebrityLanguage(FeatureGroup):
             return accounts.places_in(known), shares.to_numpy()
 
         return accounts.once(learned, profiles)
+
+
+@dataclass(eq=False)
+class Followed(FeatureGroup):
+    """A column for each account that `min_users` follow, unless it is known not to be popular.
+
+    A column keeps both the handle and the id that its account had, so either finds it later.
+    """
+
+    name = "followed"
+    source = Source.FOLLOWS
+    needs = "follows or mentions of accounts that several users share"
+    C = 0.1
+
+    min_users: int = 5
+
+    def learn(self, X: Evidence) -> dict[str, Terms]:
+        rows = self._common(X)
+        keys = X.neighbourhood.accounts.full_keys(rows).with_columns(row=rows).sort(KEY)
+        counts = X.neighbourhood.follows[:, keys["row"].to_numpy()]
+        return {"accounts": Terms.select(keys.drop("row"), counts, self.min_users)[0]}
+
+    def transform(self, X: Evidence) -> csr_array:
+        known = self.learned_["accounts"]
+        return known.weigh(X.neighbourhood.renumbered(self._places(X), len(known)))
+
+    def feature_names(self) -> list[str]:
+        return account_names(self.learned_["accounts"].table).to_list()
+
+    def amount(self, X: Evidence) -> np.ndarray:
+        return X.neighbourhood.count(self._places(X) != ABSENT)
+
+    def has_data(self, X: Evidence) -> bool:
+        return len(self._common(X)) > 0
+
+    def _common(self, X: Evidence) -> np.ndarray:
+        accounts = X.neighbourhood.accounts
+        users = np.bincount(X.neighbourhood.follows.indices, minlength=len(accounts))
+        usable = accounts.popular.fill_null(True).to_numpy() & ~accounts.forgotten
+        return np.flatnonzero(usable & (users >= self.min_users))
+
+    def _places(self, X: Evidence) -> np.ndarray:
+        accounts, known = X.neighbourhood.accounts, self.learned_["accounts"]
+
+        def places() -> np.ndarray:
+            may_be_popular = accounts.popular.fill_null(True).to_numpy()
+            return np.where(may_be_popular, accounts.places_in(known.table), ABSENT)
+
+        return accounts.once(known, places)

@@ -1,14 +1,13 @@
 """Shares of a user's tokens: in word categories (the first paper's section 5.2), and by habit."""
 
 from dataclasses import dataclass
-from string import ascii_lowercase
 
 import numpy as np
 import polars as pl
 
 from ..data.evidence import Evidence
 from ..data.text import LINE_BREAK, LINK
-from ..language.tokens import EMOJI, EMOTICON
+from ..language.tokens import EMOJI, EMOTICON, TRIPLED
 from ..matrices import ratio
 from .base import FeatureGroup, Source
 from .terms import Terms
@@ -38,8 +37,6 @@ class LexiconShares(FeatureGroup):
         return X.text.token_counts
 
 
-# These expressions have no back-references, so each letter's run is spelt out.
-_LENGTHENED = "|".join(letter * 3 for letter in ascii_lowercase)
 _HABITS = {
     "ellipsis": r"^\.\.|^…",
     "full_stop": r"^\.$",
@@ -49,7 +46,7 @@ _HABITS = {
     "question": r"^\?$",
     "repeated_question": r"\?\?",
     "mixed_marks": r"\?!|!\?",
-    "lengthened_word": rf"^[A-Za-z]*(?i-u:{_LENGTHENED})[A-Za-z]*$",
+    "lengthened_word": rf"^[A-Za-z]*(?i-u:{TRIPLED})[A-Za-z]*$",
     "capitals": r"^\p{Lu}{2,}$",
     "capitalised": r"^\p{Lu}\p{Ll}",
     "lower_case_i": r"^i(?:['’][a-z]+)?$",

@@ -16,8 +16,14 @@ from .agreement import Agreement
 from .base import FeatureGroup
 from .behaviour import Behaviour
 from .bio import Bio
-from .celebrities import CelebrityAge, CelebrityField, CelebrityGender, CelebrityLanguage, Knowledge
-from .followed import Followed
+from .celebrities import (
+    CelebrityAge,
+    CelebrityField,
+    CelebrityGender,
+    CelebrityLanguage,
+    Followed,
+    Knowledge,
+)
 from .lexicon import LexiconShares, Style
 from .ngrams import Ngrams
 from .screen_name import ScreenName

@@ -1,30 +1,26 @@
 """What screen names and display names give away: the second paper's future work."""
 
 from dataclasses import dataclass
-from string import ascii_lowercase
 
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, hstack
 
 from ..data.evidence import Evidence
-from ..language.tokens import EMOJI, EMOTICON
-from ..names.folding import pieces
+from ..language.tokens import DOUBLED, EMOJI, EMOTICON, TRIPLED
 from ..names.gender import shipped_model
-from ..names.parsing import without_host
+from ..names.parsing import LONGEST_NAME, without_host
 from ..profiles.pronouns import without_pronouns
+from ..profiles.text import pieces
 from .base import FeatureGroup, Source
 from .terms import Terms, character_ngrams
 
 _CHARACTER_SIZES = (1, 2, 3, 4, 5)
-_LONGEST_NAME = 64
 _CUE_WEIGHT = 0.5
 """Beside the learned terms, whose rows have unit length."""
-_DOUBLED = "|".join(letter * 2 for letter in ascii_lowercase)
-_TRIPLED = "|".join(letter * 3 for letter in ascii_lowercase)
 _HABITS = {
-    "repeated_letters": f"(?i-u:{_TRIPLED})",
-    "doubled_last_letter": rf"(?i-u:{_DOUBLED})(?:\P{{L}}|$)",
+    "repeated_letters": f"(?i-u:{TRIPLED})",
+    "doubled_last_letter": rf"(?i-u:{DOUBLED})(?:\P{{L}}|$)",
     "no_capitals": r"^\P{Lu}*$",
     "all_capitals": r"^\P{Ll}*\p{Lu}\P{Ll}*$",
     "inner_capital": r"\p{Ll}\p{Lu}",
@@ -80,7 +76,7 @@ def _names(X: Evidence) -> pl.DataFrame:
     """Null where there is nothing, or nothing but declared pronouns."""
     given = X.users.select(without_host(pl.col("screen_name")), "name")
     names = pl.DataFrame([without_pronouns(column) for column in given])
-    return names.select(pl.all().str.strip_chars().str.head(_LONGEST_NAME).replace("", None))
+    return names.select(pl.all().str.strip_chars().str.head(LONGEST_NAME).replace("", None))
 
 
 def _cues(names: pl.DataFrame) -> np.ndarray:

@@ -1,8 +1,8 @@
-"""Learned vocabularies with TF-IDF weights, for the groups that count open sets of things."""
+"""Counting open sets of things, such as words and characters, and weighing them by TF-IDF."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,9 +10,14 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from ..data.text import Text
-from ..matrices import encode, incidence, positions, unit_rows
+from ..language.tokens import EMOJI_VARIANT
+from ..matrices import encode, incidence, links, positions, renumbering, unit_rows
+from ..profiles.text import DOMAIN, HANDLE, LINK, unstyled
 
-_LONGEST_TOKEN = 60
+TermCounts = tuple[csr_array, pl.Series]
+"""Users × terms, and those terms."""
+
+_LONGEST_TOKEN, _LONGEST_FIELD = 60, 1_000
 _ENCODING = "utf-16-le"
 
 
@@ -102,3 +107,51 @@ def unpacked(gram: int) -> str:
     """Such as "[␣omg]". Half of an emoji shows as an escape."""
     text = gram.to_bytes(8, "little").decode(_ENCODING, "surrogatepass").rstrip("\0")
     return f"[{text.replace(' ', '␣').encode(errors='backslashreplace').decode()}]"
+
+
+def as_text(fields: pl.Series) -> Text:
+    """Each user's field, tokenised as if it were their only post."""
+    posts = pl.DataFrame({"text": fields.str.head(_LONGEST_FIELD)})
+    posts = posts.with_columns(is_repost=False, created_at=None)
+    return Text.read(posts, np.ones(len(fields), np.int64))
+
+
+def without_addresses(bios: pl.Series) -> pl.Series:
+    """With "@" for a handle and "🔗" for a link, so that no model can come to hold one."""
+    return (
+        unstyled(bios)
+        .str.replace_all(LINK, " 🔗 ")
+        .str.replace_all(HANDLE, " @ ")
+        .str.replace_all(DOMAIN, " 🔗 ")
+        .str.replace_all(EMOJI_VARIANT, "")
+    )
+
+
+def words_of_tokens(text: Text) -> tuple[np.ndarray, pl.Series]:
+    """Each token's place among the distinct words, and those words. "#Runner" is "runner"."""
+    return encode(text.vocabulary.tokens.str.to_lowercase().str.strip_prefix("#"))
+
+
+def word_counts(text: Text) -> TermCounts:
+    places, words = words_of_tokens(text)
+    return text.counts @ renumbering(places, len(words)), words
+
+
+def character_counts(text: Text) -> TermCounts:
+    grams, lengths = token_ngrams(text, text.vocabulary.tokens)
+    columns, distinct = encode(grams)
+    return text.counts @ links(columns, lengths, len(distinct)), distinct
+
+
+def learn_terms(parts: Mapping[str, TermCounts], min_users: int) -> dict[str, Terms]:
+    """Of each part, the terms that enough users have."""
+    return {
+        part: Terms.select(terms.to_frame("term"), counts, min_users)[0]
+        for part, (counts, terms) in parts.items()
+    }
+
+
+def known_counts(counted: TermCounts, known: Terms) -> csr_array:
+    """Users × the learned terms."""
+    counts, terms = counted
+    return counts @ renumbering(positions(terms, known.terms), len(known))

@@ -17,8 +17,7 @@ from scipy.sparse import csr_array
 
 from ..wordlists import read_sections
 from .liwc import read_dic
-
-_EMOJI_VARIANT = r"[\x{FE0E}\x{FE0F}\p{Emoji_Modifier}]"
+from .tokens import EMOJI_VARIANT
 
 
 @dataclass(frozen=True, repr=False)
@@ -84,7 +83,7 @@ class Lexicon:
 
 def _plain(word: pl.Expr) -> pl.Expr:
     """With straight apostrophes, and emoji in no particular skin tone or style."""
-    return word.str.replace_all("’", "'", literal=True).str.replace_all(_EMOJI_VARIANT, "")
+    return word.str.replace_all("’", "'", literal=True).str.replace_all(EMOJI_VARIANT, "")
 
 
 _FOLDER = Path(__file__).with_name("data") / "lexicon"

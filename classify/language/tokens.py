@@ -1,5 +1,7 @@
 """What a token is. The patterns are for polars, whose regular expressions are Rust's."""
 
+from string import ascii_lowercase
+
 _URL = r"(?i:https?://|www\.)\S*[\w/]"
 _HOST = r"[a-z0-9-]*(?:\.[a-z0-9-]*[a-z0-9])+"
 # Bluesky's handles are host names, and Mastodon's end in one.
@@ -10,6 +12,11 @@ _PICTURE = r"\p{Extended_Pictographic}[\x{FE0E}\x{FE0F}\p{Emoji_Modifier}\x{E002
 _FLAG = r"\p{Regional_Indicator}{2}"
 _KEYCAP = r"[0-9#*]\x{FE0F}?\x{20E3}"
 EMOJI = rf"{_KEYCAP}|{_FLAG}|{_PICTURE}(?:\x{{200D}}{_PICTURE})*"
+EMOJI_VARIANT = r"[\x{FE0E}\x{FE0F}\p{Emoji_Modifier}]"
+"""A skin tone or a style, which leaves an emoji's meaning as it is."""
+
+# These expressions have no back-references, so each letter's run is spelt out.
+DOUBLED, TRIPLED = ("|".join(letter * n for letter in ascii_lowercase) for n in (2, 3))
 
 _END = r"(?-u:\b)"
 _FACE = rf">?[:;=]['’]?[-^]?(?:\)+|\(+|[\]\[/\\|*]|(?:[Dd]+|[Pp]+|[Oo]+|[Ss3]){_END})"

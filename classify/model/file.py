@@ -29,8 +29,7 @@ from ..language.cleanup import CleanUp
 from ..language.lexicon import Lexicon
 from .format_1 import upgraded
 from .known_words import KnownWords
-from .model import Model, Provenance
-from .stack import Stack
+from .model import Model, Provenance, Stack
 from .stacker import Stacker
 from .svm import LinearSVM, Scaling
 

@@ -24,7 +24,7 @@ from ..options import BUNDLED, Preset
 from .file import bundled_model
 from .folds import assign_folds, author_groups, can_split, remember_folds
 from .known_words import KnownWords
-from .stack import Stack, borrow
+from .model import Stack, borrow
 from .stacker import CALIBRATED, RAW, RIVAL, Stacker, Targets, WeightPrior
 from .svm import Decision, LinearSVM, Scaling, side_by_side
 

@@ -9,19 +9,19 @@ import numpy as np
 import polars as pl
 
 from ..profiles.pronouns import without_pronouns
-from .parsing import ENDING, LATIN, Words, read_words, split, without_host
-from .vocabulary import Vocabulary, character_buckets, joined
+from .parsing import ENDING, LATIN, LONGEST_NAME, Words, read_words, split, without_host
+from .vocabulary import NameVocabulary, character_buckets, joined
 
 WEIGHTS = Path(__file__).parents[1] / "bundled" / "data" / "names.npz"
 FIELDS = ("name", "screen_name")
 BINS = 256
 """The number of weights that each of the `terms` has room for."""
-_LONGEST_NAME, _LONGEST_RUN = 64, 4
+_LONGEST_RUN = 4
 
 
 @dataclass(frozen=True, eq=False)
 class NameModel:
-    vocabulary: Vocabulary
+    vocabulary: NameVocabulary
     term_weights: np.ndarray
     """`FIELDS` × `terms` × `BINS`."""
     field_weights: np.ndarray
@@ -56,7 +56,7 @@ class NameModel:
 @cache
 def shipped_model() -> NameModel:
     with np.load(WEIGHTS) as saved:
-        vocabulary = Vocabulary(saved["keys"], saved["words"], saved["ngrams"])
+        vocabulary = NameVocabulary(saved["keys"], saved["words"], saved["ngrams"])
         return NameModel(
             vocabulary, saved["term_weights"], saved["field_weights"], saved["spelling"]
         )
@@ -80,7 +80,7 @@ def spelling_terms(users: pl.DataFrame, idf: np.ndarray) -> tuple[np.ndarray, ..
     """
     accounts = users["screen_name"].str.contains(r"\p{L}").arg_true().to_numpy()
     names = users[accounts].select("name", without_host(pl.col("screen_name")))
-    texts = without_pronouns(pl.concat(names.get_columns())).str.head(_LONGEST_NAME)
+    texts = without_pronouns(pl.concat(names.get_columns())).str.head(LONGEST_NAME)
     rows, buckets = character_buckets(texts.str.strip_chars(" _").str.to_lowercase(), _LONGEST_RUN)
     rows, values = np.tile(accounts, 2)[rows], idf[buckets].astype(np.float64)
     lengths = np.sqrt(np.bincount(rows, values**2, len(users)))
@@ -101,7 +101,7 @@ def field_terms(name: np.ndarray, handle: np.ndarray) -> list[np.ndarray]:
     return [name, name.clip(-2, 2), handle, handle.clip(-2, 2), handle * clear]
 
 
-def terms(words: Words, vocabulary: Vocabulary) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def terms(words: Words, vocabulary: NameVocabulary) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For each word, the bin of a weight and the value that it multiplies."""
     place, script, standing = words["place"], words["script"], words["standing"]
     # After a likely first name, another one is taken for a surname: "John Kelly".
@@ -126,7 +126,7 @@ def terms(words: Words, vocabulary: Vocabulary) -> Iterator[tuple[np.ndarray, np
     yield script, surname_lean - surname_lean.clip(-1.5, 1.5)
 
 
-def _in_context(words: Words, vocabulary: Vocabulary) -> np.ndarray:
+def _in_context(words: Words, vocabulary: NameVocabulary) -> np.ndarray:
     """Each word's lean, once a first name is read with the surname's ending and the next word."""
     hashed, hyphen, own = words["hash"], words["hyphen"], words["own"]
     lean, followed = words["lean"] * own, own & np.roll(own, -1) & ~words["last"]

@@ -7,17 +7,16 @@ import numpy as np
 import polars as pl
 
 from ..profiles.pronouns import without_pronouns
-from ..profiles.text import unstyled
+from ..profiles.text import spaced_at_capitals, spelt, unstyled
 from ..wordlists import read_sections
-from .folding import spaced_at_capitals, spelt
-from .vocabulary import Vocabulary, hashes
+from .vocabulary import NameVocabulary, hashes
 
 Words = dict[str, np.ndarray]
 """Columns, with an entry for each word of each name in order. Most are numbers of bins."""
 ENDING = 3
 """The letters at the end of a surname that hint at its country."""
+LONGEST_NAME = 64
 
-_LONGEST_NAME = 64
 _GAP = "[ .·•*_-]"
 _EASTERN = (
     r"^([\p{Han}\p{Hangul}])([\p{Han}\p{Hangul}]{2})$"
@@ -40,7 +39,7 @@ def without_host(screen_names: pl.Expr) -> pl.Expr:
     return screen_names.str.replace(r"(.)(?:@.*|\.bsky\.social$)", "$1")
 
 
-def read_words(texts: pl.Series, vocabulary: Vocabulary) -> Words:
+def read_words(texts: pl.Series, vocabulary: NameVocabulary) -> Words:
     """The words of display names, or of handles if the series is called ``screen_name``."""
     places, words = split(texts, vocabulary)
     chosen = places["word"].to_numpy()
@@ -49,11 +48,11 @@ def read_words(texts: pl.Series, vocabulary: Vocabulary) -> Words:
     return columns | _places(places["row"].to_numpy().astype(np.int32), columns)
 
 
-def split(texts: pl.Series, vocabulary: Vocabulary) -> tuple[pl.DataFrame, pl.DataFrame]:
+def split(texts: pl.Series, vocabulary: NameVocabulary) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Each ``row``'s words in order, as numbers in a table that has each ``word``'s ``term``."""
     handles = texts.name == "screen_name"
     texts = pl.select(without_host(pl.lit(texts))).to_series() if handles else texts
-    texts = unstyled(without_pronouns(texts)).str.strip_chars().str.head(_LONGEST_NAME)
+    texts = unstyled(without_pronouns(texts)).str.strip_chars().str.head(LONGEST_NAME)
     spaced = texts.str.contains(rf"^\P{{L}}*(?:\p{{L}}{_GAP}){{2,}}\p{{L}}\P{{L}}*$").arg_true()
     texts = texts.scatter(spaced, texts.gather(spaced).str.replace_all(_GAP, ""))
     chunks = surname_marked(texts).str.split(" ").to_frame("chunk").with_row_index("row")
@@ -72,7 +71,7 @@ def surname_marked(names: pl.Series) -> pl.Series:
     return names.clone().scatter(eastern, names.gather(eastern).str.replace(_EASTERN, "$1$3, $2$4"))
 
 
-def _cut(chunks: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
+def _cut(chunks: pl.DataFrame, vocabulary: NameVocabulary) -> pl.DataFrame:
     """At capitals and marks into each ``run`` of letters, and those that are glued into terms."""
     run = (
         spaced_at_capitals(pl.col("chunk").str.normalize("NFKC"))
@@ -88,11 +87,11 @@ def _cut(chunks: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
     return runs.explode("term", "piece")
 
 
-def _described(words: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
+def _described(words: pl.DataFrame, vocabulary: NameVocabulary) -> pl.DataFrame:
     """What each word is by itself.
 
     Its ``role`` rises with the odds that it is a first name and no surname or English word, and
-    ``cut`` tells whether `Vocabulary.segment` cut it from the letters before it, or after.
+    ``cut`` tells whether `NameVocabulary.segment` cut it from the letters before it, or after.
     """
     run, term, piece, english = (pl.col(name) for name in ("run", "term", "piece", "english"))
     kinds = {word: kind for kind, name in enumerate(_KINDS) for word in titles().get(name, ())}

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from .folding import romanised
+from ..profiles.text import romanised
 
 STEPS = 8
 """Weights are stored as whole numbers of eighths."""
@@ -27,7 +27,7 @@ _UNKNOWN_PIECE, _UNKNOWN_LETTER = 4.5, 2.7
 
 
 @dataclass(frozen=True, eq=False)
-class Vocabulary:
+class NameVocabulary:
     keys: np.ndarray
     """The sorted 32-bit hashes of the known words."""
     words: np.ndarray

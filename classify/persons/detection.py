@@ -18,14 +18,13 @@ from ...core.attributes import Kind
 from ..data.evidence import STORED_KIND
 from ..features.terms import Terms
 from ..matrices import encode_unordered
-from ..names.folding import folded, spelt
 from ..names.parsing import without_host
 from ..options import Basis
 from ..profiles.pronouns import declared_gender
-from ..profiles.text import END, LETTERS, START, any_of, unstyled, word_lists
+from ..profiles.text import END, LETTERS, START, any_of, folded, spelt, unstyled, word_lists
 from .features import (
     ORGANISATION_WORDS,
-    Profiles,
+    ProfileFields,
     cut_at_capitals,
     without_afterthought,
     word_frequencies,
@@ -70,7 +69,7 @@ class PersonModel:
         np.savez_compressed(path, allow_pickle=False, **arrays)
 
     def p_organisation(self, users: pl.DataFrame) -> np.ndarray:
-        profiles = Profiles.read(users)
+        profiles = ProfileFields.read(users)
         features = csr_array(hstack([block for _, block in profiles.features(self.terms)], "csr"))
         views, log_odds = profiles.views, np.empty(len(users))
         for view in np.unique(views):

@@ -10,21 +10,20 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from ..data.text import Text
-from ..features.fields import (
-    Counts,
+from ..features.terms import (
+    TermCounts,
+    Terms,
     as_text,
     character_counts,
     known_counts,
     without_addresses,
     word_counts,
 )
-from ..features.terms import Terms
 from ..matrices import ABSENT, incidence
-from ..names.folding import spelt
 from ..names.gender import shipped_model
-from ..names.parsing import without_host
+from ..names.parsing import LONGEST_NAME, without_host
 from ..names.vocabulary import hashes
-from ..profiles.text import any_of, unstyled, word_lists
+from ..profiles.text import any_of, spelt, unstyled, word_lists
 
 NAME, HANDLE, BIO = 1, 2, 4
 """The fields, as bits. The sum of those that a user has is their `view`."""
@@ -33,7 +32,6 @@ _LISTS = word_lists("persons")
 ORGANISATION_WORDS = _LISTS["name.institution"] + _LISTS["name.organisation"]
 _AFTERTHOUGHT = r"[|,(\[@#•·:\p{Extended_Pictographic}]|\s[-–—/]\s|\s(?:at|from)\s"
 """What starts the employer or cause that people add to their name: "Ada Obi | Harbour News"."""
-_LONGEST_NAME = 64
 _BINS = {"given": (0, 4, 8), "surname": (0, 2.5), "english": (0, 5, 9)}
 """Edges for the log of how common a word is as a first name, as a surname and in English."""
 _LISTED = (ORGANISATION_WORDS, _LISTS["name.venue"], _LISTS["name.person"])
@@ -48,7 +46,7 @@ _CUE_WEIGHT = 0.35
 
 
 @dataclass(frozen=True)
-class Profiles:
+class ProfileFields:
     """Some users' fields as they are read: cleaned, and tokenised."""
 
     fields: pl.DataFrame
@@ -61,7 +59,7 @@ class Profiles:
         fields = pl.DataFrame(
             {
                 "name": cut_at_capitals(without_afterthought(users["name"])),
-                "handle": cut_at_capitals(handle.str.head(_LONGEST_NAME)),
+                "handle": cut_at_capitals(handle.str.head(LONGEST_NAME)),
                 "bio": without_addresses(users["bio"]),
             }
         ).select(pl.when(pl.all().str.contains(r"\p{L}")).then(pl.all()).otherwise(pl.lit("")))
@@ -71,7 +69,7 @@ class Profiles:
     def views(self) -> np.ndarray:
         return (self.fields != "").to_numpy() @ [NAME, HANDLE, BIO]
 
-    def counts(self) -> dict[str, Counts]:
+    def counts(self) -> dict[str, TermCounts]:
         """Of the terms that are learned. Whole handles never are."""
         words = {f"{field}.words": word_counts(self.texts[field]) for field in ("name", "bio")}
         return words | {f"{f}.characters": character_counts(t) for f, t in self.texts.items()}
@@ -91,7 +89,7 @@ class Profiles:
 
 
 def without_afterthought(names: pl.Series) -> pl.Series:
-    plain = unstyled(names).str.head(_LONGEST_NAME)
+    plain = unstyled(names).str.head(LONGEST_NAME)
     return plain.str.replace(rf"(?s)(\p{{L}}.*?)(?:{_AFTERTHOUGHT}).*", "$1")
 
 

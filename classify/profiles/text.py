@@ -7,7 +7,9 @@ from functools import cache
 from pathlib import Path
 
 import polars as pl
+from anyascii import anyascii
 
+from ...core.folding import PLAIN_LETTERS
 from ..wordlists import read_sections
 
 LETTERS = "a-zß-öø-ɏͰ-ӿ"
@@ -36,6 +38,39 @@ def unstyled(texts: pl.Series) -> pl.Series:
     return texts.clone().scatter(styled, plain)
 
 
+def folded(names: pl.Expr) -> pl.Expr:
+    """Lower case, without accents or fancy fonts, and Cyrillic in Latin letters."""
+    return _bare(names).str.to_lowercase().str.replace_many(PLAIN_LETTERS)
+
+
+def pieces(names: pl.Expr) -> pl.Expr:
+    """The folded runs of letters, also cut at capitals: "JSmith_x" has three."""
+    return folded(spaced_at_capitals(_bare(names))).str.extract_all(r"\p{L}+")
+
+
+def spaced_at_capitals(names: pl.Expr) -> pl.Expr:
+    """With a space wherever a capital starts a word, except after Mc and Mac."""
+    return (
+        names.str.replace_all(r"(\p{Lu}\p{Ll})", " $1")
+        .str.replace_all(r"(\p{Ll})(\p{Lu})", "$1 $2")
+        .str.replace_all(r"(?-u:\b)(Ma?c) +", "$1")
+    )
+
+
+def romanised(words: pl.Series) -> pl.Series:
+    """Lower-case words of any script in the letters a to z. One with no such form is "x"."""
+    foreign = (words.str.len_bytes() > words.str.len_chars()).arg_true()
+    latin = pl.Series(map(anyascii, words.gather(foreign)), dtype=pl.String).str.to_lowercase()
+    return words.clone().scatter(foreign, latin.str.replace_all("[^a-z]", "").replace("", "x"))
+
+
+def spelt(words: pl.Series) -> pl.Series:
+    """As the name model knows them: other scripts as they are, and Latin in the letters a to z."""
+    lower = words.str.to_lowercase()
+    latin = lower.str.contains(r"\p{Latin}").arg_true()
+    return lower.scatter(latin, romanised(lower.gather(latin)))
+
+
 @cache
 def word_lists(name: str) -> dict[str, list[str]]:
     """The entries of a data file, by heading. An underscore in an entry stands for a space."""
@@ -58,3 +93,7 @@ def _ornamental_letters() -> dict[str, str]:
     signs = (chr(code) for first, last in _ORNAMENTS for code in range(first, last + 1))
     named = {sign: _ORNAMENTAL_LETTER.fullmatch(unicodedata.name(sign, "")) for sign in signs}
     return {sign: letter[1].lower() for sign, letter in named.items() if letter}
+
+
+def _bare(names: pl.Expr) -> pl.Expr:
+    return names.str.normalize("NFKD").str.replace_all(r"\p{Mn}", "")
