@@ -80,7 +80,7 @@ def test_mentions_stand_in_only_without_a_follow_list(celebrity_store, caplog):
     tables = {"posts": posts, **follows_of(ada=["young_singer"])}
     found = features(tables, "celebrity-gender", db=celebrity_store)
     assert (found["ada"]["male"], found["bo"]["male"]) == (0, 1)
-    assert "1 users have no follow list" in caplog.text
+    assert "mention or repost stand in: 1." in caplog.text
 
 
 def test_the_corpus_counts_win_over_the_stores(celebrity_store):
