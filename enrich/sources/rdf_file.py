@@ -77,14 +77,21 @@ class RdfFile(GraphSource):
         rdf_format = pyoxigraph.RdfFormat.from_extension(self._file.format)
         graph, skipped = pyoxigraph.NamedNode(_GRAPH), 0
         with self._file.open() as stream:
-            try:
-                for quad in pyoxigraph.parse(stream, rdf_format, lenient=True):
-                    if all(map(_is_valid, quad.triple)):
-                        yield pyoxigraph.Quad(quad.subject, quad.predicate, quad.object, graph)
-                    else:
-                        skipped += 1
-            except SyntaxError as error:
-                raise self._file.damaged(error.msg, error.lineno) from None
+            quads = pyoxigraph.parse(stream, rdf_format, lenient=True)
+            while True:
+                try:
+                    quad = next(quads)
+                except StopIteration:
+                    break
+                except SyntaxError as error:
+                    # Even a lenient parser stops at a backslash in an IRI, but can then go on.
+                    if "escape character" not in error.msg:
+                        raise self._file.damaged(error.msg, error.lineno) from None
+                    quad = None
+                if quad and all(map(_is_valid, quad.triple)):
+                    yield pyoxigraph.Quad(quad.subject, quad.predicate, quad.object, graph)
+                else:
+                    skipped += 1
         if skipped:
             logger.warning("%s: triples skipped for an invalid IRI: %d", self._file.path, skipped)
 

@@ -215,10 +215,10 @@ def test_an_extract_that_names_no_sites_gets_its_articles(dump):
 @pytest.mark.parametrize("name", ["odd.nt", "odd.ttl"])
 def test_an_invalid_iri_is_skipped_and_counted(dump, name, caplog):
     odd = b"<http://www.wikidata.org/entity/Q10> <http://example.org/site> <http://a.org/%s> .\n"
-    Path(name).write_bytes(odd % b"%zz" + RDF + odd % b"{a b}")
+    Path(name).write_bytes(odd % b"%zz" + odd % rb"a\d" + RDF + odd % b"{a b}")
     dump.enrich(ACCOUNTS, wikidata_dump=name)
     assert matches(dump.db) == RIGHT
-    assert "skipped for an invalid IRI: 2" in caplog.text
+    assert "skipped for an invalid IRI: 3" in caplog.text
 
 
 @pytest.mark.parametrize("world", ["json", "nt"], indirect=True)
