@@ -7,6 +7,7 @@ from ..core.identity import AccountKey
 from ..core.records import Celebrity, Item, QueuedAccount, Verdict
 from ..db.store import Connection, begin_writing
 from ..db.write import corrections, facts, handle_index, intake, queue
+from ..db.write.runs import SIZES_TOPIC
 from .derivation import Derivation
 from .fetching import FactFetcher, ItemRequest
 from .index import HandleIndexes
@@ -38,6 +39,7 @@ def check_accounts(run: RunContext, indexes: HandleIndexes, derivation: Derivati
         if accounts:
             run.clock.tick("Checking accounts", done, max(done, total))
         elif queue.is_empty(run.store):
+            run.downloads.discard(SIZES_TOPIC)
             break
         else:
             run.clock.pause()  # The rest is with other workers, any of which may die.

@@ -1,7 +1,7 @@
 """Fetching a batch's facts and the classes above them, without ever trading good ones for worse."""
 
 import logging
-from collections.abc import Collection, Sequence, Set
+from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
@@ -107,21 +107,26 @@ class FactFetcher:
     def _items(self, ids: Set[str], failed_before: Set[str]) -> Answers[Item]:
         """A service's replies are stored as they arrive, since each may have cost a long wait."""
         answers, downloads = Answers[Item](), self._run.downloads
+
+        def keep(items: Mapping[str, Item | None]) -> None:
+            if items and not self._source.is_file:
+                self._downloads.add(name := min(items))
+                downloads.save(FACTS_TOPIC, name, items)
+
         for name, items in downloads.load(FACTS_TOPIC).items():
             if wanted := ids & items.keys():
-                answers.found |= {id_: Item.from_json(items[id_]) for id_ in wanted}
+                answers.found |= {id_: Item.from_json(items[id_]) for id_ in wanted if items[id_]}
                 self._downloads.add(name)
-        ids -= answers.found.keys()
+                ids -= wanted
         # Known troublemakers go alone, so that they hold up nobody and do not look like an outage.
         for batch in filter(None, [ids - failed_before, *({id_} for id_ in ids & failed_before)]):
             for more in self._source.items(batch):
                 for id_, item in more.found.items():
                     if (genders := coarsened(item.genders)) != item.genders:
                         more.found[id_] = replace(item, genders=genders)
-                if more.found and not self._source.is_file:
-                    self._downloads.add(name := min(more.found))
-                    downloads.save(FACTS_TOPIC, name, more.found)
+                keep(more.found)
                 answers.update(more)
+            keep(dict.fromkeys(batch - answers.found.keys() - answers.failed.keys()))
         return answers
 
     def _check_losses(self, changes: Sequence[tuple[Item, Item]]) -> None:

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 
 from ..core.attributes import Status
 from ..core.errors import EnrichError, option
 from ..core.records import Article, ArticleState
 from ..db.store import Store
 from ..db.write.properties import own_properties
-from ..db.write.runs import Downloads, load_budget, save_budget
+from ..db.write.runs import SIZES_TOPIC, Downloads, load_budget, save_budget
 from ..services.budget import Budget, Pace
 from ..services.clock import Clock
 from ..services.http import endpoint_name
@@ -130,12 +131,14 @@ class RunContext(ExitStack):
 
     def _open_wikidata(self, sources: SourceOptions) -> WikidataSource:
         if isinstance(sources.wikidata, str):
-            from .sources.live import EntityApi, LiveWikidata
+            from .sources.graph import IDS_A_QUERY
+            from .sources.live import EntityApi, LiveWikidata, remembered_size
             from .sources.query_service import QueryService
 
             api = sources.wikidata_api
+            size_of = partial(remembered_size, self.downloads, SIZES_TOPIC, most=IDS_A_QUERY)
             return LiveWikidata(
-                QueryService(sources.wikidata, sources.contact, self.budget, self.reader),
+                QueryService(sources.wikidata, sources.contact, self.budget, self.reader, size_of),
                 EntityApi(api, sources.contact, self.budget, self.reader) if api else None,
                 self.downloads,
                 self.clock,

@@ -34,6 +34,12 @@ class BatchSize:
 
     items: int
     has_worked: bool = False
+    remember: Callable[[int], None] = lambda items: None
+    """Called with each new size, so that a later run can start from it."""
+
+    def change_to(self, items: int) -> None:
+        self.items, self.has_worked = items, False
+        self.remember(items)
 
 
 class Service:
@@ -97,12 +103,16 @@ class Service:
                 if len(batch) <= give_way_at:
                     raise self._error(fault) from None
                 splits += 1
-                if len(batch) == 1 or splits % _SPLITS_BETWEEN_PROBES == 0:
-                    self.call(probe)
                 if start >= suspects_end and not given_up:
                     suspects_end, size_before = start + len(batch), size.items
+                if len(batch) == 1 or splits % _SPLITS_BETWEEN_PROBES == 0:
+                    try:
+                        self.call(probe)
+                    except ServiceError:  # It was the service that failed, not the size.
+                        size.change_to(size_before)
+                        raise
                 if len(batch) > 1:
-                    size.items, size.has_worked = (len(batch) + 1) // 2, False
+                    size.change_to((len(batch) + 1) // 2)
                     continue
                 given_up += 1
                 if given_up == _MOST_BAD_ITEMS_IN_A_ROW:
@@ -112,7 +122,8 @@ class Service:
             else:
                 size.has_worked |= len(batch) == size.items
                 if given_up:  # It was an item that failed, not the size.
-                    size.items, size.has_worked, suspects_end = size_before, False, 0
+                    size.change_to(size_before)
+                    suspects_end = 0
                 splits = given_up = 0
             yield batch, result
             start += len(batch)
@@ -129,9 +140,10 @@ class Service:
             return state.attempt_number < attempts
 
         wait = partial(self._wait, impatient=impatient)
-        backoff = wait_exponential(self._pace.after_error)
+        # A pause of our own is no request from the service, and so no reason to give way.
+        backoff, pause = wait_exponential(self._pace.after_error), partial(wait, impatient=False)
         try:
-            return Retrying(retry=may_pass, wait=backoff, sleep=wait)(self._attempt, request, wait)
+            return Retrying(retry=may_pass, wait=backoff, sleep=pause)(self._attempt, request, wait)
         except TooLarge:
             raise
         except Fault as fault:

@@ -105,6 +105,8 @@ def save_budget(store: Store, service: str, recent: list[float], not_before: flo
 
 FACTS_TOPIC = "facts"
 """Of the downloads that hold items. Those of a handle index have its platform's name."""
+SIZES_TOPIC = "sizes"
+"""Of how many items have fitted in a query, which is kept until the queue is empty."""
 
 
 @dataclass(frozen=True)

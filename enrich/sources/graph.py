@@ -156,7 +156,7 @@ def _known(value: str | None) -> str | None:
 def _by_item(rows: Iterable[Solution]) -> dict[str, list[Solution]]:
     groups = defaultdict(list)
     for row in rows:
-        groups[row["item"]].append(row)
+        groups[row.get("item", "")].append(row)
     return {item[1]: own for iri, own in groups.items() if (item := _ITEM.fullmatch(iri))}
 
 

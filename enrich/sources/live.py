@@ -30,6 +30,17 @@ _LARGEST_ID = 2**31 - 1
 """Wikibase fails a whole request that names an id past this."""
 _SECONDS_ON_THE_ENTITY_API = 15 * 60
 """After this long, the query service gets another chance."""
+_SMALLEST_SHARE_REMEMBERED = 16
+"""A batch that shrinks to less than this fraction is closing in on one bad item."""
+
+
+def remembered_size(downloads: Downloads, topic: str, name: str, *, most: int) -> BatchSize:
+    """Runs that get only a query or two each would otherwise all try the size that fails."""
+    key, least = f"{name} size", most // _SMALLEST_SHARE_REMEMBERED
+    return BatchSize(
+        downloads.load(topic, key).get(key, most),
+        remember=lambda items: downloads.save(topic, key, max(items, least)),
+    )
 
 
 class EntityApi(ActionApi):
@@ -124,12 +135,13 @@ class LiveWikidata:
     def _index_part(self, platform: str, pattern: str) -> Pairs:
         """Each piece is stored as it arrives, so that no run fetches what an earlier one did."""
         pairs: Pairs = []
-        left, size = set(queries.BUCKETS), len(queries.BUCKETS)
+        left = set(queries.BUCKETS)
+        size = remembered_size(self._downloads, platform, pattern, most=len(left))
         for buckets, stored in self._downloads.load(platform, f"{pattern} #").values():
             # The pieces are fetched in order, and any after one that has expired is left aside.
             if left and buckets[0] == min(left):
                 pairs += stored
-                left, size = left - set(buckets), len(buckets)
+                left -= set(buckets)
         for buckets, fetched in self._query_service.index_part(pattern, sorted(left), size):
             self._downloads.save(platform, f"{pattern} #{buckets[0]:02x}", (buckets, fetched))
             pairs += fetched
@@ -142,21 +154,23 @@ class LiveWikidata:
     ) -> Iterator[Answers[T]]:
         left = set(ids)
         while True:
+            # With no time left, it is for the query service to say whether the run has failed.
+            spare = self._entity_api if self._clock.remaining > 0 else None
             is_resting = self._clock.time() < self._gave_way_at + _SECONDS_ON_THE_ENTITY_API
-            source = self._entity_api if self._entity_api and is_resting else self._query_service
-            self._query_service.give_way_at = ACTION_API_BATCH if self._entity_api else 0
+            source = spare if spare and is_resting else self._query_service
+            self._query_service.give_way_at = ACTION_API_BATCH if spare else 0
             try:
                 for answers in ask(source, set(left)):
                     left -= answers.found.keys() | answers.failed.keys()
                     yield answers
                 return
             except ServiceError as error:
-                if not self._entity_api:
+                if not spare:
                     raise
                 if source is self._query_service:
-                    logger.warning("%s Asking %s instead.", error, self._entity_api.name)
+                    logger.warning("%s Asking %s instead.", error, spare.name)
                     self._gave_way_at = self._clock.time()
                 else:
                     logger.warning("%s Going back to %s.", error, self.name)
-                    self._entity_api.close()
+                    spare.close()
                     self._entity_api = None

@@ -4,6 +4,9 @@ The shapes matter on a graph of billions of triples. Ids are bound by a bare VAL
 of a union: given them in a subquery, Blazegraph scans each pattern of the whole graph first. The
 index is asked for in patterns of one or two triples, because a join to rank and qualifiers would
 not fit the service's minute. Only property and item ids are ever written into a query.
+
+One more branch of each union gives a row that binds ?count, to show that the reply is whole. It is
+part of the query because a second one would see a graph edited since, and wait its own turn.
 """
 
 import re
@@ -26,6 +29,8 @@ LEVELS = 3
 """How many generations of classes one query describes."""
 BUCKETS = range(0, 256, 4)
 """A part of the index splits by the first byte of a hash of the statement, which misses none."""
+UNCOUNTED = "uncounted"
+"""The ?count of a query that would cost twice as much if it counted its rows."""
 
 _PREFIXES = f"""\
 PREFIX wd: <{ENTITY}>
@@ -68,14 +73,12 @@ def owners(name: str) -> str:
 
 
 def index_part(pattern: str, buckets: Sequence[int] = BUCKETS) -> str:
-    """With a row that counts the others. A second query would count a graph edited since."""
+    """Only a pattern of one triple is counted, so that no query has more than two."""
+    is_one_triple = pattern.count(" .") == 1
     if len(buckets) < len(BUCKETS):
         byte, last = "SUBSTR(MD5(STR(?statement)), 1, 2)", buckets[-1] + BUCKETS.step - 1
         pattern += f' FILTER({byte} >= "{buckets[0]:02x}" && {byte} <= "{last:02x}")'
-    return f"""{_PREFIXES}SELECT ?statement ?value ?count WHERE {{
-  {{ {pattern} }}
-  UNION {{ SELECT (COUNT(*) AS ?count) WHERE {{ {pattern} }} }}
-}}"""
+    return _union("?statement ?value", [pattern], counted=is_one_triple)
 
 
 def facts(ids: Sequence[str], properties: Sequence[str], article: str) -> str:
@@ -112,8 +115,7 @@ def facts(ids: Sequence[str], properties: Sequence[str], article: str) -> str:
         f"?item p:{GENDER} ?statement . ?statement a wikibase:BestRank ; ps:{GENDER} ?value . "
         f"OPTIONAL {{ ?statement pq:{END_TIME} ?detail }} BIND(p:{GENDER} AS ?property)",
     ]
-    union = "\n  UNION ".join(f"{{ {items} {branch} }}" for branch in branches)
-    return f"{_PREFIXES}SELECT ?item ?property ?value ?detail ?start WHERE {{\n  {union}\n}}"
+    return _union("?item ?property ?value ?detail ?start", [f"{items} {each}" for each in branches])
 
 
 def concepts(ids: Sequence[str]) -> str:
@@ -125,11 +127,19 @@ def concepts(ids: Sequence[str]) -> str:
             path = "/".join([f"wdt:{SUBCLASS_OF}"] * level)
             start = f"{_values('start', ids)} ?start {path} ?item ."
         branches += [
-            f"{{ {start} ?item wdt:{SUBCLASS_OF} ?parent }}",
-            f"{{ {start} {_term('?item', 'rdfs:label')} }}",
+            f"{start} ?item wdt:{SUBCLASS_OF} ?parent",
+            f"{start} {_term('?item', 'rdfs:label')}",
         ]
-    union = "\n  UNION ".join(branches)
-    return f"{_PREFIXES}SELECT DISTINCT ?item ?parent ?value ?detail WHERE {{\n  {union}\n}}"
+    return _union("DISTINCT ?item ?parent ?value ?detail", branches)
+
+
+def _union(selected: str, branches: Sequence[str], *, counted: bool = False) -> str:
+    union = "\n  UNION ".join(f"{{ {branch} }}" for branch in branches)
+    start = f"{_PREFIXES}SELECT {selected} ?count WHERE {{\n  {union}\n  UNION"
+    if counted:
+        return f"{start} {{ SELECT (COUNT(*) AS ?count) WHERE {{ {union} }} }}\n}}"
+    # Unbound values sort first, so this is the first row that a cap takes away.
+    return f'{start} {{ BIND("{UNCOUNTED}" AS ?count) }}\n}} ORDER BY ?count'
 
 
 def _term(subject: str, predicate: str) -> str:

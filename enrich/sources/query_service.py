@@ -4,9 +4,8 @@ import gzip
 import json
 import time
 import zlib
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from http.client import HTTPException, IncompleteRead
 from typing import Any
 from urllib.error import HTTPError
@@ -38,59 +37,51 @@ _WHEN_DOWN = (
 )
 _THROTTLED_GAP_SECONDS = 61
 """When it is under load, the service allows a client one query a minute."""
-_ROUND_NUMBER = 50
-"""A cap on a reply's rows is taken to be a multiple of this."""
 
 
 class QueryService(GraphSource):
-    def __init__(self, url: str, contact: str | None, budget: Budget, reader: FactReader) -> None:
+    def __init__(
+        self,
+        url: str,
+        contact: str | None,
+        budget: Budget,
+        reader: FactReader,
+        size_of: Callable[[str], BatchSize] = lambda kind: BatchSize(IDS_A_QUERY),
+    ) -> None:
+        """`size_of` gives the size to start from, for "facts" and for "classes"."""
         super().__init__(reader, queries.ARTICLE_BY_SITE)
         self.name = endpoint_name(url, "The query service's address")
         self.give_way_at = 0
         """Set while another source can take over. See `Service.in_batches`."""
         self._url, self._contact = url, contact
-        self._longest_reply = 0
-        """In rows. No cap can be lower."""
         self._service = Service(
             self.name,
             budget,
             advice("sparql_endpoint", _WHEN_DOWN),
             longest_gap=_THROTTLED_GAP_SECONDS,
         )
-        self._sizes: dict[Query, BatchSize] = defaultdict(lambda: BatchSize(IDS_A_QUERY))
+        self._size_of = cache(size_of)
 
     def select(
         self, query: Query, ids: Sequence[str]
     ) -> Iterator[tuple[Sequence[str], list[Solution] | str]]:
-        size = self._sizes[query]
-        for batch, rows in self._service.in_batches(
-            lambda batch, timeout: self._rows(query(batch), timeout),
+        return self._service.in_batches(
+            lambda batch, timeout: self._whole(query(batch), timeout),
             ids,
-            size,
+            self._size_of("classes" if query is queries.concepts else "facts"),
             self._probe,
             give_way_at=self.give_way_at,
-        ):
-            if isinstance(rows, str) or not self._was_capped(query(batch), rows):
-                yield batch, rows
-            elif len(batch) == 1:
-                yield batch, f"the service caps a reply at {len(rows):,} rows"
-            else:
-                size.items = min(size.items, len(batch) // 2)
-                yield from self.select(query, batch)
+        )
 
     def index_part(
-        self, pattern: str, buckets: Sequence[int], size: int
+        self, pattern: str, buckets: Sequence[int], size: BatchSize
     ) -> Iterator[tuple[Sequence[int], Pairs]]:
         """The part's pairs in these buckets, in pieces that are each known to be whole."""
 
         def request(some: Sequence[int], timeout: float) -> Pairs:
-            rows = self._rows(queries.index_part(pattern, some), timeout)
-            pairs = pairs_of(rows)
-            if [row["count"] for row in rows if "count" in row] != [str(len(pairs))]:
-                raise TooLarge(f"its {len(pairs):,} rows do not match the service's own count")
-            return pairs
+            return pairs_of(self._whole(queries.index_part(pattern, some), timeout))
 
-        for some, pairs in self._service.in_batches(request, buckets, BatchSize(size), self._probe):
+        for some, pairs in self._service.in_batches(request, buckets, size, self._probe):
             if isinstance(pairs, str):
                 raise ServiceError(
                     f"{self.name} could not give a whole list of handles, even in "
@@ -108,11 +99,12 @@ class QueryService(GraphSource):
             f"Check {option('sparql_endpoint')} or ENTOURAGE_SPARQL_ENDPOINT."
         )
 
-    def _was_capped(self, query: str, rows: Sequence[Solution]) -> bool:
-        """A count would double every query's cost, so only a round number of rows is doubted."""
-        if not rows or len(rows) % _ROUND_NUMBER or len(rows) < self._longest_reply:
-            return False
-        return bool(self._service.call(partial(self._rows, f"{query} LIMIT 1 OFFSET {len(rows)}")))
+    def _whole(self, query: str, timeout: float) -> list[Solution]:
+        rows = self._rows(query, timeout)
+        counts = [row["count"] for row in rows if "count" in row]
+        if counts not in ([str(len(rows) - 1)], [queries.UNCOUNTED]):
+            raise TooLarge(f"the reply was cut short at {len(rows):,} rows")
+        return rows
 
     def _probe(self, timeout: float) -> list[Solution]:
         return self._rows(queries.ANY_INSTANCE, timeout)
@@ -131,7 +123,6 @@ class QueryService(GraphSource):
             raise TooLarge(f"the service caps a reply at {int(cap):,} rows")
         if reply.headers.get("x-sql-state") == "S1TAT":
             raise TooLarge("timed out, with part of the result")
-        self._longest_reply = max(self._longest_reply, len(rows))
         return rows
 
     def _post(self, query: str, timeout: float) -> Reply:

@@ -133,7 +133,8 @@ def test_a_failed_refresh_keeps_the_good_facts(world):
 
 
 def test_an_empty_result_for_listed_items_is_not_a_miss(world):
-    nothing = instead(200, b'{"head": {"vars": []}, "results": {"bindings": []}}')
+    last_row = {"count": {"type": "literal", "value": "uncounted"}}
+    nothing = instead(200, json.dumps({"results": {"bindings": [last_row]}}).encode())
     world.proxy.fault = lambda request: items_asked(request) and nothing
     with pytest.raises(api.EnrichError, match="half loaded"):
         world.enrich(ACCOUNTS)
@@ -197,6 +198,57 @@ def test_a_run_that_reached_no_service_before_max_time_has_failed(world, fast_ti
     assert api.status(db=world.db).runs[0].outcome == "failed"
 
 
+def test_the_entity_api_does_not_hide_that_no_service_was_reached(world, entities, fast_time):
+    def hang(real):
+        fast_time.sleep(70)
+        return TIMEOUTS["gateway timeout"](real)
+
+    world.proxy.fault = lambda request: hang
+    with pytest.raises(api.EnrichError, match="is not answering"):
+        world.enrich("handle,wikidata\nstar1,Q100\n", wikidata_api=entities.url, max_time="60s")
+
+
+def one_query_a_run(world, fast_time, accounts, fault=lambda request: None):
+    """Enriches until nothing is queued, and returns the queries that were let through."""
+    asked = []
+
+    def limit(request):
+        if len(asked) > run:
+            return instead(429, retry_after=1000)
+        asked.append(request.text)
+        return fault(request)
+
+    world.proxy.fault = limit
+    for run in range(40):  # noqa: B007
+        fast_time.sleep(1000)
+        if not world.enrich(accounts, max_time="10m").queued:
+            break
+    return asked
+
+
+def test_a_later_run_does_not_try_the_size_that_failed(live, entities, fast_time):
+    entities.fault = lambda request: instead(404)
+    live.holds(*(person(f"Q{n}00", "P", f"p{n}") for n in range(1, 81)))
+
+    live.source["wikidata_api"] = entities.url
+
+    def fault(request):
+        is_whole = "ps:P2002 ?value" in request.text and not re.search("MD5|rank", request.text)
+        return (is_whole or len(items_asked(request)) > 40) and TIMEOUTS["gateway timeout"]
+
+    accounts = "handle\n" + "".join(f"p{n}\n" for n in range(1, 81))
+    asked = one_query_a_run(live, fast_time, accounts, fault)
+    assert matches(live.db) == {f"p{n}": f"Q{n}00" for n in range(1, 81)}
+    assert len(asked) == len(set(asked))
+    assert rows(live.db, "SELECT name FROM download") == []
+
+
+def test_an_item_that_does_not_exist_does_not_use_up_every_run(world, fast_time):
+    asked = one_query_a_run(world, fast_time, "handle,wikidata\nstar1,Q100\ntypo,Q9900\n")
+    assert matches(world.db) == {"star1": "Q100", "typo": "not_found"}
+    assert len(asked) == len(set(asked))
+
+
 def capped_at(most):
     """Cuts the rows short, and does not say so."""
 
@@ -208,10 +260,9 @@ def capped_at(most):
     return lambda request: fault
 
 
-@pytest.mark.parametrize("most", [7, 50])
+@pytest.mark.parametrize("most", [11, 50, 83])
 def test_a_silent_row_cap_is_noticed(world, most):
-    cap = capped_at(most)
-    world.proxy.fault = lambda request: (most == 50 or is_index_query(request)) and cap(request)
+    world.proxy.fault = capped_at(most)
     world.enrich(ACCOUNTS)
     assert matches(world.db) == RIGHT
     found = celebrities(world.db).values()
@@ -351,11 +402,9 @@ def test_requests_are_as_wikimedia_asks(world, wikipedia, articles):
         assert not re.search(r"SERVICE|hint:|P279[*+]", request.text)
         if "VALUES" in request.text:
             assert request.text.count("SELECT") == 1, "Blazegraph scans the graph for a subquery"
-            assert request.text.count("{ VALUES") == request.text.count("UNION") + 1
+            assert request.text.count("{ VALUES") == request.text.count("UNION")
         else:
-            assert all(
-                1 <= each.count(" .") <= 2 for each in re.findall(r"\{([^{}]*)\}", request.text)
-            )
+            assert 1 <= request.text.count(" .") <= 2, "triple patterns"
 
 
 WIKI_FAULTS = ALL_FAULTS | API_ERRORS

@@ -139,6 +139,23 @@ def test_a_batch_never_grows_back_to_a_size_that_failed(first, most):
         assert [each for _, result in answers for each in result] == list(range(60))
 
 
+def test_an_outage_leaves_no_small_size_to_the_next_run():
+    remembered, request = [], failing(TooLarge("timed out"))
+    size = BatchSize(16, remember=remembered.append)
+    with pytest.raises(ServiceError):
+        list(service().in_batches(lambda _, timeout: request(timeout), range(64), size, request))
+    assert remembered == [8, 4, 16]
+
+
+def test_a_pause_after_a_fault_is_not_reported_as_the_services_wish(fast_time):
+    down = failing(Fault("no connection"))
+    answers = service(Pace(), seconds=10).in_batches(
+        lambda _, timeout: down(timeout), [1], BatchSize(1), down, give_way_at=1
+    )
+    with pytest.raises(ServiceError, match="no connection"):
+        list(answers)
+
+
 def test_a_bad_item_is_given_up_alone_and_shrinks_nothing():
     def request(batch, timeout):
         if 21 in batch:
