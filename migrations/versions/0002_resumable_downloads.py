@@ -6,8 +6,6 @@ from alembic import op
 revision = "0002"
 down_revision = "0001"
 
-_UNSTATED = "SELECT item FROM celebrity WHERE kind = 'person' AND stated_gender IS NULL"
-
 
 def upgrade() -> None:
     op.create_table(
@@ -23,11 +21,13 @@ def upgrade() -> None:
     # An index may have been cut short by a row cap, and YouTube's had no channel ids.
     op.execute("UPDATE handle_index SET loaded_at = '1970-01-01 00:00:00'")
     # Counts that decide or dispute a gender may be a disambiguation page's, so are read again.
-    doubted = f"{_UNSTATED} OR stated_gender <> pronoun_gender"
-    op.execute(f"UPDATE article SET revision = NULL WHERE item IN ({doubted})")
-    # The facts did not tell an unmapped or ended gender from none. A miss may be a capped index's,
-    # a channel id, or an id given as a handle.
     op.execute(
-        "UPDATE account SET priority = 1 WHERE priority IS NULL AND "
-        f"(item IN ({doubted}) OR status = 'not_found' AND NOT pin_is_correction)"
+        "UPDATE article SET revision = NULL WHERE item IN (SELECT item FROM celebrity WHERE "
+        "kind = 'person' AND stated_gender IS NULL OR stated_gender <> pronoun_gender)"
+    )
+    # A miss may be a capped index's, a channel id, or an id given as a handle. The next revision
+    # queues the matches, whose facts did not tell an unmapped or ended gender from none.
+    op.execute(
+        "UPDATE account SET priority = 1 "
+        "WHERE priority IS NULL AND status = 'not_found' AND NOT pin_is_correction"
     )
