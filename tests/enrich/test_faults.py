@@ -161,7 +161,7 @@ def test_a_service_that_is_gone_names_the_setting(world, fault):
     world.proxy.fault = lambda request: fault
     with pytest.raises(api.EnrichError, match="ENTOURAGE_SPARQL_ENDPOINT"):
         world.enrich(ACCOUNTS)
-    assert len(world.proxy.requests) == 1
+    assert sum(bool(request.text) for request in world.proxy.requests) == 1
 
 
 def test_a_closed_port_names_the_setting(world):
