@@ -224,7 +224,8 @@ def score(scorer: Scorer, batches: Iterable[Batch], notices: Notices) -> Iterato
         )
     if Source.FOLLOWS in {*stack.borrowed, *(group.source for group in stack.groups)}:
         notices.of_stand_ins(totals["stand_in"])
-    if model.needs_store and len(scorer.accounts) and not totals["knows_celebrities"]:
+    reads_store = model.needs_store or scorer.basis == Basis.ADAPTED
+    if reads_store and len(scorer.accounts) and not totals["knows_celebrities"]:
         notices.warn(
             "The store knows none of the accounts that these users follow. "
             "`entourage enrich` on this corpus would give the model more to go on."

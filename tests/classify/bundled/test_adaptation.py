@@ -31,9 +31,10 @@ def test_it_learns_the_language_of_a_corpus_from_its_named_users():
     assert (found["gender"] == truth).filter(nameless).mean() > 0.85
 
 
-def test_it_learns_a_corpus_s_own_celebrities():
+def test_it_learns_a_corpus_s_own_celebrities(caplog):
     tables, truth, nameless = partly_named(even(400, posts=0, follows=12, lean=1.2))
     assert (api.predict(tables)["gender"] == truth).filter(nameless).mean() > 0.8
+    assert "`entourage enrich` on this corpus" in caplog.text
 
 
 def test_a_name_that_made_a_label_counts_once_and_noise_adds_nothing():
