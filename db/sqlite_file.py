@@ -16,14 +16,23 @@ WAIT_SECONDS = 120
 """For another writer to finish."""
 
 _LOG_SUFFIXES = ("-wal", "-shm")
+_CLOSING_WAIT_MS = 500
 
 
 class _Writer(sqlite3.Connection):
     path: Path
 
     def close(self) -> None:
-        """Leave the log files for readers. A read-only connection makes them but cannot delete."""
+        """Leave the file whole, so that it can be copied or moved alone, and empty logs beside it.
+
+        SQLite leaves the log to the last connection, which cannot empty it if it is read-only.
+        """
+        with suppress(sqlite3.Error):
+            if self.total_changes:
+                self.execute(f"PRAGMA busy_timeout = {_CLOSING_WAIT_MS}")
+                self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         super().close()
+        # For the same reason, this one makes the log files and does not delete them.
         with suppress(sqlite3.Error), closing(_open(self.path, "mode=ro", timeout=0)) as reader:
             reader.execute("PRAGMA schema_version")
 

@@ -134,6 +134,30 @@ def test_log_files_of_a_readers_own_client_do_not_lock_the_owner_out(shared):
     assert owners(shared) == {OWNER}
 
 
+@pytest.mark.parametrize("replaced", [False, True])
+def test_the_file_alone_is_the_whole_store_though_a_reader_closed_last(replaced):
+    with Store("store.db", create=True) as store:
+        fill_with_cast(store)
+    shutil.copy("store.db", "older.db")
+    with closing(sqlite3.connect("file:store.db?mode=ro", uri=True)) as reader:
+        reader.execute("SELECT * FROM celebrities").fetchall()
+        api.correct("Q1", name="Changed", db="store.db")
+    if replaced:
+        shutil.move("older.db", "store.db")
+        assert api.profile("Q1", db="store.db").name != "Changed"
+    else:
+        assert api.profile("Q1", db=shutil.move("store.db", "moved.db")).name == "Changed"
+
+
+def test_logs_follow_a_store_that_is_made_private():
+    Store("store.db", create=True).close()
+    Path("store.db").chmod(0o600)
+    with Store("store.db") as store:
+        fill_with_cast(store)
+        log = Path("store.db-wal").stat()
+    assert (log.st_size > 0, log.st_mode & 0o777) == (True, 0o600)
+
+
 def test_a_reader_is_told_who_must_upgrade_the_store(shared):
     with closing(sqlite3.connect(shared)) as connection, connection:
         connection.execute(f"UPDATE {VERSION_TABLE} SET version_num = '0000'")
