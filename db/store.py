@@ -30,8 +30,9 @@ VERSION_TABLE = "entourage_version"
 _MAY_ONLY_READ = "you may read it, but not write it."
 _NO_PRIVILEGE = "42501"
 _GRANTS = (
-    "Entourage also reads the tables behind the views, so a reader needs: GRANT SELECT ON ALL "
-    "TABLES IN SCHEMA public TO the_role. Only the store's owner can change it."
+    "Only the store's owner can change or copy it. To read it with Entourage, a role needs: "
+    "GRANT SELECT ON account, article, celebrity, concept, correction, entourage_version, fact, "
+    "forgotten, item, occupation, run TO the_role."
 )
 
 

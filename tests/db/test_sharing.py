@@ -10,17 +10,22 @@ from contextlib import closing, contextmanager
 from multiprocessing import get_context
 from pathlib import Path
 
+import psycopg
 import pytest
 
 from entourage import api
+from entourage.core.identity import AccountKey
+from entourage.db.read import neighbourhood
 from entourage.db.schema import setting
 from entourage.db.store import VERSION_TABLE, Store
 from entourage.db.views import VIEWS
 from tests.support.availability import unavailable
+from tests.support.browser import client_of
 from tests.support.cast import fill_with_cast
 
 OWNER, READER = 61_001, 61_002
 PAGE = (Path(__file__).parents[2] / "docs/store.md").read_text(encoding="utf-8")
+VIEWS_GRANT, TABLES_GRANT = re.findall(r"```pgsql\n(.*?)```", PAGE, re.S)
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork")
 
@@ -165,25 +170,52 @@ def test_a_reader_is_told_who_must_upgrade_the_store(shared):
         as_user(READER, count, shared)
 
 
-def test_the_documented_grants_let_a_role_read_and_no_more(postgres_url):
+@pytest.fixture
+def grant(postgres_url):
+    """Gives a new role one of the manual's levels, and returns that role's URL."""
     role = f"analyst_{secrets.token_hex(4)}"
-    theirs = postgres_url.replace("entourage@", f"{role}@")
-    views, tables = re.findall(
-        r"```pgsql\n(.*?)```", PAGE.replace("TO analyst", f"TO {role}"), re.S
-    )
     with Store(postgres_url, create=True) as store:
         fill_with_cast(store)
-        with store.write() as connection:
-            connection.exec_driver_sql(f"CREATE ROLE {role} LOGIN; {views}")
-            connection.exec_driver_sql(f"SET LOCAL ROLE {role}")
-            for view in VIEWS:
-                connection.exec_driver_sql(f"SELECT * FROM {view}")
-        with pytest.raises(api.StoreError, match="GRANT SELECT ON ALL TABLES IN SCHEMA public"):
-            count(theirs)
-        with store.write() as connection:
-            connection.exec_driver_sql(tables)
-    assert count(theirs) == api.status(db=theirs).celebrities == 6
-    assert api.show("ZoeMarsh", db=theirs)[0].wikidata == "Q1"
-    assert "6 celebrities" in api.copy("copy.db", db=theirs)
-    with pytest.raises(api.StoreError, match="permission denied"):
+
+    def as_owner(statement):
+        with psycopg.connect(postgres_url) as connection:
+            connection.execute(statement.replace("analyst", role))
+        return postgres_url.replace("entourage@", f"{role}@")
+
+    as_owner("CREATE ROLE analyst LOGIN; CREATE TABLE payroll (pay int)")
+    return as_owner
+
+
+def readable(url):
+    with psycopg.connect(url) as connection:
+        query = "SELECT table_name FROM information_schema.tables WHERE table_schema = 'public'"
+        names = {name for (name,) in connection.execute(query)}
+        for name in names:
+            connection.execute(f"SELECT * FROM {name}")
+    return names
+
+
+def test_the_grant_of_the_views_serves_sql_and_the_error_names_the_other(grant):
+    theirs = grant(VIEWS_GRANT)
+    assert readable(theirs) == set(VIEWS)
+    with pytest.raises(api.StoreError) as refusal:
+        count(theirs)
+    assert " ".join(TABLES_GRANT.split()).removesuffix("analyst;") in str(refusal.value)
+
+
+def test_the_grant_of_the_tables_serves_every_reader_and_no_more(grant):
+    theirs = grant(TABLES_GRANT)
+    grant("CREATE TABLE bonuses (pay int)")
+    assert readable(theirs).isdisjoint({"payroll", "bonuses", "download", "setting"})
+    pages = ["/", "/review", "/celebrities/Q1", "/api/status", "/api/lookup?handle=a"]
+    with client_of(theirs) as client:
+        for path in [*pages, "/celebrities?name=zoe&occupation=actor&party=green"]:
+            assert client.get(path).status_code == 200
+    with Store(theirs) as store:
+        keys = [AccountKey.of("x", "ZoeMarsh", None)]
+        assert neighbourhood.known_accounts(store, keys)[0].wikidata == "Q1"
+        assert neighbourhood.forgotten_among(store, keys) == []
+    with pytest.raises(api.StoreError, match="owner can change or copy"):
+        api.copy("copy.db", db=theirs)
+    with pytest.raises(api.StoreError, match="owner can change or copy"):
         api.forget("Q1", db=theirs)
