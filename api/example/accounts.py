@@ -19,11 +19,13 @@ Json = dict[str, Any]
 
 _REVISION = 1
 _GREGORIAN = "http://www.wikidata.org/entity/Q1985727"
+# By class: a person has a citizenship, a band or a series a country of origin, the rest a country.
+_COUNTRY_PROPERTIES = {"Q5": "P27", "Q5741069": "P495", "Q641066": "P495", "Q5398426": "P495"}
 
 
 @dataclass(frozen=True, slots=True)
 class PublicAccount:
-    """An account and its owner. Classes, occupations and genders are item ids."""
+    """An account and its owner. Classes, occupations, genders and affiliations are item ids."""
 
     wikidata: str
     name: str
@@ -36,6 +38,9 @@ class PublicAccount:
     born: int | None
     description: str
     article: str
+    countries: tuple[str, ...] = ()
+    parties: tuple[str, ...] = ()
+    offices: tuple[str, ...] = ()
 
 
 def read_toml(name: str) -> dict[str, Any]:
@@ -57,6 +62,10 @@ def concepts() -> dict[str, Concept]:
 def public_accounts() -> list[PublicAccount]:
     known = concepts()
     articles = read_toml("articles.toml")
+
+    def ids(cell: str) -> tuple[str, ...]:
+        return tuple(known[label].id for label in _labels(cell))
+
     return [
         PublicAccount(
             wikidata=row["wikidata"],
@@ -64,11 +73,14 @@ def public_accounts() -> list[PublicAccount]:
             handle=row["handle"],
             followers=int(row["illustrative_followers"]),
             class_id=known[row["class"]].id,
-            occupations=tuple(known[label].id for label in _labels(row["occupations"])),
+            occupations=ids(row["occupations"]),
             gender=known[row["gender"]].id if row["gender"] else None,
             born=int(row["born"]) if row["born"] else None,
             description=row["description"],
             article=articles[row["name"]],
+            countries=ids(row["country"]),
+            parties=ids(row["party"]),
+            offices=ids(row["office"]),
         )
         for row in _read_csv("celebrities.csv")
     ]
@@ -113,6 +125,9 @@ def _owner(account: PublicAccount) -> Json:
         "P106": [_item(occupation) for occupation in account.occupations],
         "P21": [_item(account.gender)] if account.gender else [],
         "P569": [_year(account.born)] if account.born else [],
+        _COUNTRY_PROPERTIES.get(account.class_id, "P17"): [*map(_item, account.countries)],
+        "P102": [*map(_item, account.parties)],
+        "P39": [*map(_item, account.offices)],
         PLATFORMS["x"].handle_property: [{"value": account.handle, "type": "string"}],
     }
     return _entity(account.wikidata, account.name, values) | {

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from entourage import api
 from entourage.api.example.accounts import concepts, public_accounts
 from entourage.api.example.demo import write_example
 from entourage.core.attributes import FamousFor, Gender, Kind
@@ -71,6 +72,19 @@ def test_the_accounts_show_every_category_kind_and_gender():
     for celebrity in celebrities:
         stated = celebrity.stated_gender
         assert celebrity.pronoun_gender is (None if stated is Gender.NON_BINARY else stated)
+
+
+def test_each_affiliation_has_something_to_find(example):
+    api.enrich(example / "accounts.csv", wikidata_dump=example / "wikidata.json", db="store.db")
+
+    def names(**filters):
+        return api.celebrities(db="store.db", sort="name", **filters)["name"].to_list()
+
+    assert names(party="Democratic Party") == ["Alexandria Ocasio-Cortez", "Barack Obama"]
+    assert names(office="prime minister", country="India") == ["Narendra Modi"]
+    assert names(country="United Kingdom", kind="group") == ["Little Mix"]
+    assert names(country="Spain") == ["Real Madrid CF"]
+    assert names(country="Greece") == ["Arianna Huffington", "Tom Hanks"]
 
 
 def test_users_are_marked_as_synthetic_and_mostly_labelled(example):
