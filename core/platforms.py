@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
@@ -157,6 +158,7 @@ class Address(NamedTuple):
     id: str | None = None
 
 
+@lru_cache(maxsize=1 << 16)
 def parse_address(text: str) -> Address:
     """Read a handle, @handle, x:handle or profile URL. The platform is None unless it is told."""
     text = text.strip().strip(INVISIBLE).strip()

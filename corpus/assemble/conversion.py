@@ -173,7 +173,7 @@ class Conversion:
         )
 
     def _nulls(self, dtype: pl.DataType | type[pl.DataType] = pl.String) -> pl.Series:
-        return pl.repeat(None, len(self.chunk.lines), dtype=dtype, eager=True)
+        return pl.Series(dtype=dtype).clear(len(self.chunk.lines))
 
     def _raw(self, ours: str) -> pl.Series:
         if ours in self.layout.columns:

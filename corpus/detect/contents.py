@@ -14,7 +14,6 @@ NESTED = r"^(\{|\w+\().*['\"=]"
 """A whole record in one cell, as Python and R save one."""
 PROSE = r"(\S+\s+){4}\S|[\p{Han}\p{Hiragana}\p{Thai}]{12}"
 _HASH = r"^[0-9a-f]{32,}$"
-_URL = r"(?i)^http"
 _PROFILE_URL = r"(?i)\b(twitter|x|instagram|youtube)\.com/|bsky\.app/|last\.fm/|/@|/users/"
 _KEYS = {*USERS["user"], *POSTS["user"], *POSTS["handle"]}
 _SAMPLE = 500
@@ -50,7 +49,7 @@ def is_a_false_friend(column: pl.Series, header: set[str]) -> bool:
         case "retweet" | "repost":
             return share(column, r"^\d+$") == 1 and share(column, r"^[01]$") < 1
         case "url" | "link":
-            return share(column, _URL) > 2 * share(column, _PROFILE_URL)
+            return share(column, "^http") > 2 * share(column, _PROFILE_URL)
         case "channelid":
             return share(column, f"^{CHANNEL_ID}$") < 0.5 and column.count() > 0
         case "desc":

@@ -53,12 +53,11 @@ class _Dialect:
         inside = b"[^%b\n]" % separator
         proper, rest_of_cell = re.compile(_PROPER % inside), re.compile(inside + b"*")
         parts, done = [], 0
-        while (stray := _end(proper, block, done)) < len(block):
-            line = block.rfind(b"\n", done, stray) + 1
-            start = max(done, line, block.rfind(separator, done, stray) + 1)
+        while (stray := next(proper.finditer(block, done)).end()) < len(block):
+            start = max(done, *(block.rfind(end, done, stray) + 1 for end in (separator, b"\n")))
             if start == stray:  # It opens a cell that the block does not close.
                 break
-            end = _end(rest_of_cell, block, stray)
+            end = next(rest_of_cell.finditer(block, stray)).end()
             parts += block[done:start], b'"', block[start:end].replace(b'"', b'""'), b'"'
             done = end
         return b"".join([*parts, block[done:]])
@@ -78,10 +77,6 @@ class _Dialect:
             )[bool(width) :]
         except pl.exceptions.PolarsError:
             return None
-
-
-def _end(pattern: re.Pattern[bytes], block: bytes, start: int) -> int:
-    return match.end() if (match := pattern.match(block, start)) else start
 
 
 def read_delimited(file: InputFile, options: ReadOptions) -> Iterator[Chunk]:

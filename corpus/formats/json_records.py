@@ -150,9 +150,8 @@ def _contents(record: Record) -> dict[str, list[Any]]:
     """The lists that a reply wraps, by key. A record about one user or post wraps none."""
     if record.keys() & {*_USER_KEYS, "text"}:
         return {}
-    return {
-        key: value for key, value in record.items() if key in _ENVELOPES and type(value) is list
-    }
+    lists = {key: each for key, each in record.items() if key in _ENVELOPES and type(each) is list}
+    return lists or (_contents(record["data"]) if type(record.get("data")) is dict else {})
 
 
 def _own_rows(record: Record, table: Table | None) -> list[tuple[Table | None, Record]]:

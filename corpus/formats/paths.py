@@ -8,7 +8,6 @@ from typing import Any
 from . import steps
 
 Getter = Callable[[Any], Any]
-"""Gives a record's value, or None."""
 
 
 def getter(path: str | None) -> Getter:

@@ -31,6 +31,8 @@ def without(values: pl.Series, where: pl.Series) -> pl.Series:
 
 def given(cells: pl.Series) -> pl.Series:
     """Null for every way of writing "no value". Not for names: "null" can be a handle."""
+    if not cells.count():
+        return cells.cast(pl.String)
     texts = stripped(cells)
     short = texts.filter(texts.str.len_bytes() <= 4).unique()
     missing = short.filter(short.str.to_lowercase().is_in(WORDS["missing"]))

@@ -40,6 +40,13 @@ def test_an_authors_platform_and_handle(table, platform, screen_name):
     assert rows(corpus.posts, "text")[0] == "hi"
 
 
+def test_a_reply_of_tiktoks_research_api():
+    video = {"id": 1, "username": "ada", "video_description": "hi", "music_id": 3}
+    corpus = read(json.dumps({"data": {"videos": [video]}, "error": {"code": "ok"}}), "a.json")
+    assert rows(corpus.users, "platform", "user") == [("tiktok", "ada")]
+    assert rows(corpus.posts, "text") == ["hi"]
+
+
 def test_a_mention_in_a_table_from_bluesky():
     corpus = read("author,text\nada.bsky.social,hi @star.example")
     assert rows(followed(corpus), "platform", "handle") == [("bluesky", "star.example")]
