@@ -109,7 +109,8 @@ class Estimator:
             found[Method.NAMES] = readings.from_names(odds)
         if readings.telling(content).any():
             sources = self.scores.details["evidence"].gather(rest)
-            by_follows = sources.str.contains(Source.FOLLOWS.value).sum() / max(sources.count(), 1)
+            following = int(sources.str.contains(Source.FOLLOWS.value).sum())
+            by_follows = following / max(sources.count(), 1)
             found[Method.CONTENT] = readings.from_content(
                 content, self.scores.sketches[rest], self._training, self._kinship(rest), by_follows
             )
