@@ -6,7 +6,9 @@ A user who may only read would so fail to make them, or make ones that the owner
 
 import os
 import sqlite3
-from contextlib import closing, suppress
+import stat
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,16 +27,27 @@ class _Writer(sqlite3.Connection):
     def close(self) -> None:
         """Leave the file whole, so that it can be copied or moved alone, and empty logs beside it.
 
-        SQLite leaves the log to the last connection, which cannot empty it if it is read-only.
+        The last connection to close would empty and delete the logs, unless it is read-only.
         """
         with suppress(sqlite3.Error):
             if self.total_changes:
                 self.execute(f"PRAGMA busy_timeout = {_CLOSING_WAIT_MS}")
                 self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        super().close()
-        # For the same reason, this one makes the log files and does not delete them.
-        with suppress(sqlite3.Error), closing(_open(self.path, "mode=ro", timeout=0)) as reader:
+        if _has_logged_changes(self.path):
+            super().close()  # If they are those of a killed run, this moves them into the file.
+        with _logs_kept(self.path):
+            super().close()
+
+
+@contextmanager
+def _logs_kept(path: Path) -> Iterator[None]:
+    """Were they gone even for a moment, another user's client could fail or make its own."""
+    with ExitStack() as stack:
+        with suppress(sqlite3.Error):
+            reader = stack.enter_context(closing(_open(path, "mode=ro", timeout=0)))
             reader.execute("PRAGMA schema_version")
+            _match_permissions(path)
+        yield
 
 
 class _UnlockedReader(sqlite3.Connection):
@@ -54,6 +67,7 @@ def connect(path: Path, *, create: bool) -> sqlite3.Connection:
         connection.path = path
     connection.execute("PRAGMA synchronous = NORMAL")
     connection.execute("PRAGMA cache_size = -65536")
+    _match_permissions(path)
     return connection
 
 
@@ -127,6 +141,17 @@ def _remove_foreign_logs(path: Path) -> None:
         f"{' and '.join(log.name for log in foreign)}. Close their programs and try again, or "
         "give those files the store's owner and permissions."
     )
+
+
+def _match_permissions(path: Path) -> None:
+    """The logs outlast a `chmod` of the store, and SQLite does not give them its group."""
+    for log in log_files(path):
+        with suppress(OSError):
+            wanted, found = path.stat(), log.lstat()
+            if stat.S_ISREG(found.st_mode) and not is_read_only(path):
+                if found.st_gid != wanted.st_gid:
+                    os.chown(log, -1, wanted.st_gid)
+                log.chmod(wanted.st_mode)
 
 
 def _has_logged_changes(path: Path) -> bool:

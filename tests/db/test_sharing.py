@@ -23,7 +23,7 @@ from tests.support.availability import unavailable
 from tests.support.browser import client_of
 from tests.support.cast import fill_with_cast
 
-OWNER, READER = 61_001, 61_002
+OWNER, READER, ANALYSTS = 61_001, 61_002, 61_003
 PAGE = (Path(__file__).parents[2] / "docs/store.md").read_text(encoding="utf-8")
 VIEWS_GRANT, TABLES_GRANT = re.findall(r"```pgsql\n(.*?)```", PAGE, re.S)
 
@@ -38,7 +38,7 @@ def process_of(user):
 
 
 def _become(user):
-    os.setgroups([])
+    os.setgroups([ANALYSTS])
     os.setgid(user)
     os.setuid(user)
 
@@ -101,7 +101,10 @@ def owners(path):
 
 
 @pytest.mark.parametrize("read", [count, count_in_sql])
-def test_another_user_reads_between_runs_and_during_one(shared, read):
+@pytest.mark.parametrize("mode", [0o644, 0o640], ids=["as anybody", "as one of its group"])
+def test_another_user_reads_between_runs_and_during_one(shared, read, mode):
+    os.chown(shared, OWNER, ANALYSTS)
+    shared.chmod(mode)
     as_user(OWNER, work, shared)
     assert as_user(READER, read, shared) == 6
     with process_of(OWNER) as call:
@@ -154,13 +157,21 @@ def test_the_file_alone_is_the_whole_store_though_a_reader_closed_last(replaced)
         assert api.profile("Q1", db=shutil.move("store.db", "moved.db")).name == "Changed"
 
 
-def test_logs_follow_a_store_that_is_made_private():
+def test_the_logs_are_never_gone_for_a_moment_and_take_the_stores_permissions():
     Store("store.db", create=True).close()
-    Path("store.db").chmod(0o600)
-    with Store("store.db") as store:
-        fill_with_cast(store)
-        log = Path("store.db-wal").stat()
-    assert (log.st_size > 0, log.st_mode & 0o777) == (True, 0o600)
+    with Path("store.db-wal").open() as wal, Path("store.db-shm").open() as shm:
+        for mode, use in ((0o600, work), (0o644, count)):
+            Path("store.db").chmod(mode)
+            use("store.db")
+            for log in (os.fstat(each.fileno()) for each in (wal, shm)):
+                assert (log.st_nlink, log.st_mode & 0o777) == (1, mode)
+
+
+def test_any_command_moves_a_killed_runs_rows_into_the_file(shared):
+    with process_of(OWNER) as call:
+        call(erase_one_and_stay, shared)
+    as_user(OWNER, count, shared)
+    assert count(shutil.copy(shared, "alone.db")) == 5
 
 
 def test_a_reader_is_told_who_must_upgrade_the_store(shared):
