@@ -60,9 +60,12 @@ _DECLARATION = rf"{_SET}(?:(?: ?[,&+/|] ?| {_ANY['or']} | ){_SET})*"
 _WORD = rf"[{LETTERS}0-9@'-]+"
 _NEXT_WORD = rf"^(?:[ -]?[{LETTERS}]|'s)"
 _UP_TO_IT = rf"(?: {_WORD}){{0,4}}:? ?(?:[(\[](?:{_WORD}, )?)?$"
+_RELATION = "|".join(_ANY[f"relation.{gender}"] for gender in ("female", "male", "either"))
 _SOMEBODY_ELSE = "|".join(
     (
-        rf"{START}(?:{_ANY['introduction']}|{_ANY['relation']} {_ANY['of']}) {_WORD}{_UP_TO_IT}",
+        rf"{START}(?:{_ANY['introduction']}|(?:{_RELATION}) {_ANY['of']}) {_WORD}{_UP_TO_IT}",
+        rf"{START}(?:{_ANY['of']}|{_ANY['with']}) {_ANY['title']}\.?(?: {_WORD}){{1,3}} ?[(\[]$",
+        rf"{START}{_ANY['other']}: ?[{LETTERS}]+, $",
         rf"{START}{_ANY['possessive']}(?: {_WORD}){{0,2}} {_ANY['other']}(?:'s)?"
         rf"(?:, {_WORD})?{_UP_TO_IT}",
         rf"{START}{_ANY['other']}(?:: ?{_WORD}| @|'s| is| uses) ?[(\[]?$",
@@ -155,8 +158,9 @@ def _in_prose(texts: pl.Series) -> pl.Series:
     attached, gender = pl.col("before").str.contains(_ATTACHED), pl.col("gender")
     own = (
         _declarations(texts)
+        .with_columns(gender=_gender(pl.col("declared")))
         .filter(_is_declaration() & ~_is_somebody_elses())
-        .select("row", attached=attached, gender=_gender(pl.col("declared")))
+        .select("row", "gender", attached=attached)
         # Brackets after a name may be that person's, so a declaration that stands free wins.
         .filter(~pl.col("attached") | pl.col("attached").all().over("row"))
         .group_by("row")
@@ -233,7 +237,15 @@ def _is_somebody_elses() -> pl.Expr:
         rf"^[)\]](?:{_AND_ANOTHER}$| and i )"
     )
     introduced = before.contains(_SOMEBODY_ELSE) & ~before.contains(_ONLY_A_COUNT) & ~says_mine
-    return introduced | one_of_two
+    companion = before.contains(rf"{START}{_ANY['with']}(?: {_WORD}){{1,2}} ?[(\[]$")
+    in_passing = companion & pl.col("after").str.contains(rf"^[)\]] [{LETTERS}]")
+    # After a comma they are the writer's, unless the writer's role denies it: "mum of Al, he/him".
+    against_role = (
+        before.contains(rf"{START}{_ANY[f'relation.{role}']} {_ANY['of']}(?: {_WORD}){{1,4}}, $")
+        & pl.col("gender").eq_missing(opposite)
+        for role, opposite in (("female", "male"), ("male", "female"))
+    )
+    return pl.any_horizontal(introduced, one_of_two, in_passing, *against_role)
 
 
 def _gender(declared: pl.Expr) -> pl.Expr:

@@ -18,7 +18,11 @@ BIOS = {
     "female_word": ["Studentin in Köln", "Abogada", "Just a girl", "daddy's girl", "Dziennikarka"],
     "male_word": ["Ingeniero", "Lehrer aus Bonn", "mama's boy", "A guy who codes"],
     "has_husband": ["I love my husband", "Amo a mi marido"],
-    "has_wife": ["Here for my wife and daughter", "Ich liebe meine Frau"],
+    "has_wife": [
+        "Here for my wife and daughter",
+        "Ich liebe meine Frau",
+        "Married to a great wife",
+    ],
     "female_emoji": ["🤷‍♀️"],
     None: [
         *("In memory of mum", "R.I.P. Grandma", "Miss you dad", "Your mom", "not a mother"),

@@ -150,6 +150,12 @@ def test_prose_declares_nothing(bio):
         "not non-binary",
         "Research on non-binary codes",
         "Two cats and my kid (nonbinary)",
+        "Partner: Jo, she/her",
+        "Proud mom of a trans son, he/him",
+        "Dad to Mia, she/her",
+        "Biographer of Kit Obi (they/them)",
+        "Driver for Dr. Ada Obi (she/her)",
+        "Making a show with @al (he/him) about bees",
     ],
 )
 def test_pronouns_that_are_not_the_writers_declare_nothing(bio):
@@ -179,6 +185,10 @@ def test_pronouns_that_are_not_the_writers_declare_nothing(bio):
         "she/her is fine",
         "My pronouns are she/her",
         "she/her | non-binary ally",
+        "Mum of a son, she/her",
+        "Professor of History (she/her) at Leeds",
+        "Researcher with @acme (she/her)",
+        "pfp: @inkwell, she/her",
     ],
 )
 def test_her_own_pronouns_are_found_among_others(bio):
