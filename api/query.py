@@ -52,8 +52,18 @@ def celebrities(
     """
     import polars as pl
 
-    batches = celebrity_batches(sort=sort, limit=limit, db=db, **filters)
-    return pl.concat([rows.frame() for rows in batches])
+    return pl.concat(_frames(sort, limit, db, filters))
+
+
+def _frames(
+    sort: str, limit: int | None, db: Database, filters: Filters
+) -> Generator[pl.DataFrame, None, None]:
+    from ..db.read.frames import celebrity_frames
+
+    _check_rows(limit=limit)
+    checked, order = check_filters(filters), order_of(sort)
+    with opened(db) as store:
+        yield from celebrity_frames(store, checked, order, limit)
 
 
 def celebrity_batches(
@@ -121,14 +131,14 @@ def export_celebrities(
     from .outputs import check_table_output
 
     check_table_output(path, also=_RDF)
-    with closing(celebrity_batches(sort=sort, limit=limit, db=db, **filters)) as batches:
+    with closing(_frames(sort, limit, db, filters)) as frames:
         if Path(path).suffix.lower() not in _RDF:
-            return tables.write_table((rows.frame() for rows in batches), path)
+            return tables.write_table(frames, path)
         if filters.get("needs_review"):
             raise InputError("An ambiguous account has no Wikidata id for RDF. Write a table.")
         from ..export.rdf import write_rdf
 
-        return write_rdf((row for rows in batches for row in rows.dicts()), path)
+        return write_rdf((row for frame in frames for row in frame.iter_rows(named=True)), path)
 
 
 def look_up(

@@ -13,7 +13,6 @@ from polars import selectors
 from ..core.errors import ExportError
 from ..core.spreadsheets import FORMULA
 from .atomic import atomic_path, check_writable
-from .workbook import write_workbook
 
 logger = logging.getLogger(__name__)
 
@@ -98,7 +97,12 @@ def _is_a_formula(text: pl.Expr) -> pl.Expr:
 
 
 def _defused(frame: pl.DataFrame) -> pl.DataFrame:
-    text = pl.col(pl.String)
+    suspects = [
+        place
+        for place, column in enumerate(frame)
+        if column.dtype == pl.String and column.str.contains(f"^{FORMULA}").any()
+    ]
+    text = selectors.by_index(suspects).as_expr()
     guarded = pl.when(_is_a_formula(text)).then("'" + text).otherwise(text)
     return frame.with_columns(guarded.name.keep())
 
@@ -123,11 +127,17 @@ def _write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:
     pl.scan_parquet(parts, glob=False).sink_parquet(path, row_group_size=_ROWS_A_CHUNK)
 
 
+def _write_workbook(frames: Iterable[pl.DataFrame], path: Path) -> None:
+    from .workbook import write_workbook
+
+    write_workbook(map(_flat, frames), path)
+
+
 _WRITERS: dict[str, Callable[[Iterable[pl.DataFrame], Path], None]] = {
     ".csv": partial(_write_delimited, separator=","),
     ".tsv": partial(_write_delimited, separator="\t"),
     ".jsonl": _write_json_lines,
     ".ndjson": _write_json_lines,
     ".parquet": _write_parquet,
-    ".xlsx": lambda frames, path: write_workbook(map(_flat, frames), path),
+    ".xlsx": _write_workbook,
 }

@@ -1,6 +1,6 @@
 """Listing the celebrities that pass some filters, and those that need review."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator, Mapping
 from enum import StrEnum
 from typing import Any
 
@@ -52,12 +52,24 @@ def stream_celebrities(
 ) -> Generator[Rows, None, None]:
     """Batches of one consistent reading. The first is empty, so that there always is one."""
     with store.connect() as connection:
-        query = _listing(connection, checked, order, limit, 0)
-        columns = column_types(query)
-        result = connection.execution_options(yield_per=_ROWS_A_BATCH).execute(query)
-        yield Rows(columns, [])
-        for batch in result.partitions():
-            yield Rows(columns, batch)
+        yield from stream_rows(connection, checked, order, limit)
+
+
+def stream_rows(
+    connection: Connection, checked: CheckedFilters, order: Order, limit: int | None
+) -> Iterator[Rows]:
+    query = _listing(connection, checked, order, limit, 0)
+    columns = column_types(query)
+    result = connection.execution_options(yield_per=_ROWS_A_BATCH).execute(query)
+    yield Rows(columns, [])
+    for batch in result.partitions():
+        yield Rows(columns, batch)
+
+
+def listed_items(connection: Connection, checked: CheckedFilters, order: Order) -> Select[str]:
+    """The listing's ids in order, which need only the one narrow table."""
+    conditions = celebrity_conditions(connection, checked)
+    return select(celebrity.c.item).where(*conditions).order_by(*_ordering(order))
 
 
 def passing_items(store: Store, checked: CheckedFilters) -> list[str]:
@@ -72,33 +84,35 @@ def passing_items(store: Store, checked: CheckedFilters) -> list[str]:
 def _listing(
     connection: Connection, checked: CheckedFilters, order: Order, limit: int | None, offset: int
 ) -> Select[*tuple[Any, ...]]:
-    if order.column == "age_bucket":
-        order = Order("birth_year", not order.descending)
     if checked.needs_review:
         cases = review_cases(connection, checked)
-        key = func.lower(cases.c.name) if order.column == "name" else cases.c[order.column]
-        ordering = _directed(key, order), cases.c.handles, cases.c.wikidata
+        keys = {**cases.c, "name": func.lower(cases.c.name)}
+        ordering = _directed(keys, order), cases.c.handles, cases.c.wikidata
         return select(cases).order_by(*ordering).limit(limit).offset(offset)
 
-    key = attribute("name_key" if order.column == "name" else order.column)
-    ordering = _directed(key, order), celebrity.c.item
-    conditions = celebrity_conditions(connection, checked)
-    if limit is not None or offset:
-        # Choose the page from the one narrow table, and join the rest to its few rows only.
-        page = select(celebrity.c.item).where(*conditions).order_by(*ordering)
-        conditions = [celebrity.c.item.in_(page.limit(limit).offset(offset).correlate(None))]
-    return celebrities_with_handles.where(*conditions).order_by(*ordering)
+    if limit is None and not offset:
+        conditions = celebrity_conditions(connection, checked)
+    else:  # The other tables are joined to the page's few rows only.
+        page = listed_items(connection, checked, order).limit(limit).offset(offset)
+        conditions = [celebrity.c.item.in_(page.correlate(None))]
+    return celebrities_with_handles.where(*conditions).order_by(*_ordering(order))
 
 
-def _directed(key: ColumnElement[Any], order: Order) -> ColumnElement[Any]:
+def _ordering(order: Order) -> tuple[ColumnElement[Any], ...]:
+    keys = {**celebrity.c, "name": celebrity.c.name_key, "wikidata": celebrity.c.item}
+    return _directed(keys, order), celebrity.c.item
+
+
+def _directed(keys: Mapping[str, ColumnElement[Any]], order: Order) -> ColumnElement[Any]:
+    if order.column == "age_bucket":
+        order = Order("birth_year", not order.descending)
+    key = keys[order.column]
     return (key.desc() if order.descending else key.asc()).nulls_last()
 
 
 def attribute(name: str) -> ColumnElement[Any]:
     """A column of the `celebrities` view that can be had without a join."""
-    if name == "age_bucket":
-        return age_bucket(celebrity.c.birth_year)
-    return celebrity.c["item" if name == "wikidata" else name]
+    return age_bucket(celebrity.c.birth_year) if name == "age_bucket" else celebrity.c[name]
 
 
 def celebrity_conditions(connection: Connection, checked: CheckedFilters) -> list[Condition]:

@@ -6,13 +6,14 @@ import pytest
 import rdflib
 from hypothesis import given
 from hypothesis import strategies as st
+from polars.testing import assert_frame_equal
 from rdflib.compare import isomorphic
 
 from entourage import api
-from entourage.db.read import listing
+from entourage.db.read import frames, listing
 from entourage.export.rdf import ENTOURAGE, SCHEMA, WIKIDATA, write_rdf
 from tests.support import crowds
-from tests.support.cast import FORMULA, MARKUP, YEAR
+from tests.support.cast import FORMULA, MARKUP, YEAR, fill_with_cast
 
 
 def ids(cast, **options):
@@ -186,9 +187,24 @@ def test_looking_up_keeps_order_and_repeats(cast):
 
 def test_an_export_in_many_batches_equals_the_frame(cast, monkeypatch):
     monkeypatch.setattr(listing, "_ROWS_A_BATCH", 4)
+    monkeypatch.setattr(frames, "_ROWS_A_BATCH", 4)
     assert [len(rows.values) for rows in api.celebrity_batches(db=cast)] == [0, 4, 2]
     assert api.export_celebrities("all.parquet", db=cast) == 6
     assert pl.read_parquet("all.parquet").equals(api.celebrities(db=cast))
+
+
+@pytest.mark.parametrize("sort", api.SORTS)
+def test_frames_joined_in_polars_equal_the_rows_joined_in_sql(sort, monkeypatch):
+    monkeypatch.setattr(frames, "_ROWS_A_BATCH", 16)
+    with api.Store("crowd.db", create=True) as store:
+        fill_with_cast(store)
+        crowds.fill(store, 60)
+        odd = {"Q7": "", "Q8": "null", "Q9": '["\\\n\x1f\U0001f600'}
+        handles = "x:b", "bluesky:c", "x:a"
+        crowds.insert(store, *(crowds.rows_of(*each, *handles) for each in odd.items()))
+        for options in ({}, {"kind": "person", "limit": 33}):
+            rows = api.browse(db=store, sort=sort, **{"limit": None} | options).rows
+            assert_frame_equal(api.celebrities(db=store, sort=sort, **options), rows.frame())
 
 
 def test_a_name_like_a_formula_stays_text(cast):

@@ -9,6 +9,8 @@ from entourage.db import schema
 
 MOMENT = datetime(2025, 3, 1, 12, tzinfo=UTC)
 OCCUPATIONS = {f"Q{900 + number}": f"trade {number}" for number in range(200)}
+COUNTRIES = {f"Q{2000 + number}": f"Country {number}" for number in range(100)}
+PARTIES = {f"Q{3000 + number}": f"Party {number}" for number in range(300)}
 GENDERS = {"female": "Q6581072", "male": "Q6581097", "non-binary": "Q48270"}
 SYLLABLES = ["a", "bel", "cor", "da", "é", "fin", "go", "ha", "is", "jo", "ka", "lu", "mar", "no"]
 
@@ -73,7 +75,7 @@ def fill(store, size):
     """The nth has the X handle "star{n}". Ids are in no order, as in a real store."""
     chance = random.Random(size)
     ids = chance.sample(range(10_000, 130_000_000), size)
-    insert(store, concept_rows(OCCUPATIONS))
+    insert(store, concept_rows(OCCUPATIONS | COUNTRIES | PARTIES))
     for start in range(0, size, 10_000):
         numbers = range(start, min(start + 10_000, size))
         insert(store, *(_invent(number, f"Q{ids[number]}", chance) for number in numbers))
@@ -87,6 +89,7 @@ def _invent(number, wikidata, chance):
         "famous_for": chance.choice([*map(str, FamousFor), None]),
         "famous_for_reason": "the description and two of three occupations",
         "item": {"description": "an invented celebrity with a plausible description"},
+        "country": _one_of(COUNTRIES, chance) if number % 6 else {},
     }
     if chance.random() < 0.3:
         kind = chance.choice(["group", "organisation", "other"])
@@ -102,5 +105,12 @@ def _invent(number, wikidata, chance):
         pronoun_gender=pronouns and ("male" if number % 100 == 1 else gender),
         birth_year=chance.randint(1925, 2012) if chance.random() < 0.85 else None,
         occupations=chance.sample(list(OCCUPATIONS), 2),
+        party=_one_of(PARTIES, chance) if number % 8 == 0 else {},
         **shared,
     )
+
+
+def _one_of(labels, chance):
+    """The first is the commonest."""
+    id_ = list(labels)[int(len(labels) * chance.random() ** 4)]
+    return {id_: labels[id_]}
