@@ -27,7 +27,7 @@ from entourage.classify.features.ngrams import Ngrams
 from entourage.classify.labels import class_counts
 from entourage.classify.model.file import BUNDLED_MODEL
 from entourage.classify.model.fitting import Labelled, fit_svms
-from entourage.classify.model.folds import NO_TRAINING_FOLDS
+from entourage.classify.model.folds import NO_TRAINING_FOLDS, digest_folds
 from entourage.classify.model.model import Model, Provenance
 from entourage.classify.options import BUNDLED, GENDER, Preset
 from entourage.core.attributes import age_bucket
@@ -91,11 +91,11 @@ def fit(X: Evidence) -> Model:
     # Women and men weigh the same within each set, or belonging to a set would be evidence.
     within = pl.len().over("set", "part") / pl.len().over("set", "part", GENDER) / 2
     labels = X.users[GENDER].to_numpy()
-    users = Labelled(X, labels, weights=X.users.select(within).to_series().to_numpy())
+    weights = X.users.select(within).to_series().to_numpy()
+    users = Labelled(X, labels, weights=weights, folds=digest_folds(X))
     fitted = fit_svms(users, feature_groups(), Preset.DEFAULT)
     stack = fitted.stack()
-    # Only strangers' weights are kept, with nothing by which a training user could be known.
-    svms = [replace(svm, weights=svm.weights[:1], centre=None) for svm in stack.svms]
+    svms = [replace(svm, centre=None) for svm in stack.svms]
     provenance = Provenance(
         "the bundled model's public data sets",
         GENDER,

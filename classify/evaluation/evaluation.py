@@ -12,6 +12,7 @@ import polars as pl
 from ...core.errors import option
 from ..data.evidence import column_named
 from ..explain import Explainer
+from ..model.folds import digest_folds
 from ..model.model import Provenance, has_evidence
 from ..model.stacker import with_prior
 from ..options import Notices
@@ -160,7 +161,8 @@ def _run(
     for train, held_out in splits:
         fitted, test = training.fit(train), splits.test.evidence[held_out]
         stack = fitted.stack()
-        fold = Fold(train, test, fitted, stack.score(test).decisions)
+        base_folds = None if splits.folds is None else digest_folds(test)
+        fold = Fold(train, test, fitted, stack.score(test, base_folds=base_folds).decisions)
         informed[held_out] = has_evidence(fold.decisions)
         found = {_MAIN: by_class(stack, stack.stacker.probabilities(fold.decisions))}
         for row, probabilities in (found | {row: run(fold) for row, run in runs.items()}).items():

@@ -22,13 +22,12 @@ from ..features.base import FeatureGroup, Matrix, Source
 from ..matrices import width_of
 from ..options import BUNDLED, Preset
 from .file import bundled_model
-from .folds import assign_folds, author_groups, can_split, remember_folds
+from .folds import INNER_FOLDS, assign_folds, author_groups, can_split, digest_folds, remember_folds
 from .known_words import KnownWords
 from .model import Stack, borrow
 from .stacker import CALIBRATED, RAW, RIVAL, Stacker, Targets, WeightPrior
 from .svm import Decision, LinearSVM, Scaling, side_by_side
 
-INNER_FOLDS = 5
 BLOCK_TOKENS = 10_000_000
 """The most text whose features are in memory at once."""
 BLOCK_USERS = 50_000
@@ -47,6 +46,8 @@ class Labelled:
     weights: np.ndarray | None = None
     certainty: np.ndarray | None = None
     """The probability that each label is right, if they come from names."""
+    folds: np.ndarray | None = None
+    """From 1 to INNER_FOLDS, if they are not to be drawn."""
 
     def __getitem__(self, rows: np.ndarray) -> Labelled:
         fields: Any = (None if each is None else each[rows] for each in vars(self).values())
@@ -72,13 +73,8 @@ class _Plan:
     @staticmethod
     def make(users: Labelled, labels: np.ndarray, seed: int) -> _Plan:
         X = users.evidence
-        groups = author_groups(X, users.groups)
-        if not can_split(labels, groups):
-            groups = np.arange(len(X))
-        blocks = 1 + max(len(X.text.tokens) // BLOCK_TOKENS, len(X) // BLOCK_USERS)
-        folds = INNER_FOLDS + assign_folds(labels, groups, blocks, seed)
-        rows = np.flatnonzero(folds == INNER_FOLDS)
-        folds[rows] = 1 + assign_folds(labels[rows], groups[rows], INNER_FOLDS, seed)
+        folds = _drawn_folds(users, labels, seed) if users.folds is None else users.folds
+        rows = np.flatnonzero(folds <= INNER_FOLDS)
         first, copies = X[rows], np.tile(np.arange(len(rows)), _THINNED_COPIES)
         thinned = first.thinned(copies, np.random.default_rng(seed))
         weights = np.ones(len(X)) if users.weights is None else users.weights
@@ -86,6 +82,18 @@ class _Plan:
 
     def of_first(self, values: np.ndarray, copies: int = 1) -> np.ndarray:
         return np.tile(values[self.folds <= INNER_FOLDS], copies)
+
+
+def _drawn_folds(users: Labelled, labels: np.ndarray, seed: int) -> np.ndarray:
+    X = users.evidence
+    groups = author_groups(X, users.groups)
+    if not can_split(labels, groups):
+        groups = np.arange(len(X))
+    blocks = 1 + max(len(X.text.tokens) // BLOCK_TOKENS, len(X) // BLOCK_USERS)
+    folds = INNER_FOLDS + assign_folds(labels, groups, blocks, seed)
+    rows = np.flatnonzero(folds == INNER_FOLDS)
+    folds[rows] = 1 + assign_folds(labels[rows], groups[rows], INNER_FOLDS, seed)
+    return folds
 
 
 @dataclass(frozen=True)
@@ -163,7 +171,9 @@ def fit_svms(
     with threadpool_limits(1, "blas"):
         fitted = [_fit_svm(each, plan, C) for each in parts]
     base = bundled_model().stack if {*borrowed} - {Source.NAMES} else None
-    scored = [(X, base.score(X) if base else None) for X in (plan.first, plan.thinned)]
+    folds = digest_folds(plan.first)
+    copies = (plan.first, folds), (plan.thinned, np.tile(folds, _THINNED_COPIES))
+    scored = [(X, base.score(X, folds=folds) if base else None) for X, folds in copies]
     lent = [
         Decision.concat([borrow(s, *each, classes.tolist()) for each in scored]) for s in borrowed
     ]

@@ -15,6 +15,7 @@ from ..features.base import Source
 from ..matrices import ABSENT, NO_DIGEST, positions, run_digests, text_digests
 from .svm import STRANGER
 
+INNER_FOLDS = 5
 NO_TRAINING_FOLDS = pl.DataFrame(schema={"digest": pl.UInt64, "fold": pl.UInt32})
 
 _SHARED_POSTS = 0.2
@@ -66,12 +67,20 @@ def recall_folds(X: Evidence, known: pl.DataFrame, sources: Collection[Source]) 
     return folds
 
 
+def digest_folds(X: Evidence) -> np.ndarray:
+    """The bundled model's folds, which follow from a user's posts, or else follows, or else bio.
+
+    It learned from public data, on which people train and evaluate too. With these folds it can
+    score anybody by SVMs that left them out, and yet hold no record of who its users were.
+    """
+    found = [_posts_digests(X), X.neighbourhood.digests, text_digests(X.users["bio"])]
+    digests = np.select([each != NO_DIGEST for each in found], found)
+    return 1 + (digests >> np.uint64(32)).astype(np.int64) % INNER_FOLDS
+
+
 def _digests(X: Evidence, sources: Collection[Source]) -> list[np.ndarray]:
     """Of all the evidence from these sources, of the posts alone, and of the follows alone."""
-    # Some readers drop a repeated post and some cannot, so it counts once.
-    own = X.text.posts.select("digest", user=X.text.authors)
-    once = own["digest"].to_numpy() * own.to_struct().is_first_distinct().to_numpy()
-    posts, follows = run_digests(once, X.text.post_counts), X.neighbourhood.digests
+    posts, follows = _posts_digests(X), X.neighbourhood.digests
 
     def of_columns(*names: str) -> np.ndarray:
         joined = pl.concat_str(names, separator="\n", ignore_nulls=True)
@@ -91,6 +100,13 @@ def _digests(X: Evidence, sources: Collection[Source]) -> list[np.ndarray]:
             case Source.ACTIVITY:
                 whole += posts + follows + of_columns("followers", "following")
     return [whole, posts, _follows_digests(X)]
+
+
+def _posts_digests(X: Evidence) -> np.ndarray:
+    """Some readers drop a repeated post and some cannot, so it counts once."""
+    own = X.text.posts.select("digest", user=X.text.authors)
+    once = own["digest"].to_numpy() * own.to_struct().is_first_distinct().to_numpy()
+    return run_digests(once, X.text.post_counts)
 
 
 def _follows_digests(X: Evidence) -> np.ndarray:

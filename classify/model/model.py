@@ -45,11 +45,22 @@ class Stack:
     def groups(self) -> list[FeatureGroup]:
         return [group for svm in self.svms for group in svm.groups]
 
-    def score(self, X: Evidence, *, sketched: bool = False) -> Scored:
-        """An SVM is too sure of the users that it learned from, so they get one that did not."""
+    def score(
+        self,
+        X: Evidence,
+        *,
+        folds: np.ndarray | None = None,
+        base_folds: np.ndarray | None = None,
+        sketched: bool = False,
+    ) -> Scored:
+        """An SVM is too sure of the users that it learned from, so they get one that did not.
+
+        A stack recalls its training users' `folds`. The bundled one cannot, and must be told.
+        """
         if X.language.lexicon != self.language.lexicon:
             X = replace(X, language=self.language)
-        folds = recall_folds(X, self.training_folds, [group.source for group in self.groups])
+        if folds is None:
+            folds = recall_folds(X, self.training_folds, [group.source for group in self.groups])
         read = readable(X, self.known_words)
         own, sketches = [], {}
         for place, svm in enumerate(self.svms):
@@ -60,7 +71,8 @@ class Stack:
             own.append(svm.decide_on(features, amount, folds))
             if sketched and place in self._compared:
                 sketches[place] = svm.sketch(features)
-        base = self.base.score(X) if self.base and {*self.borrowed} - {Source.NAMES} else None
+        lends = {*self.borrowed} - {Source.NAMES}
+        base = self.base.score(X, folds=base_folds) if self.base and lends else None
         borrowed = [borrow(source, X, base, self.classes) for source in self.borrowed]
         return Scored(self, read, folds, own + borrowed, base, sketches)
 

@@ -27,6 +27,12 @@ def english(reference_data):
     return api.train(taught, db="none.db"), audience
 
 
+def test_users_that_the_bundled_model_learned_from_do_not_flatter_it(english):
+    model, others = english
+    assert 0.75 < model.provenance.held_out_accuracy < 0.9
+    assert 0.75 < api.evaluate(others, folds=2).balanced_accuracy < 0.9
+
+
 def test_an_audience_like_the_training_users_is_covered(english):
     model, audience = english
     share = api.audience(audience, model).shares["female"]

@@ -18,9 +18,7 @@ def test_they_are_under_15_megabytes():
 
 
 def test_no_training_user_can_be_known_again():
-    stack = bundled_model().stack
-    assert stack.training_folds.is_empty()
-    assert {len(svm.weights) for svm in stack.svms} == {1}
+    assert bundled_model().stack.training_folds.is_empty()
 
 
 def test_no_term_is_a_handle_or_a_link():
