@@ -258,6 +258,8 @@ def predict(
 ) -> None:
     """Estimate each user's gender, for research on groups.
 
+    It needs no labels, no model and no network.
+
     \b
     entourage predict corpus --output predictions.csv
     """
