@@ -2,7 +2,9 @@
 
 import logging
 import os
+from collections.abc import Callable
 from dataclasses import replace
+from itertools import starmap
 from pathlib import Path
 from typing import Unpack
 
@@ -53,7 +55,7 @@ def annotate(
     checked = check_filters(Filters(**filters))
     with opened(db) as store:
         original, named = read_account_list(accounts, reading)
-        added = _attributes(store, named)
+        added = _looked_up(store, named, lookup.look_up)
         kept = pl.lit(True) if checked == check_filters({}) else _passing(store, added, checked)
     added = added.with_columns(status=_explained(added["status"], named, min_followers))
     taken = {name.strip().casefold() for name in original.columns}
@@ -71,7 +73,8 @@ def count_listed(
     """`count_rows` for the celebrities in a list. One with several accounts in it counts once."""
     checked, dimensions = check_filters(filters), dimensions_of(by)
     with opened(db) as store:
-        items = _attributes(store, read_account_list(accounts, reading)[1])["wikidata"]
+        _, named = read_account_list(accounts, reading)
+        (items,) = _looked_up(store, named, lookup.items_of)
         if unmatched := items.null_count():
             logger.info(
                 f"{unmatched:,} of the list's {len(items):,} rows match no celebrity in the store, "
@@ -96,9 +99,12 @@ def write_annotated(
     return write_table(with_numbers(annotated) if is_workbook else annotated, output)
 
 
-def _attributes(store: Store, named: pl.DataFrame) -> pl.DataFrame:
-    batches = list(named.iter_slices(_ROWS_A_BATCH)) or [named]
-    return pl.concat(_looked_up(store, batch) for batch in batches)
+def _looked_up(store: Store, named: pl.DataFrame, find: Callable[..., Rows]) -> pl.DataFrame:
+    found = []
+    for batch in list(named.iter_slices(_ROWS_A_BATCH)) or [named]:
+        keys = list(starmap(AccountKey.of, batch.select("platform", "handle", "id").iter_rows()))
+        found.append(find(store, keys, batch["wikidata"].to_list()).frame())
+    return pl.concat(found)
 
 
 def _among(items: pl.Series, checked: CheckedFilters) -> CheckedFilters:
@@ -111,11 +117,6 @@ def _passing(store: Store, added: pl.DataFrame, checked: CheckedFilters) -> pl.S
     if checked == check_filters({"needs_review": True}):
         kept |= added["status"] == Status.AMBIGUOUS.value
     return kept.fill_null(False)
-
-
-def _looked_up(store: Store, named: pl.DataFrame) -> pl.DataFrame:
-    keys = [AccountKey.of(*row) for row in named.select("platform", "handle", "id").iter_rows()]
-    return lookup.look_up(store, keys, named["wikidata"].to_list()).frame()
 
 
 def _explained(stored: pl.Series, named: pl.DataFrame, min_followers: int) -> pl.Series:

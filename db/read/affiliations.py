@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from sqlalchemy import ColumnElement, Connection, Select, exists, func, or_, select
+from sqlalchemy import ColumnElement, Connection, exists, or_, select
 
 from ...core.attributes import UNKNOWN
 from ...core.choices import listed
@@ -14,13 +14,6 @@ from ..statements import is_among
 
 _BY_WHOLE_NAME = ("country", "party")
 """The Democratic Party is not also the Social Democratic Party, whereas "mayor" means any mayor."""
-
-
-def affiliated(attribute: str) -> Select[str, str]:
-    """Each item with each of its values' names."""
-    name = func.coalesce(concept.c.label, fact.c.value).label(attribute)
-    labelled = select(fact.c.item, name).outerjoin_from(fact, concept, concept.c.id == fact.c.value)
-    return labelled.where(fact.c.attribute == attribute)
 
 
 def is_affiliated(

@@ -20,13 +20,12 @@ from sqlalchemy import (
 
 from ...core.attributes import AFFILIATIONS, FACETS, UNKNOWN, Kind, Status, value_rank
 from ...core.errors import InputError
-from ..schema import account, celebrity, concept, occupation, run
+from ..schema import account, celebrity, concept, fact, occupation, run
 from ..statements import Rows, column_types
 from ..store import Store
 from ..views import age_bucket
 from ..write.facts import count_owed
 from ..write.runs import Run, RunOutcome, last_runs
-from .affiliations import affiliated
 from .filters import CheckedFilters
 from .listing import Condition, attribute, celebrity_conditions, review_cases
 
@@ -34,6 +33,7 @@ FacetCounts: TypeAlias = Mapping[str, Mapping[str, int]]
 """For each facet, how many each value would give under all the other filters."""
 
 _OF_PERSONS = ("birth_year", "gender", "stated_gender", "pronoun_gender")
+_NAMED_BY_CONCEPTS = ("occupation", *AFFILIATIONS)
 _PROGRESS = ("matched", "not_found", "ambiguous", "articles_read", "articles_unchanged")
 
 
@@ -45,7 +45,7 @@ def count_by(store: Store, checked: CheckedFilters, dimensions: Sequence[str]) -
         query = _counting(celebrity_conditions(connection, checked), dimensions)
         rows = connection.execute(query).all()
     rows = sorted(rows, key=lambda row: list(map(value_rank, dimensions, row)))
-    if len(dimensions) == 1 and dimensions[0] in ("occupation", *AFFILIATIONS):
+    if len(dimensions) == 1 and dimensions[0] in _NAMED_BY_CONCEPTS:
         rows.sort(key=lambda row: (row[0] is None, -row[-1]))
     return Rows(column_types(query), rows)
 
@@ -77,8 +77,9 @@ def _counting(conditions: list[Condition], dimensions: Sequence[str]) -> Select[
     # Grouping by the stored year lets an index do the work; years then fold into buckets.
     stored = dict.fromkeys("birth_year" if name == "age_bucket" else name for name in dimensions)
     source, columns = _source(list(stored))
+    count = func.count() if source is celebrity else func.count(celebrity.c.item.distinct())
     fine = (
-        select(*columns, func.count().label("n"))
+        select(*columns, count.label("n"))
         .select_from(source)
         .where(*conditions)
         .group_by(*columns)
@@ -96,25 +97,27 @@ def _counting(conditions: list[Condition], dimensions: Sequence[str]) -> Select[
 
 
 def _source(dimensions: Sequence[str]) -> tuple[FromClause, list[ColumnElement[Any]]]:
-    """A celebrity counts once under each of its platforms, occupations, countries and so on."""
-    several = {
-        "platform": select(account.c.item, account.c.platform),
-        "occupation": select(
-            occupation.c.item,
-            func.coalesce(concept.c.label, occupation.c.concept).label("occupation"),
-        ).outerjoin_from(occupation, concept, concept.c.id == occupation.c.concept),
-        **{name: affiliated(name) for name in AFFILIATIONS},
-    }
+    """A row for each of a celebrity's accounts, occupations, countries and so on."""
     source: FromClause = celebrity
     columns = []
     for name in dimensions:
-        if name in several:
-            pairs = several[name].distinct().subquery()
-            source = source.outerjoin(pairs, pairs.c.item == celebrity.c.item)
-            columns.append(pairs.c[name])
+        if name == "platform":
+            source = source.outerjoin(account, account.c.item == celebrity.c.item)
+            columns.append(account.c.platform)
+        elif name in _NAMED_BY_CONCEPTS:
+            values, labels = _values_of(name).subquery(), concept.alias()
+            source = source.outerjoin(values, values.c.item == celebrity.c.item)
+            source = source.outerjoin(labels, labels.c.id == values.c.value)
+            columns.append(func.coalesce(labels.c.label, values.c.value).label(name))
         else:
             columns.append(attribute(name))
     return source, columns
+
+
+def _values_of(name: str) -> Select[str, str]:
+    if name == "occupation":
+        return select(occupation.c.item, occupation.c.concept.label("value"))
+    return select(fact.c.item, fact.c.value).where(fact.c.attribute == name)
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ def look_up(store: Store, keys: Sequence[AccountKey], pins: Sequence[str | None]
         matches = _matches(connection, keys, pins or [None] * len(keys))
         items = {item for _, item in matches if item}
         rows = connection.execute(celebrities.where(is_among(connection, celebrity.c.item, items)))
-        attributes = {row[0]: row for row in rows}
+        attributes = {row[0]: row for row in rows.all()}
     blank = [None] * (len(_COLUMNS) - 1)
     return Rows(
         _COLUMNS,
@@ -44,6 +44,15 @@ def look_up(store: Store, keys: Sequence[AccountKey], pins: Sequence[str | None]
     )
 
 
+def items_of(store: Store, keys: Sequence[AccountKey], pins: Sequence[str | None]) -> Rows:
+    """The `wikidata` column of `look_up`, which needs no attribute to be read."""
+    with store.connect() as connection:
+        items = [item for _, item in _matches(connection, keys, pins)]
+        among = is_among(connection, celebrity.c.item, set(items) - {None})
+        stored = set(connection.scalars(select(celebrity.c.item).where(among)))
+    return Rows({"wikidata": str}, [(item if item in stored else None,) for item in items])
+
+
 def _matches(
     connection: Connection, keys: Sequence[AccountKey], pins: Sequence[str | None]
 ) -> list[tuple[str | None, str | None]]:
@@ -53,10 +62,11 @@ def _matches(
         *account.c["platform", "handle_key", "platform_id", "pinned_item", "status", "item"]
     ).where(could_be(connection, keys) | pinned)
     index, by_pin = AccountIndex[tuple[str, str | None]](), {}
-    for row in connection.execute(query.order_by(account.c.id)):
-        index.add(AccountKey._make(row[:3]), (row.status, row.item))
-        if row.pinned_item:
-            by_pin[row.platform, row.pinned_item] = row.status, row.item
+    rows = connection.execute(query.order_by(account.c.id)).all()
+    for platform, handle_key, id_, pin, status, item in rows:
+        index.add(AccountKey(platform, handle_key, id_), (status, item))
+        if pin:
+            by_pin[platform, pin] = status, item
     return [
         index.find(key) or by_pin.get((key.platform, pin)) or (None, pin)
         for key, pin in zip(keys, pins, strict=True)
