@@ -1,34 +1,50 @@
-"""Look-ups, filtered pages and exports on 500,000 invented celebrities, in both databases.
+"""Exports, commands, views and pages on stores of 50,000 and 500,000 invented celebrities.
 
-Times are by the clock, the best of several, because PostgreSQL's work is in another process.
+Exports are in CPU time. The rest is by the clock, because PostgreSQL's work is in another process.
 """
 
 import inspect
-import itertools
 import tempfile
 import timeit
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
-from typing import Any
 
 from entourage import api
 from entourage.db import schema
+from entourage.db.views import VIEWS
 from tests.support import crowds, servers
+from tests.support.browser import client_of
 
-from .harness import ENTOURAGE, WORK, measure, report
+from .harness import ENTOURAGE, WORK, Cost, measure, report
 
-SMALL, LARGE = 5_000, 500_000
-PAGES: dict[str, api.Filters] = {
-    "no filter": {},
-    "gender, category and age": {"gender": "female", "famous_for": "Music", "age_bucket": "23-29"},
-    "part of a name": {"name": "mar"},
-    "occupation": {"occupation": "trade 7"},
-    "birth year and followers": {"born_from": 1980, "min_followers": 100_000},
-    "a platform that all are on": {"platform": "x"},
-    "needs review": {"needs_review": True},
-}
+SMALL, LARGE = 50_000, 500_000
+COMMANDS = [
+    "show star7",
+    "celebrities",
+    "celebrities --gender female --famous-for Music --age-bucket 23-29",
+    "celebrities --count-by famous_for,gender",
+    "celebrities --count-by country,party",
+    "celebrities --for {folder}/10000.csv --output {folder}/out.csv",
+    "celebrities --for {folder}/100000.csv --output {folder}/out.csv",
+    "celebrities --for {folder}/100000.csv --count-by famous_for",
+    "copy {folder}/copy.db",
+    "correct star7 --famous-for Music",
+    "forget star8",
+]
+PAGES = [
+    "/",
+    "/celebrities",
+    "/celebrities?name=mar",
+    "/celebrities?occupation=trade+7",
+    "/celebrities?country=Country+0",
+    "/celebrities?platform=x",
+    "/review",
+    "/api/lookup?handle=star7",
+    "/api/status",
+]
 
 
 def sqlite_store(size: int) -> str:
@@ -45,91 +61,94 @@ def sqlite_store(size: int) -> str:
     return str(path)
 
 
-def postgres_copy(source: str, server: str) -> str:
-    url = servers.new_database(server)
-    with (
-        api.Store(source) as sqlite,
-        api.Store(url, create=True) as postgres,
-        sqlite.connect() as reading,
-        postgres.connect() as writing,
-    ):
-        driver: Any = writing.connection.driver_connection
-        driver.autocommit = True
-        for table in schema.metadata.tables:
-            with driver.cursor().copy(f"COPY {table} FROM STDIN") as copy:
-                for row in reading.exec_driver_sql(f"SELECT * FROM {table}"):
-                    copy.write_row(row)
-        driver.execute("VACUUM ANALYZE")  # As the server would, soon after such a load.
-    return url
+def report_exports(stores: Sequence[str], folder: Path) -> None:
+    """The shell, which has no `handles` to add, takes turns with the formats that are compared."""
+
+    def export(extension: str, db: str) -> Cost:
+        return measure(ENTOURAGE, "celebrities", "--db", db, "--output", folder / f"a.{extension}")
+
+    def shell(query: str, db: str) -> Cost:
+        once = f".once '{folder}/a.csv'"
+        return measure("sqlite3", "-readonly", "-csv", "-header", db, once, query)
+
+    view = "SELECT * FROM celebrities"
+    compared = {
+        "`sqlite3` shell, CSV": partial(shell, view),
+        "The same in our order": partial(shell, f"{view} ORDER BY followers DESC, wikidata"),
+        **{name: partial(export, name) for name in ("csv", "parquet")},
+    }
+    others = {name: partial(export, name) for name in ("jsonl", "xlsx", "ttl")}
+    jobs, (small, large, *postgres) = compared | others, stores
+    runs: dict[str, list[Cost]] = {name: [] for name in jobs}
+    for name in [*compared, *compared, *jobs]:
+        runs[name].append(jobs[name](large))
+    fastest = partial(min, key=attrgetter("cpu_seconds"))
+    costs = {name: [jobs[name](small), fastest(runs[name])] for name in jobs}
+    costs["csv from PostgreSQL, client only"] = [export("csv", db) for db in postgres]
+    peer = costs["`sqlite3` shell, CSV"][1].cpu_seconds
+    report(
+        "Exports, of 50,000 and of 500,000",
+        ("Export", "CPU s", "Peak MB", "Of the shell's time, 500,000"),
+        (
+            (
+                name,
+                " / ".join(f"{cost.cpu_seconds:.1f}" for cost in both),
+                " / ".join(f"{cost.peak_megabytes:.0f}" for cost in both),
+                f"{both[1].cpu_seconds / peer:.2f}",
+            )
+            for name, both in costs.items()
+        ),
+    )
 
 
-def best_ms(job: Callable[[], object], number: int = 1) -> float:
-    return 1000 * min(timeit.repeat(job, number=number, repeat=3)) / number
+def best_seconds(job: Callable[[], object]) -> float:
+    return min(timeit.repeat(job, number=1, repeat=3))
 
 
-def look_up_ms(db: str, size: int) -> tuple[float, float]:
-    """In an open store and as a whole command. No handle is asked for twice."""
-    handles = (f"star{number * 7919 % size}" for number in itertools.count())
-    with api.Store(db) as store:
-        call = best_ms(lambda: api.show(next(handles), db=store), number=100)
-    return call, best_ms(lambda: measure(ENTOURAGE, "show", next(handles), "--db", db))
-
-
-def scan(store: api.Store) -> None:
+def scan(db: str, view: str) -> None:
     """Through the bare driver, keeping nothing."""
-    with store.connect() as connection:
+    with api.Store(db) as store, store.connect() as connection:
         cursor = connection.connection.cursor()
-        cursor.execute("SELECT * FROM celebrities")
+        cursor.execute(f"SELECT * FROM {view}")
         while cursor.fetchmany(1000):
             pass
 
 
-def report_look_ups(stores: dict[str, dict[int, str]]) -> None:
-    rows = []
-    for name, by_size in stores.items():
-        times = (look_up_ms(by_size[size], size) for size in (SMALL, LARGE))
-        for how, small, large in zip(("`api.show`", "`entourage show`"), *times, strict=True):
-            rows.append((name, how, f"{small:.1f}", f"{large:.1f}", f"{large / small:.2f}"))
-    report("A look-up by handle (ms)", ("Store", "Through", "5,000", "500,000", "Ratio"), rows)
+def timings(db: str, folder: Path) -> Iterator[tuple[str, float]]:
+    """The last commands change the store."""
+    for view in VIEWS:
+        yield f"SELECT * FROM {view}", best_seconds(partial(scan, db, view))
+    with client_of(db) as client:
+        for page in PAGES:
+            yield f"GET {page}", best_seconds(lambda at=page: client.get(at).raise_for_status())
+    for command in COMMANDS:
+        arguments = [word.format(folder=folder) for word in command.split()]
+        cost = measure(ENTOURAGE, *arguments, "--db", db)
+        yield command.replace("{folder}/", ""), cost.wall_seconds
+    (folder / "copy.db").unlink()
 
 
-def report_pages(stores: dict[str, dict[int, str]]) -> None:
-    columns = []
-    for by_size in stores.values():
-        with api.Store(by_size[LARGE]) as store:
-            whole = best_ms(partial(scan, store))
-            pages = [best_ms(partial(api.browse, db=store, **each)) for each in PAGES.values()]
-        columns.append([f"{ms:,.0f} ({ms / whole:.2f})" for ms in (whole, *pages)])
+def report_timings(stores: Sequence[str], folder: Path) -> None:
+    for size in (10_000, 100_000):
+        handles = (f"star{number * 7919 % LARGE}" for number in range(size))
+        (folder / f"{size}.csv").write_text("\n".join(["handle", *handles]))
+    columns = [dict(timings(db, folder)) for db in stores]
     report(
-        "A page of 50 with its total and facets, of 500,000 (ms, and as a part of one scan)",
-        ("Filter", *stores),
-        zip(("`SELECT * FROM celebrities`", *PAGES), *columns, strict=True),
+        "Views, pages and commands (s)",
+        ("Job", "SQLite, 50,000", "500,000", "PostgreSQL, 50,000", "500,000"),
+        ((f"`{job}`", *(f"{column[job]:.2f}" for column in columns)) for job in columns[0]),
     )
 
 
-def report_exports(stores: dict[str, dict[int, str]]) -> None:
-    rows = []
-    formats = ("csv", "jsonl", "parquet", "xlsx", "ttl")
-    # The writers are the same for both databases, so one format shows that PostgreSQL streams.
-    for name, extension in [*(("SQLite", each) for each in formats), ("PostgreSQL", "csv")]:
-        with tempfile.TemporaryDirectory(dir=WORK) as folder:
-            export = ENTOURAGE, "celebrities", "--db", stores[name][LARGE], "--output"
-            path = Path(folder, f"all.{extension}")
-            fifth, whole = (measure(*export, path, "--limit", n) for n in (LARGE // 5, LARGE))
-        peaks = (f"{cost.peak_megabytes:.0f}" for cost in (fifth, whole))
-        rows.append((name, extension, *peaks, f"{whole.cpu_seconds:.1f}"))
-    columns = "Store", "Format", "Peak MB, 100,000 rows", "Peak MB, 500,000", "CPU s, 500,000"
-    report("Exports", columns, rows)
-
-
 def main() -> None:
-    sqlite = {size: sqlite_store(size) for size in (SMALL, LARGE)}
-    with servers.postgres() as server:
-        postgres = {size: postgres_copy(path, server) for size, path in sqlite.items()}
-        stores = {"SQLite": sqlite, "PostgreSQL": postgres}
-        report_look_ups(stores)
-        report_pages(stores)
-        report_exports(stores)
+    with servers.postgres() as server, tempfile.TemporaryDirectory(dir=WORK) as folder:
+        sqlite = [f"{folder}/{size}.db" for size in (SMALL, LARGE)]
+        postgres = [servers.new_database(server) for _ in sqlite]
+        for size, copies in zip((SMALL, LARGE), zip(sqlite, postgres, strict=True), strict=True):
+            for copy in copies:
+                api.copy(copy, db=sqlite_store(size))
+        report_exports([*sqlite, *postgres], Path(folder))
+        report_timings([*sqlite, *postgres], Path(folder))
 
 
 if __name__ == "__main__":
