@@ -1,45 +1,15 @@
-"""From strings to numbers, and small operations on the sparse matrices that hold them."""
+"""Small operations on sparse matrices of counts, and checksums of texts."""
 
 import zlib
 from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array, csr_array
 
-ABSENT = -1
+from ..core.numbering import ABSENT
+
 NO_DIGEST = 0
-
-
-def positions(values: pl.Series, among: pl.Series) -> np.ndarray:
-    """Where each value stands among some distinct ones, or ABSENT."""
-    places = among.to_frame("value").with_row_index("place")
-    found = values.to_frame("value").join(places, on="value", how="left", maintain_order="left")
-    return found["place"].cast(pl.Int32).fill_null(ABSENT).to_numpy()
-
-
-def encode(values: pl.Series) -> tuple[np.ndarray, pl.Series]:
-    """Each value as its place among the distinct values, and those in order.
-
-    The order makes a user's sums add up the same way whoever else is in the batch.
-    """
-    if values.dtype != pl.String or values.has_nulls():
-        distinct = values.drop_nulls().unique().sort()
-        return positions(values, distinct), distinct
-    codes, distinct = encode_unordered(values)
-    order = distinct.arg_sort()
-    places = np.empty(len(order), np.int32)
-    places[order.to_numpy()] = np.arange(len(order))
-    return places[codes], distinct.gather(order)
-
-
-def encode_unordered(texts: pl.Series) -> tuple[np.ndarray, pl.Series]:
-    """As `encode`, for texts that are never null. Each is hashed only once."""
-    codes = texts.cast(pl.Categorical(pl.Categories.random())).to_physical().to_numpy()
-    examples = np.full(codes.max(initial=0) + 1, ABSENT)
-    examples[codes] = np.arange(len(codes))
-    used = examples != ABSENT
-    return (np.cumsum(used, dtype=np.int32) - 1)[codes], texts.gather(examples[used])
 
 
 def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -52,7 +22,8 @@ def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> 
     """How often each pair of row and column occurs. Pairs with an ABSENT column are skipped."""
     known = columns != ABSENT
     pairs = rows[known].astype(np.int32, copy=False), columns[known].astype(np.int32, copy=False)
-    return csr_array((np.ones(len(pairs[0]), np.float32), pairs), shape=shape)
+    # By way of columns, rows that come in order are summed without a sort.
+    return csr_array(coo_array((np.ones(len(pairs[0]), np.float32), pairs), shape=shape).tocsc())
 
 
 def links(columns: np.ndarray, lengths: np.ndarray, width: int) -> csr_array:

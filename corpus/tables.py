@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from ..core.collection import FOLLOW_LIST, Collection, Extent
-from .io.chunks import distinct_rows, positions
+from ..core.numbering import distinct_rows, positions
 from .io.spool import runs_of_users
 from .report import ReadReport
 

@@ -12,9 +12,9 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from ...core.attributes import Gender
+from ...core.numbering import ABSENT, positions
 from ..features.base import Source
 from ..features.celebrities import Followed
-from ..matrices import ABSENT, positions
 from ..options import ESTIMATED, Basis
 from ..predict import Scorer, Scores
 from ..statistics import SMALLEST_CELL, Estimate, few

@@ -11,9 +11,10 @@ from scipy.sparse import csr_array
 from scipy.special import ndtri, rel_entr
 
 from ...core.attributes import AFFILIATIONS, AGE_BUCKETS
+from ...core.numbering import ABSENT
 from ..data.accounts import FollowedAccounts, account_names, as_accounts, find_accounts
 from ..data.neighbourhood import Neighbourhood
-from ..matrices import ABSENT, incidence
+from ..matrices import incidence
 from ..statistics import SMALLEST_CELL, unless_few
 
 _ACCOUNTS = ("celebrity", "account")

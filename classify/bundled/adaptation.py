@@ -32,7 +32,10 @@ def adapted(
 ) -> Model | None:
     """None where too few users can teach it anything."""
     options = replace(options, labels_from=tuple(LabelSource), features=_GROUPS)
-    rows, labels = _sample(builder, options)
+    rows = _candidates(builder)
+    if len(rows) < 2 * FEWEST_OF_A_GENDER:
+        return None
+    rows, labels = _sample(builder, rows, options)
     if min((labels == gender).sum() for gender in ("female", "male")) < FEWEST_OF_A_GENDER:
         return None
     from ..train import Training  # It loads scikit-learn, which a small corpus is spared.
@@ -48,17 +51,21 @@ def adapted(
     return training.model()
 
 
-def _sample(builder: EvidenceBuilder, options: ClassifyOptions) -> tuple[np.ndarray, pl.Series]:
-    """Rows and labels of users with more to go on than a name, whatever the corpus's order."""
-    posts = builder.post_counts()
-    rows = np.flatnonzero(
-        (posts > 0) | (builder.follow_counts > 0) | builder.users["bio"].is_not_null().to_numpy()
-    )
+def _candidates(builder: EvidenceBuilder) -> np.ndarray:
+    """The rows of some users with more to go on than a name, whatever the corpus's order."""
+    has_bio = builder.users["bio"].is_not_null().to_numpy()
+    rows = np.flatnonzero((builder.post_counts > 0) | (builder.follow_counts > 0) | has_bio)
     # An odd multiplier scatters the checksums of users that are numbered in order.
     shuffled = text_digests(builder.users["user"].gather(rows)) * np.uint64(0x9E3779B97F4A7C15)
-    rows = rows[np.argsort(shuffled, kind="stable")[:_CANDIDATES]]
+    return rows[np.argsort(shuffled, kind="stable")[:_CANDIDATES]]
+
+
+def _sample(
+    builder: EvidenceBuilder, rows: np.ndarray, options: ClassifyOptions
+) -> tuple[np.ndarray, pl.Series]:
+    """The first of these rows that have a label, and their labels."""
     labels = profile_labels(with_name_odds(builder.users[rows]), options.labels_from)
     rows, labels = rows[labels.is_not_null().to_numpy()], labels.drop_nulls()
-    within_posts = int(np.searchsorted(np.cumsum(posts[rows]), MOST_POSTS, "right"))
+    within_posts = int(np.searchsorted(np.cumsum(builder.post_counts[rows]), MOST_POSTS, "right"))
     size = min(MOST_USERS, max(within_posts, _USERS_DESPITE_POSTS))
     return rows[:size], labels[:size]

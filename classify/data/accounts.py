@@ -12,11 +12,12 @@ import polars as pl
 
 from ...core.attributes import age_bucket
 from ...core.identity import AccountIndex, AccountKey
+from ...core.numbering import ABSENT
 from ...core.platforms import is_popular
 from ...corpus.values.handles import with_handle_key
 from ...db.read import neighbourhood
 from ...db.store import Store
-from ..matrices import ABSENT, text_digests
+from ..matrices import text_digests
 
 KEY = list(AccountKey._fields)
 NO_PROFILES = pl.DataFrame(schema={**dict.fromkeys(KEY, pl.String), "profile": pl.List(pl.Float64)})

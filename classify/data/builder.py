@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
+from ...core.numbering import ABSENT, positions
 from ...core.platforms import PLATFORMS
 from ...corpus.follows import follow_graph
 from ...corpus.tables import Corpus
 from ...db.read.neighbourhood import forgotten_among
 from ...db.store import Store
-from ..matrices import ABSENT, positions
 from ..names.gender import name_log_odds
 from ..options import ClassifyOptions
 from .accounts import KEY, NO_PROFILES, FollowedAccounts, as_accounts, find_accounts
@@ -72,6 +73,7 @@ class EvidenceBuilder:
     def follow_counts(self) -> np.ndarray:
         return np.diff(self._graph.starts)
 
+    @cached_property
     def post_counts(self) -> np.ndarray:
         found = self._posts.group_by("user").len().collect(engine="streaming")
         return np.append(found["len"], 0)[positions(self.users["user"], found["user"])]

@@ -10,8 +10,9 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, vstack
 
+from ...core.numbering import positions
 from ...corpus.follows import FollowGraph
-from ..matrices import dense_product, positions, ranges, renumbering, run_digests
+from ..matrices import dense_product, ranges, renumbering, run_digests
 from .accounts import FollowedAccounts
 
 

@@ -11,21 +11,11 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from ...core.numbering import ABSENT, encode, encode_unordered, positions
 from ..language.cleanup import CleanUp
 from ..language.lexicon import Lexicon
 from ..language.tokens import TOKEN_PATTERN
-from ..matrices import (
-    ABSENT,
-    dense_product,
-    encode,
-    encode_unordered,
-    incidence,
-    links,
-    positions,
-    ranges,
-    ratio,
-    text_digests,
-)
+from ..matrices import dense_product, incidence, links, ranges, ratio, text_digests
 from ..profiles.pronouns import MAY_DECLARE, without_pronouns
 from ..profiles.text import folded
 

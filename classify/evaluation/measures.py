@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 from sklearn import metrics
 
-from ..matrices import encode, incidence
+from ...core.numbering import encode
+from ..matrices import incidence
 from ..statistics import SMALLEST_CELL, few, pooled, pooled_runs, safe_to_split, wilson
 
 _CONFIDENCE_BANDS = 10

@@ -10,9 +10,9 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, diags_array, hstack
 
+from ...core.numbering import ABSENT, positions
 from ..data.evidence import Evidence
 from ..data.text import Text
-from ..matrices import ABSENT, positions
 from ..profiles.descriptions import DESCRIPTIONS, self_descriptions
 from ..profiles.pronouns import without_pronouns
 from ..wordlists import english_words

@@ -8,9 +8,10 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from ...core.attributes import AGE_BUCKETS, FamousFor, Gender
+from ...core.numbering import ABSENT, encode
 from ..data.accounts import KEY, account_names
 from ..data.evidence import Evidence
-from ..matrices import ABSENT, encode, incidence, ratio
+from ..matrices import incidence, ratio
 from .base import FeatureGroup, Source
 from .lexicon import LexiconShares
 from .terms import Terms

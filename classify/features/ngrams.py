@@ -6,9 +6,10 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, hstack
 
+from ...core.numbering import ABSENT, encode, positions
 from ..data.evidence import Evidence
 from ..data.text import Text, Vocabulary
-from ..matrices import ABSENT, encode, incidence, links, positions, renumbering
+from ..matrices import incidence, links, renumbering
 from .base import FeatureGroup, Source
 from .terms import Terms, token_ngrams, unpacked
 

@@ -9,9 +9,10 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from ...core.numbering import encode, positions
 from ..data.text import Text
 from ..language.tokens import EMOJI_VARIANT
-from ..matrices import encode, incidence, links, positions, renumbering, unit_rows
+from ..matrices import incidence, links, renumbering, unit_rows
 from ..profiles.text import DOMAIN, HANDLE, LINK, unstyled
 
 TermCounts = tuple[csr_array, pl.Series]

@@ -10,9 +10,10 @@ import numpy as np
 import polars as pl
 from scipy.sparse import coo_array
 
+from ...core.numbering import ABSENT, positions
 from ..data.evidence import Evidence
 from ..features.base import Source
-from ..matrices import ABSENT, NO_DIGEST, positions, run_digests, text_digests
+from ..matrices import NO_DIGEST, run_digests, text_digests
 from .svm import STRANGER
 
 INNER_FOLDS = 5

@@ -15,9 +15,9 @@ from scipy.sparse import csr_array, hstack
 from scipy.special import expit
 
 from ...core.attributes import Kind
+from ...core.numbering import encode_unordered
 from ..data.evidence import STORED_KIND
 from ..features.terms import Terms
-from ..matrices import encode_unordered
 from ..names.parsing import without_host
 from ..options import Basis
 from ..profiles.pronouns import declared_gender

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from ...core.numbering import ABSENT
 from ..data.text import Text
 from ..features.terms import (
     TermCounts,
@@ -19,7 +20,7 @@ from ..features.terms import (
     without_addresses,
     word_counts,
 )
-from ..matrices import ABSENT, incidence
+from ..matrices import incidence
 from ..names.gender import shipped_model
 from ..names.parsing import LONGEST_NAME, without_host
 from ..names.vocabulary import hashes

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from ...core.errors import option
+from ...core.numbering import positions
 from ...core.platforms import DEFAULT_PLATFORM, PLATFORMS
 from ..detect.columns import PROFILE, fold, platform_of
 from ..detect.file_names import Owners
 from ..detect.layout import Layout, ReadPlan, layout_of
 from ..formats.pan import FORMAT as PAN
-from ..io.chunks import WITHDRAWN, Chunk, Origin, positions
+from ..io.chunks import WITHDRAWN, Chunk, Origin
 from ..io.spool import Spool, runs_of_users
 from ..options import Table, column_option
 from ..report import Notes, TableRead

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from ...core.numbering import Numbering
 from ..io.chunks import LINE, Chunk
 from ..report import Notes
 from ..tables import FOLLOWS, FollowLists
@@ -20,35 +21,21 @@ class _Party:
 
     def __init__(self, columns: Sequence[str]) -> None:
         self._columns = columns
-        self._dtype = pl.Categorical(pl.Categories.random())
-        # polars forgets a numbering once no series has it.
-        self._keeper = pl.Series(dtype=self._dtype)
+        self._numbering = Numbering()
         self._distinct: list[pl.DataFrame] = []
-        self._size = 0
         self.codes: list[np.ndarray] = []
 
     def add(self, chunk: Chunk) -> None:
         cells = [pl.col(name).cast(pl.String).fill_null("") for name in self._columns]
         key = pl.concat_str(cells, separator="\0") if cells else pl.repeat("", pl.len())
         texts = chunk.cells.select(cells[0] if len(cells) == 1 else key).to_series()
-        numbers = self._numbered(texts)
-        unseen = (numbers >= self._size).arg_true()
-        new = unseen.gather(numbers.gather(unseen).arg_unique())
-        rows = chunk.cells[new].with_columns(chunk.lines[new].alias(LINE), _code=numbers[new])
-        self._distinct.append(rows)
-        self._size += len(new)
-        self.codes.append(numbers.to_numpy().view(np.int32))
-
-    def _numbered(self, texts: pl.Series) -> pl.Series:
-        """A user's follows mostly come together, so each run of one text is looked up once."""
-        if len(texts.head(100).rle()) > 20:
-            return texts.cast(self._dtype).to_physical()
-        lengths, values = texts.rle().struct.unnest()
-        return pl.Series(np.repeat(values.cast(self._dtype).to_physical(), lengths))
+        codes, new = self._numbering.add(texts)
+        self._distinct.append(chunk.cells[new].with_columns(chunk.lines[new].alias(LINE)))
+        self.codes.append(codes)
 
     def distinct(self, like: Conversion) -> Conversion:
-        rows = pl.concat(self._distinct, how="vertical_relaxed").sort("_code")
-        return replace(like, chunk=Chunk(like.chunk.origin, rows.drop(LINE, "_code"), rows[LINE]))
+        rows = pl.concat(self._distinct, how="vertical_relaxed")
+        return replace(like, chunk=Chunk(like.chunk.origin, rows.drop(LINE), rows[LINE]))
 
 
 class FollowFile:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
-import numpy as np
 import orjson
 import polars as pl
 
@@ -57,23 +56,6 @@ class Chunk:
 
 def first_place(rows: pl.DataFrame, origins: Sequence[Origin]) -> str:
     return origins[rows[ORIGIN][0]].place(rows[LINE][0])
-
-
-def distinct_rows(rows: pl.DataFrame) -> tuple[pl.DataFrame, np.ndarray]:
-    """In the order in which they first come, and each row's position among them."""
-    distinct = rows.unique(maintain_order=True)
-    if distinct.height == rows.height:
-        return rows, np.arange(rows.height, dtype=np.int32)
-    places = rows.join(
-        distinct.with_row_index("_row"), rows.columns, nulls_equal=True, maintain_order="left"
-    )
-    return distinct, places["_row"].cast(pl.Int32).to_numpy()
-
-
-def positions(names: pl.Series, among: pl.Series) -> np.ndarray:
-    """Where each name is, or -1."""
-    rows = pl.int_range(len(among), dtype=pl.Int32, eager=True)
-    return names.replace_strict(among, rows, default=-1, return_dtype=pl.Int32).to_numpy()
 
 
 def numbered(first: int, count: int) -> pl.Series:

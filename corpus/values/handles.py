@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from ...core.identity import AccountKey, same_accounts
+from ...core.numbering import distinct_rows
 from ...core.platforms import CHANNEL_ID, INVISIBLE, LONGEST_KEY, PLATFORMS, Address, parse_address
-from ..io.chunks import distinct_rows
 
 # Every platform's key for such a handle is its lower case, which spares a Python call.
 _PLAIN = r"^[A-Za-z0-9_.-]+$"
@@ -81,7 +81,7 @@ def addresses(texts: pl.Series) -> pl.DataFrame:
         texts.str.contains(rf"[@/:{INVISIBLE}]|^{CHANNEL_ID}$|(?i)\.bsky\.social$")
     ).unique()
     parsed = pl.DataFrame(
-        [parse_address(text) for text in odd],
+        [tuple(parse_address(text)) for text in odd],
         schema=dict.fromkeys(Address._fields, pl.String),
         orient="row",
     )
