@@ -48,7 +48,8 @@ def file_of(url: URL) -> Path | None:
 
 def location_of(url: URL) -> str:
     """Safe to log: a password can also hide in the URL's query."""
-    return str(file_of(url) or url.set(query={}).render_as_string(hide_password=True))
+    plain = url.set(drivername=url.get_backend_name(), query={})
+    return str(file_of(url) or plain.render_as_string(hide_password=True))
 
 
 def engine_for(url: URL, *, create: bool) -> Engine:

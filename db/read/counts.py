@@ -12,6 +12,7 @@ from sqlalchemy import (
     Connection,
     FromClause,
     Select,
+    case,
     cast,
     func,
     or_,
@@ -26,6 +27,7 @@ from ..store import Store
 from ..views import age_bucket
 from ..write.facts import count_owed
 from ..write.runs import Run, RunOutcome, last_runs
+from .affiliations import is_in_use
 from .filters import CheckedFilters
 from .listing import Condition, attribute, celebrity_conditions, review_cases
 
@@ -105,7 +107,7 @@ def _source(dimensions: Sequence[str]) -> tuple[FromClause, list[ColumnElement[A
             source = source.outerjoin(account, account.c.item == celebrity.c.item)
             columns.append(account.c.platform)
         elif name in _NAMED_BY_CONCEPTS:
-            values, labels = _values_of(name).subquery(), concept.alias()
+            values, labels = _values_of(name).subquery(), _labels_of(name)
             source = source.outerjoin(values, values.c.item == celebrity.c.item)
             source = source.outerjoin(labels, labels.c.id == values.c.value)
             columns.append(func.coalesce(labels.c.label, values.c.value).label(name))
@@ -118,6 +120,17 @@ def _values_of(name: str) -> Select[str, str]:
     if name == "occupation":
         return select(occupation.c.item, occupation.c.concept.label("value"))
     return select(fact.c.item, fact.c.value).where(fact.c.attribute == name)
+
+
+def _labels_of(name: str) -> FromClause:
+    """One country's Labour Party must not be added to another's, so namesakes show their ids."""
+    if name != "party":
+        return concept.alias()
+    has_namesakes = func.count().over(partition_by=concept.c.label) > 1
+    label = case(
+        (has_namesakes, concept.c.label + " (" + concept.c.id + ")"), else_=concept.c.label
+    )
+    return select(concept.c.id, label.label("label")).where(is_in_use(name)).subquery()
 
 
 @dataclass(frozen=True)

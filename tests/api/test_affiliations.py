@@ -45,6 +45,20 @@ def test_a_celebrity_counts_under_each_of_its_countries(cast):
     assert crossed.rows() == [("Democratic Party", "non-binary", 1), (None, "female", 1)]
 
 
+def test_parties_of_one_name_are_counted_apart_and_each_count_leads_to_its_own(store):
+    parties = {"Q31": "Labour, United", "Q32": "Labour, United", "Q33": "Greens"}
+    members = {"Q1": "Q31", "Q2": "Q31", "Q3": "Q32", "Q4": "Q33"}
+    crowds.insert(
+        store,
+        crowds.concept_rows(parties | {"Q34": "Greens"}),
+        *(crowds.rows_of(id_, id_, party={of: parties[of]}) for id_, of in members.items()),
+    )
+    counts = dict(api.count_rows("party", db=store).values)
+    assert counts == {"Labour, United (Q31)": 2, "Labour, United (Q32)": 1, "Greens": 1}
+    assert {name: api.browse(party=name, db=store).total for name in counts} == counts
+    assert api.browse(party="Labour, United", db=store).total == 3
+
+
 def test_sqlite_takes_steps_in_proportion_to_the_store_to_count_and_filter():
     def steps(size):
         taken = []
