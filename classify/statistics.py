@@ -27,6 +27,15 @@ class Estimate:
         high = self.shares + np.hypot(self.high - self.shares, high - self.shares)
         return Estimate(self.shares, low.clip(0), high.clip(max=1))
 
+    def in_whole_people(self, people: int) -> Estimate:
+        """Rounded to a count of them. A true share is one too, so the interval still covers it."""
+        shares = np.diff(np.round(self.shares.cumsum() * people), prepend=0) / people
+        counted = np.isclose(self.low, self.high)
+        low, high = np.where(
+            counted, shares, np.round([self.low * people, self.high * people]) / people
+        )
+        return Estimate(shares, np.minimum(low, shares), np.maximum(high, shares))
+
 
 def wilson(share: float, users: float) -> tuple[float, float]:
     """Sound near 0 and 1 too. `users` can be an effective number, or infinite for a census."""

@@ -41,7 +41,6 @@ class Finding:
     shares: dict[str, Share]
     method: Method
     people: int
-    """How many the shares are of."""
     withheld: str | None = None
     of_those_read: dict[str, Share] = field(default_factory=dict)
     """The shares without the error of sampling, which a `Difference` adds for itself."""
@@ -61,14 +60,16 @@ class Estimator:
     def __call__(self, rows: np.ndarray, others: Sequence[str] = ()) -> Finding:
         """`others` are the rare classes to show. People known to be in another are left out."""
         classes = list(dict.fromkeys([*self.scorer.classes, *others]))
-        rows = rows[self.rare_classes.gather(rows).is_in(others).fill_null(True).to_numpy()]
-        if (informed := self.informed(rows).sum()) < SMALLEST_CELL:
+        kept = rows[self.rare_classes.gather(rows).is_in(others).fill_null(True).to_numpy()]
+        if (informed := self.informed(kept).sum()) < SMALLEST_CELL:
             reason = f"Hidden: fewer than {SMALLEST_CELL} people with evidence."
             return self._nothing(reason if informed else "There is no evidence of any user.")
-        surveyed = self.answers.gather(rows).count() >= FEWEST_ANSWERS
-        estimate, method = (self._validated if surveyed else self._inferred)(rows, classes)
+        surveyed = self.answers.gather(kept).count() >= FEWEST_ANSWERS
+        estimate, method = (self._validated if surveyed else self._inferred)(kept, classes)
         if not surveyed and (estimate.high - estimate.low).max() > _WIDEST_INTERVAL:
             return self._nothing("The evidence is too weak: it fits almost any shares.")
+        # In a group of 20, a share of 9/19 would show that somebody was left out.
+        estimate = estimate.in_whole_people(len(rows))
         shares = _named(self.sampling.widened(estimate, rows), classes)
         return Finding(shares, method, len(rows), of_those_read=_named(estimate, classes))
 
@@ -76,7 +77,8 @@ class Estimator:
     def rare_classes(self) -> pl.Series:
         """Each user's answer or declaration, if it is non-binary or unknown to the model."""
         known = self.answers.fill_null(self.scores.users["declared"])
-        return known.set(known.is_in([*{*self.scorer.classes} - {Gender.NON_BINARY.value}]), None)
+        common = [name for name in self.scorer.classes if name != Gender.NON_BINARY]
+        return known.set(known.is_in(common), None)
 
     def shown_classes(self, rows: np.ndarray) -> list[str]:
         """The rare classes that have enough of these people to be shown."""
@@ -104,16 +106,11 @@ class Estimator:
         """Those who declared their pronouns count as they are, and all the rest are estimated."""
         declared = _one_hot(self.scores.users["declared"].gather(rows), classes)
         rest, found = rows[~declared.any(axis=1)], {}
-        odds, content = self.scores.name_odds[rest], self.scores.content[rest]
+        odds = self.scores.name_odds[rest]
         if self.scorer.names_tell and readings.clear_names(odds).any():
             found[Method.NAMES] = readings.from_names(odds)
-        if readings.telling(content).any():
-            sources = self.scores.details["evidence"].gather(rest)
-            following = int(sources.str.contains(Source.FOLLOWS.value).sum())
-            by_follows = following / max(sources.count(), 1)
-            found[Method.CONTENT] = readings.from_content(
-                content, self.scores.sketches[rest], self._training, self._kinship(rest), by_follows
-            )
+        if readings.telling(self.scores.content[rest]).any():
+            found[Method.CONTENT] = self._from_content(rest)
         estimate = readings.combined(list(found.values()), len(self.scorer.classes))
         overall = (
             (_padded(shares, classes) * len(rest) + declared.sum(axis=0)) / len(rows)
@@ -122,6 +119,22 @@ class Estimator:
         method = Method.BOTH if len(found) > 1 else next(iter(found), Method.DECLARED)
         return Estimate(*overall), method
 
+    def _from_content(self, rows: np.ndarray) -> np.ndarray:
+        scores = self.scores
+        sources = scores.details["evidence"].gather(rows)
+        by_follows = int(sources.str.contains(Source.FOLLOWS.value).sum()) / max(sources.count(), 1)
+        reading = readings.from_content(
+            scores.content[rows],
+            scores.sketches[rows],
+            self._training,
+            self._kinship(rows),
+            by_follows,
+        )
+        if self.scorer.basis != Basis.ADAPTED:
+            return reading
+        # The clear names labelled this model's training users, so it partly repeats their reading.
+        return reading ** (1 - readings.clear_names(scores.name_odds[rows]).mean())
+
     @cached_property
     def _training(self) -> np.ndarray:
         counts = self.scorer.model.provenance.class_counts
@@ -129,18 +142,25 @@ class Estimator:
 
     def _kinship(self, rows: np.ndarray) -> readings.Kinship:
         model = self.scorer.model
-        if model.is_bundled or model.stack.adds_names:
+        if model.is_bundled:
+            return readings.PICKED_ELSEWHERE if self._picked(rows) else readings.UNRELATED
+        if model.stack.adds_names:
             return readings.UNRELATED
         if np.ptp(self._training) <= 0.01 * self._training.max():
             return readings.BALANCED
+        return readings.PICKED if self._picked(rows) else readings.RELATED
+
+    def _picked(self, rows: np.ndarray) -> bool:
+        """Whether these users are the followers of an account that counts in their scores."""
         followers = np.bincount(self.follows[rows].indices, minlength=len(self._weighed))
-        picked = (followers[self._weighed] >= _NEARLY_ALL * len(rows)).any()
-        return readings.PICKED if picked else readings.RELATED
+        return bool((followers[self._weighed] >= _NEARLY_ALL * len(rows)).any())
 
     @cached_property
     def _weighed(self) -> np.ndarray:
-        """Which of the corpus's accounts the model has a weight for."""
+        """Which of the corpus's accounts the model has a weight for, or for the facts about."""
         accounts = self.scorer.accounts
+        if self.scorer.model.is_bundled:
+            return accounts.celebrity_rows != ABSENT
         for group in self.scorer.model.stack.groups:
             if isinstance(group, Followed):
                 return accounts.places_in(group.learned_["accounts"].table) != ABSENT

@@ -45,7 +45,7 @@ class Kinship:
 
     odds: float
     most_odds: float = 3
-    """After the evidence. This keeps most of the other reading within the interval."""
+    """After the evidence. This keeps much of the other reading within the interval."""
     spread: float = 0.025
 
 
@@ -53,9 +53,12 @@ UNRELATED = Kinship(0)
 """The training users are no sample of anything, as when names labelled them."""
 BALANCED = Kinship(0.5)
 """Their classes are of one size, which is likelier by design than by nature."""
-RELATED = Kinship(5)
+RELATED = Kinship(3, 6)
+"""They have their classes' natural shares, but the group may have been picked in any way."""
 PICKED = Kinship(100, np.inf, 0.012)
 """The group follows an account that the model has a weight for."""
+PICKED_ELSEWHERE = Kinship(5, 3, 0.12)
+"""The same for the bundled model, which does not know the usual shares on the group's platform."""
 
 
 @dataclass(frozen=True)

@@ -66,6 +66,15 @@ def test_the_listeners_of_one_artist_are_not_taken_for_a_remix(reference_data, a
     assert share.high - 0.2 < share.low < (listeners["gender"] == "female").mean() < share.high
 
 
+def test_with_no_model_one_artists_listeners_are_not_confidently_misjudged(reference_data):
+    lastfm = api.read(reference_data / "lastfm")
+    users = lastfm.users.join(lastfm.follows.filter(handle="death cab for cutie"), "user", "semi")
+    listeners = api.Corpus(users, follows=lastfm.follows.join(users, "user", "semi"))
+    api.enrich(lastfm, wikidata_dump=reference_data / "model-labelled" / "wikidata.json.gz")
+    share = api.audience(listeners).shares["female"]
+    assert share.low < (users["gender"] == "female").mean() < share.high
+
+
 def test_with_no_labels_a_timeline_tells_much_and_a_name_is_not_outvoted(reference_data):
     def right(corpus, **options):
         found = api.predict(corpus, **options)["gender"]

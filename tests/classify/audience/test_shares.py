@@ -48,7 +48,7 @@ def test_names_overrule_a_model_that_is_wrong_about_these_users():
 @pytest.mark.parametrize("women", [0, 2, 50, 100])
 def test_names_alone_give_a_share_and_an_interval(women):
     share = api.audience(named(women, 100 - women)).shares["female"]
-    assert share.estimate == pytest.approx(women / 100, abs=0.02)
+    assert share.estimate == pytest.approx(women / 100, abs=0.025)
     assert share.low <= women / 100 <= share.high < share.low + 0.15
 
 
