@@ -149,7 +149,7 @@ def print_comparison(result: Comparison) -> None:
     for group, each, sides in (("a", a, "AB"), ("b", b, "BA")):
         rows = result.distinctive.filter(group=group).drop("group").rows()
         _section(
-            f"What more of {sides[0]} {each.links}",
+            f"What sets {sides[0]} apart: the users who {each.links} each",
             ["Kind", "Name", *(f"Share of {side}" for side in sides)],
             [_apart(*row) for row in rows],
         )
@@ -178,7 +178,7 @@ def _print_breakdown(result: Audience, title: str) -> None:
     )
     apart = result.distinctive.group_by("group", maintain_order=True).head(_LISTED_A_CELL)
     _section(
-        f"What more of each cell {result.links} than of the rest",
+        f"What sets each cell apart: the users who {result.links} each",
         [str(result.by), "Kind", "Name", "Share", "The rest"],
         [(group, *_apart(*row)) for group, *row in apart.iter_rows()],
     )

@@ -1,6 +1,7 @@
 """Self-contained HTML reports, and the templates and formats that the explorer shares with them."""
 
 import os
+import re
 from base64 import b64encode
 from collections.abc import Mapping
 from datetime import UTC, datetime
@@ -91,10 +92,10 @@ def users(count: int) -> str:
 
 
 def prose(message: str) -> Markup:
-    """A message in which backticks mark code."""
-    parts = message.split("`")
+    """A message with its code marked up: what is in backticks, and any --option."""
+    parts = re.split(r"(`[^`]+`|(?<!\S)--[a-z][a-z-]*)", message)
     return Markup().join(
-        Markup("<code>{}</code>").format(part) if place % 2 else part
+        Markup("<code>{}</code>").format(part.strip("`")) if place % 2 else part
         for place, part in enumerate(parts)
     )
 

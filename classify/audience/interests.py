@@ -25,6 +25,13 @@ _MOST_LISTED = 10
 _FALSE_ALARMS = 0.02
 """The chance that two samples of one audience are said to differ in any interest at all."""
 _CHUNK_FOLLOWS = 2_000_000
+DISTINCTIVE = pl.Schema(
+    {
+        **dict.fromkeys(("group", "facet", "value"), pl.String),
+        "users": pl.Int64,
+        **dict.fromkeys(("share", "other_share"), pl.Float64),
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -122,12 +129,11 @@ def distinctive(group: str, own: Tally, other: Tally, most: int = _MOST_LISTED) 
     They are ranked by Dunning's log-likelihood, which a rare one cannot win by chance, and must
     pass a threshold that allows for the number tested.
     """
+    if not comparable(own, other):
+        return DISTINCTIVE.to_frame()
     theirs = other.topics.filter(pl.col("users") > 0).select("facet", "key", others="users")
-    common = own.topics.filter(
-        pl.col("users") >= SMALLEST_CELL,
-        pl.col("facet").is_in(_LISTED.categories.implode()),
-        comparable(own, other),
-    )
+    listed = pl.col("facet").is_in(_LISTED.categories.implode())
+    common = own.topics.filter(listed, pl.col("users") >= SMALLEST_CELL)
     table = common.join(theirs, on=["facet", "key"], how="left").fill_null(0)
     strength = _keyness(table["users", "others"].to_numpy(), (own.people, other.people))
     least = ndtri(_FALSE_ALARMS / 2 / max(len(table), 1)) ** 2
@@ -137,22 +143,17 @@ def distinctive(group: str, own: Tally, other: Tally, most: int = _MOST_LISTED) 
         .filter(pl.col("strength") > least)
         .sort(~is_account, -pl.col("strength"), "value")
         .filter(pl.int_range(pl.len()).over(is_account) < most)
-        .select(
-            pl.lit(group).alias("group"),
-            "facet",
-            "value",
-            "users",
+        .with_columns(
+            group=pl.lit(group),
             share=(pl.col("users") / own.people).round(4),
             other_share=(unless_few("others") / other.people).round(4),
         )
-        .head(2 * most if len(table) else 0)
+        .select(DISTINCTIVE.names())
     )
 
 
 def _keyness(counts: np.ndarray, people: Sequence[int]) -> np.ndarray:
     """G² with Yates's correction, or 0 where the first column's share is not the larger."""
-    if not len(counts):
-        return np.zeros(0)
     expected = counts.sum(axis=1, keepdims=True) / sum(people) * people
     excess = (counts[:, :1] - expected[:, :1] - 0.5).clip(0)
     observed = expected + excess * [1, -1]

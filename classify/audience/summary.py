@@ -17,7 +17,7 @@ from ..predict import Scorer, Scores, score
 from ..statistics import OTHER, SMALLEST_CELL, pooled, safe_to_split
 from .cells import Cells, without_small_overlaps
 from .estimation import Estimator, Finding, Method
-from .interests import Interests, Tally, comparable, distinctive
+from .interests import DISTINCTIVE, Interests, Tally, comparable, distinctive
 from .results import Audience, Comparison, Counts, Difference, Overlap
 from .validation import FEWEST_ANSWERS
 
@@ -141,7 +141,7 @@ def _breakdown(corpus: ScoredCorpus, cells: Cells) -> tuple[pl.DataFrame, pl.Dat
     """Each cell as an audience of its own, and against the rest."""
     estimator, people, whole = corpus.estimator, corpus.people, corpus.tally
     members = _members(corpus, cells)
-    table, apart = [], [distinctive("", whole, whole)]
+    table, apart = [], [DISTINCTIVE.to_frame()]
     rows_of_all = np.concatenate([people[:0], *members.values()])
     shared = np.flatnonzero(np.bincount(rows_of_all) > 1)
     for (value, rows), others in zip(members.items(), _shown(corpus, members), strict=True):
@@ -151,7 +151,7 @@ def _breakdown(corpus: ScoredCorpus, cells: Cells) -> tuple[pl.DataFrame, pl.Dat
         rest = estimator(outside, others)
         their_tally = corpus.interests.tally(outside) if len(shared) else whole.without(tally)
         differences, note = _differences(cell, rest), cell.withheld
-        if corpus.finding.method == Method.VALIDATED != cell.method:
+        if corpus.finding.method == Method.VALIDATED and cell.method != Method.VALIDATED:
             note = f"Unvalidated: fewer than {FEWEST_ANSWERS} known answers. {note or ''}".strip()
         users = len(rows) if len(rows) >= SMALLEST_CELL else None
         for name, share in cell.shares.items():

@@ -95,6 +95,11 @@ class Evaluation:
             pl.when(pl.col("predicted") >= SMALLEST_CELL).then("precision"),
             pl.when(pl.col("users") >= SMALLEST_CELL).then("recall"),
         )
+        # What sets a class of a few people apart is what those people write and follow.
+        large = self.per_class.filter(pl.col("users") >= SMALLEST_CELL)
+        values["strongest_features"] = self.strongest_features.join(
+            large, "class", "semi", maintain_order="left"
+        )
         return {
             name: value.to_dicts() if isinstance(value, pl.DataFrame) else value
             for name, value in values.items()

@@ -77,7 +77,7 @@ EVALUATION = Evaluation(
     ),
     paper_confusion=CONFUSION,
     predictions=table("user true predicted", ("private_person", "male", "male")),
-    notices=("The store was empty. Give `db`.",),
+    notices=("The store was empty. Give `db` or --as-of.",),
 )
 APART = "group facet value users share other_share"
 AUDIENCE = Audience(
@@ -140,7 +140,7 @@ def test_an_evaluation_report(page):
     expect(matrix.get_by_role("row", name="Labelled male")).to_contain_text("under 10")
     expect(page.get_by_role("row", name="celebrities")).to_contain_text("No follows")
     expect(page.get_by_text(MARKUP)).to_be_visible()
-    expect(page.get_by_text("The store was empty.")).to_be_visible()
+    expect(page.get_by_text("The store was empty.").locator("code")).to_have_text(["db", "--as-of"])
     assert "private_person" not in page.content()
 
     curve = page.locator(".curve").bounding_box()
@@ -204,6 +204,9 @@ def test_a_large_matrix_breaks_no_number_and_fits_on_paper(page, classes):
         "numbers => numbers.map(each => each.getClientRects().length)"
     )
     assert set(lines) == {1}
+    if classes == 8:
+        page.set_viewport_size({"width": 390, "height": 800})
+        assert page.locator(".scrolls").first.evaluate("box => box.scrollWidth <= box.clientWidth")
     page.emulate_media(media="print")
     page.set_viewport_size({"width": 718 if classes <= 20 else 980, "height": 1000})
     assert not overflows(page)

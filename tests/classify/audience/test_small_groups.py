@@ -92,6 +92,7 @@ def test_an_evaluation_gives_no_figure_for_a_few_people():
     assert not few(np.array([count or 0 for count in counts])).any()
     assert (shown["per_class"][2]["users"], shown["per_class"][2]["recall"]) == (None, None)
     assert shown["training"]["class_counts"] == {"female": 60, "male": 60, "rare": None}
+    assert {row["class"] for row in shown["strongest_features"]} == {"female", "male"}
     answered = np.round([126 * row["coverage"] for row in shown["coverage"]])
     assert not few(-np.diff(answered, append=0)).any()
 
@@ -111,3 +112,19 @@ def test_the_cells_that_are_not_split_never_hold_a_few_between_them(sizes):
     counts = np.array(sizes)
     safe = safe_to_split(counts[:, None])
     assert not few(np.r_[counts[safe], counts[~safe].sum()]).any()
+
+
+@pytest.mark.parametrize("women", [9, 10])
+def test_where_all_declare_no_fraction_shows_in_which_town_somebody_was_left_out(women):
+    ely = ["they/them"] + ["she/her"] * women + ["he/him"] * (18 - women)
+    york = ["she/her"] * 7 + ["he/him"] * 12
+    users = pl.DataFrame(
+        {"user": range(38), "pronouns": ely + york, "town": ["Ely"] * 19 + ["York"] * 19}
+    )
+    result = api.audience(users, by="town")
+    whole = [(38, *vars(share).values()) for share in result.shares.values()]
+    for size, share, low, high in (
+        whole + result.breakdown["users", "estimate", "low", "high"].rows()
+    ):
+        assert low == share == high
+        assert share * size == pytest.approx(round(share * size), abs=0.01)
