@@ -1,6 +1,6 @@
 """Whether `audience` finds a group's true share of women, and whether its intervals cover it.
 
-python -m benchmarks.audience [listeners writers profiles legislators]
+python -m benchmarks.audience [listeners listeners_with_no_model writers profiles legislators]
 
 The estimator's constants were chosen on half of the groups, which are shown apart as "chosen on".
 """
@@ -78,6 +78,13 @@ def _countries(users: pl.DataFrame) -> Iterator[tuple[pl.DataFrame, bool]]:
             yield part, sum(name.encode()) % 2 == 0
 
 
+def _listeners(users: pl.DataFrame, follows: pl.DataFrame) -> Iterator[tuple[pl.DataFrame, bool]]:
+    """Of each of the 100 commonest artists, and whether the constants were chosen on them."""
+    for artist in follows["handle"].value_counts().top_k(100, by=["count", "handle"])["handle"]:
+        theirs = users.join(follows.filter(handle=artist), "user", "semi")
+        yield theirs, zlib.crc32(artist.encode()) % 2 == 0
+
+
 def _halves(users: pl.DataFrame, seed: int) -> tuple[pl.DataFrame, pl.DataFrame]:
     shuffled = users.sample(fraction=1, shuffle=True, seed=seed)
     return shuffled[::2], shuffled[1::2]
@@ -90,8 +97,7 @@ def _differ(comparison: api.Comparison) -> bool:
 def listeners() -> None:
     """Several models are trained, since chance in the training users is much of the error."""
     corpus, results, alarms = api.read(LASTFM), Results(), []
-    follows, store = corpus.follows, api.Store(model_labelled_store())
-    artists = follows["handle"].value_counts().top_k(100, by=["count", "handle"])["handle"]
+    store = api.Store(model_labelled_store())
     for seed in _SPLITS:
         training, held_out = _halves(corpus.users, seed)
         model = api.train(part_of(corpus, training), features=_OF_FOLLOWS, db=store)
@@ -104,9 +110,8 @@ def listeners() -> None:
             groups.append(("Countries", users, chosen_on))
             title = "Countries re-mixed to 10% and 70% women"
             groups += [(title, _remix(users, s, 1000, seed), chosen_on) for s in (0.1, 0.7)]
-        for place, artist in enumerate(artists):
-            users = held_out.join(follows.filter(handle=artist), "user", "semi")
-            groups.append(("Listeners of an artist", users, zlib.crc32(artist.encode()) % 2 == 0))
+        for place, (users, chosen_on) in enumerate(_listeners(held_out, corpus.follows)):
+            groups.append(("Listeners of an artist", users, chosen_on))
             if place % 2 == seed % 2:
                 a, b = (part_of(corpus, half) for half in _halves(users, seed))
                 alarms.append(_differ(api.compare(a, b, model, db=store)))
@@ -115,6 +120,17 @@ def listeners() -> None:
             results.add(title, group, api.audience(group, model, db=store), chosen_on)
     results.report("Last.fm, by models of the other half of its users (model-labelled facts)")
     print(f"\n`compare` told apart {sum(alarms)} of {len(alarms)} pairs of random halves.")
+
+
+def listeners_with_no_model() -> None:
+    corpus, results, store = api.read(LASTFM), Results(), api.Store(model_labelled_store())
+    fold = FOLDS - 1
+    held_out = corpus.users.filter(fold_of(corpus.users) == fold)
+    with shipped_without(fold):
+        for users, chosen_on in _listeners(held_out, corpus.follows):
+            group = part_of(corpus, users)
+            results.add("Listeners of an artist", group, api.audience(group, db=store), chosen_on)
+    results.report("Last.fm, by follows alone and with no model (model-labelled facts)")
 
 
 def writers() -> None:
@@ -167,6 +183,7 @@ def legislators() -> None:
 
 
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (listeners, writers, profiles, legislators)}
+    every = listeners, listeners_with_no_model, writers, profiles, legislators
+    parts = {each.__name__: each for each in every}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -61,9 +61,10 @@ class Estimator:
         """`others` are the rare classes to show. People known to be in another are left out."""
         classes = list(dict.fromkeys([*self.scorer.classes, *others]))
         kept = rows[self.rare_classes.gather(rows).is_in(others).fill_null(True).to_numpy()]
-        if (informed := self.informed(kept).sum()) < SMALLEST_CELL:
-            reason = f"Hidden: fewer than {SMALLEST_CELL} people with evidence."
-            return self._nothing(reason if informed else "There is no evidence of any user.")
+        if not self.informed(rows).any():
+            return self._nothing("There is no evidence of any user.")
+        if self.informed(kept).sum() < SMALLEST_CELL:
+            return self._nothing(f"Hidden: fewer than {SMALLEST_CELL} people with evidence.")
         surveyed = self.answers.gather(kept).count() >= FEWEST_ANSWERS
         estimate, method = (self._validated if surveyed else self._inferred)(kept, classes)
         if not surveyed and (estimate.high - estimate.low).max() > _WIDEST_INTERVAL:

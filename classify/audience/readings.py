@@ -103,9 +103,9 @@ def from_content(
     `training` counts each class's users. `by_follows` is the share of the group with follows read.
     """
     mix, prior = _likeliest_mix(likelihoods), training / training.sum()
-    misfit = float(np.interp(by_follows, (0, 1), _USUAL_MISFITS))
-    if np.ptp(sketches, axis=0).any():
-        misfit = _misfit(likelihoods, sketches, mix, training)
+    misfit = _misfit(likelihoods, sketches, mix, training)
+    if misfit is None:
+        misfit = float(np.interp(by_follows, (0, 1), _USUAL_MISFITS))
     # Each held-out training user also trained the SVMs that scored the others, so counts as half.
     chance = 2 * (np.square(mix) / training).sum()
     remix = _remix(likelihoods, mix, chance + _LEAST_DRIFT**2 + (_DRIFT_A_MISFIT * misfit) ** 2)
@@ -152,15 +152,17 @@ def _likeliest_mix(likelihoods: np.ndarray) -> np.ndarray:
 
 def _misfit(
     likelihoods: np.ndarray, sketches: np.ndarray, mix: np.ndarray, training: np.ndarray
-) -> float:
+) -> float | None:
     """How far the group's features lie from the training users', in standard deviations a feature.
 
     A re-mix, once it is weighted back to the training shares, has a mean sketch of zero. What
-    chance explains is taken off.
+    chance explains is taken off. It is None if the model keeps nothing to compare with.
     """
     sketches = sketches.astype(np.float32)
+    if not (varies := np.ptp(sketches, axis=0) > 0).any():
+        return None
+    sketches = sketches.compress(varies, axis=1)
     spreads = sketches.var(axis=0)
-    sketches, spreads = sketches[:, spreads > 0], spreads[spreads > 0]
     mix = mix.clip(0.1 / len(mix))
     weights = (likelihoods @ training) / (likelihoods @ mix)
     weights = (weights / weights.sum()).astype(np.float32)

@@ -47,6 +47,7 @@ def validated(predictions: np.ndarray, sample: np.ndarray, answers: np.ndarray) 
     unexplained = (np.square(known - slopes * guessed).sum(axis=0) + 1) / (
         np.square(known).sum(axis=0) + 1
     )
-    worth = max(size - 2, 1) / (unexplained * unsampled) if unsampled else np.inf * unexplained
+    with np.errstate(divide="ignore"):  # A census is worth any number of users.
+        worth = max(size - 2, 1) / (unexplained * unsampled)
     bounds = np.array([wilson(*each) for each in zip(shares, worth, strict=True)])
     return Estimate(shares, *bounds.T)

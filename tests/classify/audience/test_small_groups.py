@@ -35,6 +35,12 @@ def test_an_audience_of_one_shows_nothing_of_them(celebrity_store):
         assert secret not in str(result.to_dict())
 
 
+def test_an_audience_of_one_reads_the_same_whatever_they_declare():
+    users = (pl.DataFrame({"user": ["1"], "pronouns": [each]}) for each in ("they/them", "she/her"))
+    one, other = (api.audience(each, by="pronouns").to_dict() for each in users)
+    assert one == other
+
+
 @pytest.mark.parametrize("surveyed", [False, True])
 def test_a_few_non_binary_people_are_left_out_of_shares_that_sum_to_one(surveyed):
     users = with_towns({"Ely": 1, "York": 8})
