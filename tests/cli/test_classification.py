@@ -48,7 +48,8 @@ def test_compare_prints_the_difference_and_what_sets_each_apart(entourage, tmp_p
         saved({"users": users, "follows": follows}, tmp_path / folder)
     shown = entourage("compare", "ours", "theirs", "--model", "bundled", "--report", "c.html").out
     assert re.search(r"female .* \+(59|6\d)\.\d \(\+4\d\.\d to \+[78]\d\.\d\)", shown)
-    assert re.search(r"What more of B follow\n.*\n.*\naccount +x/theirs_idol +100.0% +0.0%", shown)
+    rows = shown.partition("What sets B apart: the users who follow each\n")[2]
+    assert re.match(r".*\n.*\naccount +x/theirs_idol +100.0% +0.0%", rows)
     assert "ours_idol" in (tmp_path / "c.html").read_text()
     found = json.loads(entourage("compare", "ours", "theirs", "--json").out)
     assert found["difference"]["male"]["high"] < 0 < found["a"]["shares"]["male"]["low"]
