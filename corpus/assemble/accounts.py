@@ -58,14 +58,8 @@ def by_row_number(followed: pl.DataFrame, accounts: pl.DataFrame) -> pl.DataFram
     )
 
 
-def marked(rows: pl.DataFrame, chunk: Chunk, layout: Layout, *, named: bool) -> pl.DataFrame:
-    """Rows of accounts, with what `maybe_private` must know of their table."""
-    of_people = layout.undecided and (not named or describes_people(chunk, layout))
-    return rows.with_columns(_undecided=layout.undecided, _of_people=of_people)
-
-
 def maybe_private(accounts: pl.DataFrame, users: pl.DataFrame, notes: Notes) -> pl.DataFrame:
-    """The marked accounts that come from a table of people, or are the corpus's own users."""
+    """The accounts that come from a table of people, or are the corpus's own users."""
     names = pl.concat([users["user"], users["screen_name"]]).str.to_lowercase().implode()
     is_a_user = pl.col("handle").str.to_lowercase().is_in(names) | pl.col("id").is_in(names)
     found = accounts.filter(pl.col("_of_people") | (pl.col("_undecided") & is_a_user))

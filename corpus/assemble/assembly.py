@@ -11,7 +11,7 @@ from ..detect.columns import PROFILE, fold, platform_of
 from ..detect.file_names import Owners
 from ..detect.layout import Layout, ReadPlan, layout_of
 from ..formats.pan import FORMAT as PAN
-from ..io.chunks import WITHDRAWN, Chunk, Origin
+from ..io.chunks import Chunk, Origin
 from ..io.spool import Spool, runs_of_users
 from ..options import Table, column_option
 from ..report import Notes, TableRead
@@ -70,12 +70,7 @@ class Assembly:
 
     def add(self, chunk: Chunk, *, named: bool = True) -> None:
         """``named`` is false for a file that was merely found among others in a folder."""
-        origin = chunk.origin
-        if origin.table == WITHDRAWN:
-            self._withdrawals.add(chunk.cells)
-        elif origin.native and (origin.table, origin.platform) == (Table.FOLLOWS, "bluesky"):
-            self._withdrawals.follows.append(chunk)
-        else:
+        if not self._withdrawals.takes(chunk):
             self._add(chunk, named=named)
 
     def _add(self, chunk: Chunk, *, named: bool = True) -> None:
@@ -92,16 +87,12 @@ class Assembly:
                     self._follows[number] = FollowFile(conversion)
                 self._follows[number].add(chunk)
             case Table.ACCOUNTS:
-                rows = replace(
-                    conversion, chunk=listing.one_account_a_row(chunk, layout)
-                ).accounts()
-                self._accounts.append(listing.marked(rows, chunk, layout, named=named))
-                _note_other_platforms(source.header, layout, self._notes)
+                self._add_accounts(conversion, named=named)
         self._notes.read(source.describe(chunk))
 
     def finish(self) -> Corpus:
         origins, notes, chosen = self._origins, self._notes, self._options.platform
-        for chunk in self._withdrawals.standing_follows():
+        for chunk in self._withdrawals.standing_chunks():
             self._add(chunk)
         accounts = pl.concat(self._accounts, how="diagonal")
         pairs = FollowPairs(list(self._follows.values()))
@@ -154,11 +145,10 @@ class Assembly:
     def _add_users(self, conversion: Conversion, source: _OpenTable) -> None:
         chunk, users = conversion.chunk, conversion.user("user", "id", "handle")
         self._withdrawals.add_labelled(chunk, users)
+        profiles, wrong = conversion.profiles(users, source.labels), users.is_null()
         if not source.layout.undecided:
-            self._listed.add(conversion.profiles(users, source.labels).drop_nulls("user"))
+            self._listed.add(profiles.drop_nulls("user"))
             return
-        profiles = conversion.profiles(users, source.labels)
-        wrong = users.is_null()
         if chunk.origin.format == "list":
             platform = pl.col("platform").fill_null(self._options.platform or DEFAULT_PLATFORM)
             handles = profiles.select(platform, handle="screen_name")
@@ -196,15 +186,18 @@ class Assembly:
             chunk.lines if chunk.origin.format == PAN else None,
         )
 
-
-def _note_other_platforms(header: list[str], layout: Layout, notes: Notes) -> None:
-    read = platform_of(layout.columns.get("handle", ""))
-    for name in header:
-        if fold(name) in PROFILE["handle"] and platform_of(name) not in (None, read):
-            notes.assume(
-                f"One column of handles is read at a time. Read {name!r} in another run, "
-                f"with {column_option('handle', name)}."
-            )
+    def _add_accounts(self, conversion: Conversion, *, named: bool) -> None:
+        chunk, layout = conversion.chunk, conversion.layout
+        rows = replace(conversion, chunk=listing.one_account_a_row(chunk, layout)).accounts()
+        of_people = layout.undecided and (not named or listing.describes_people(chunk, layout))
+        self._accounts.append(rows.with_columns(_undecided=layout.undecided, _of_people=of_people))
+        read = platform_of(layout.columns.get("handle", ""))
+        for name in chunk.cells.columns:
+            if fold(name) in PROFILE["handle"] and platform_of(name) not in (None, read):
+                self._notes.assume(
+                    f"One column of handles is read at a time. Read {name!r} in another run, "
+                    f"with {column_option('handle', name)}."
+                )
 
 
 def _other_columns(chunk: Chunk, layout: Layout) -> list[str]:

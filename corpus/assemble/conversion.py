@@ -31,7 +31,7 @@ _READERS: dict[str, _Reader] = {
 }
 _NOT_A_DATE = "is not a date that can be read. Write it like 2024-01-31 or 2024-01-31T09:30:00Z."
 _PLATFORMS_ID = rf"^(\d{{7,20}}|did:\S{{1,200}}|{CHANNEL_ID})$"
-_X_ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">"}
+_NOT_PUBLIC = r"(?i)^(direct|private|limited|followers|friends|mutual|circle|specified|protected)"
 _DAMAGED = "has lost digits in a spreadsheet. Export it again, with the column formatted as text."
 
 
@@ -61,8 +61,9 @@ class Conversion:
     def readable(self) -> "Conversion":
         """Without private posts, and rows of a platform that is not known."""
         wanted = self._on_a_known_platform()
-        private = self._raw("visibility").str.contains(r"(?i)^(direct|private|limited|followers)")
-        private = (private | cells.flags(cells.given(self._raw("protected")))).fill_null(False)
+        protected, recipient = (cells.given(self._raw(each)) for each in ("protected", "recipient"))
+        private = self._raw("visibility").str.contains(_NOT_PUBLIC) | recipient.is_not_null()
+        private = (private | cells.flags(protected)).fill_null(False)
         if private.any():
             place = self.chunk.origin.place(self.chunk.lines.filter(private)[0])
             self.notes.skip(PRIVATE, place, int(private.sum()))
@@ -70,8 +71,7 @@ class Conversion:
 
     def accounts(self) -> pl.DataFrame:
         """Also the followed side of follows."""
-        address = self._address
-        ids = self._ids("id")
+        address, ids = self._address, self._ids("id")
         if "account" in self.layout.columns:
             either = cells.stripped(self._raw("account"))
             if either.str.contains(r"(?i)^[\d.,e+]*\d$").all():
@@ -123,7 +123,7 @@ class Conversion:
             "platform": self.platforms(users),
             "screen_name": self._address_of(users)["handle"],
             "name": self._name(),
-            **{ours: cells.stripped(self._raw(ours)) for ours in ("bio", "pronouns", "location")},
+            **{ours: cells.written(self._raw(ours)) for ours in ("bio", "pronouns", "location")},
             **{ours: self._typed(ours) for ours in ("followers", "following", "is_bot")},
             "gender": self._genders(),
             # A shorter number may be the study's own, and another person's id on the platform.
@@ -144,10 +144,14 @@ class Conversion:
     @cached_property
     def linked(self) -> pl.DataFrame:
         """The address of each post's author, as far as the post's own link tells it."""
-        return post_authors(self._raw("link"))
+        links = self._raw("link")
+        # Newer Mastodon servers put a number in a post's URI, and the name only in its URL.
+        if "url" in self.chunk.cells and (numbered := links.str.contains("/ap/users/")).any():
+            links = cells.without(links, numbered).fill_null(self.chunk.cells["url"])
+        return post_authors(links)
 
     def posts(self, users: pl.Series, dates: DateReader) -> pl.DataFrame:
-        text = self._text().str.strip_chars().fill_null("")
+        text = cells.without_r_escapes(self._text()).str.strip_chars().fill_null("")
         author = cells.given(self._raw("reposted_author"))
         says_so = text.str.starts_with("RT @")
         by_signs = says_so | cells.given(self._raw("reposted_id")).is_not_null()
@@ -213,16 +217,16 @@ class Conversion:
         return cells.without(genders, coded)
 
     def _name(self) -> pl.Series:
-        first, last = (cells.given(self._raw(ours)) for ours in ("first_name", "last_name"))
-        return cells.stripped(self._raw("name")).fill_null((first + " " + last).fill_null(first))
+        first, last = (cells.written(self._raw(ours)) for ours in ("first_name", "last_name"))
+        return cells.written(self._raw("name")).fill_null((first + " " + last).fill_null(first))
 
     def _times(self, dates: DateReader) -> pl.Series:
-        columns = self.layout.columns
-        if "created_at" not in columns:
+        if "created_at" not in (columns := self.layout.columns):
             return self._nulls(pl.Datetime("us", "UTC"))
         texts = self.chunk.cells[columns["created_at"]]
         if not texts.dtype.is_temporal() or "clock" in columns:
             texts = cells.given(texts)
+            texts = cells.without(texts, texts == "0")  # What 4CAT writes for no time.
         if "clock" in columns:
             clock = self._raw("clock").str.extract(r"(\d+:\d\d.*)")
             # A cell that is formatted as a date comes with a time of midnight.
@@ -232,7 +236,8 @@ class Conversion:
         if "zone" in columns and texts.dtype == pl.String:
             texts = with_offsets(texts, self._raw("zone"))
         times = dates.read(texts, self.chunk)
-        self._tally(texts, times.is_null(), _NOT_A_DATE)
+        way_out = f"{column_option('created_at', '')} leaves it out."
+        self._tally(texts, times.is_null(), f"{_NOT_A_DATE} {way_out}")
         return times
 
     def _text(self) -> pl.Series:
@@ -252,7 +257,7 @@ class Conversion:
             return texts
         if "__twarc.version" in self.chunk.cells:
             texts = texts.str.replace_all("\\n", "\n", literal=True)
-        return texts.str.replace_many(_X_ENTITIES)
+        return texts.str.replace_many({"&amp;": "&", "&lt;": "<", "&gt;": ">"})
 
     @cached_property
     def _address(self) -> pl.DataFrame:

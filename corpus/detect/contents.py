@@ -10,12 +10,14 @@ from ..values.handles import post_authors
 from .columns import LINKS, POSTS, USERS, fold
 
 HANDLE = r"^@?[\w.@-]*[A-Za-z][\w.@-]*$"
-NESTED = r"^(\{|\w+\().*['\"=]"
+NESTED = r"^(\[?\{|\w+\().*['\"=]"
 """A whole record in one cell, as Python and R save one."""
 PROSE = r"(\S+\s+){4}\S|[\p{Han}\p{Hiragana}\p{Thai}]{12}"
 _HASH = r"^[0-9a-f]{32,}$"
 _PROFILE_URL = r"(?i)\b(twitter|x|instagram|youtube)\.com/|bsky\.app/|last\.fm/|/@|/users/"
-_KEYS = {*USERS["user"], *POSTS["user"], *POSTS["handle"]}
+_COUNTS = {*POSTS["followers"], *POSTS["following"]}
+_KEYS = {*POSTS["user"], *POSTS["handle"], *USERS["user"]}
+_PROFILE = {*_KEYS, *_COUNTS, *LINKS, *POSTS["author_id"], *POSTS["name"], *POSTS["bio"]}
 _SAMPLE = 500
 
 
@@ -42,7 +44,10 @@ def are_handles(column: pl.Series) -> bool:
 
 def is_a_false_friend(column: pl.Series, header: set[str]) -> bool:
     """Whether the values show that a known name means something else here."""
-    match name := fold(column.name):
+    # 4CAT can redact or hash every column about the author, counts included.
+    if (name := fold(column.name)) in _PROFILE and share(column, r"(^|/@?)REDACTED\b") > 0.5:
+        return True
+    match name:
         case "following":
             # X's API has a flag for whether the caller follows the account.
             return share(column, r"(?i)^(true|false)$") == 1
@@ -52,12 +57,15 @@ def is_a_false_friend(column: pl.Series, header: set[str]) -> bool:
             return share(column, "^http") > 2 * share(column, _PROFILE_URL)
         case "channelid":
             return share(column, f"^{CHANNEL_ID}$") < 0.5 and column.count() > 0
+        case "postid":
+            # In a table of comments, it is the post that they answer.
+            return {"id", "threadid"} <= header or "commentid" in header
         case "desc":
             return header.isdisjoint({"createtime", "videoid"})
         case "text":
             # Mastodon gives a post's source text only when it is deleted.
             return "content" in header and not given(column).count()
-    return name in _KEYS and share(column, NESTED) > 0.5
+    return name in _KEYS | _COUNTS and share(column, NESTED if name in _KEYS else _HASH) > 0.5
 
 
 def own_link(cells: pl.DataFrame, keys: list[str]) -> str | None:

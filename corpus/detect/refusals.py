@@ -1,5 +1,6 @@
 """Tables that could only be read by a guess, and the option that would settle each."""
 
+import re
 from collections.abc import Mapping
 
 from ...core.errors import NO_DISPLAY_NAMES, InputError, NotATableError, option
@@ -11,6 +12,8 @@ from .contents import HANDLE, NESTED, PROSE, first_with, has_several, share
 from .file_names import names_an_audience, table_named
 
 _Found = Mapping[str, str]
+_WHO = re.compile(r"(?i)user|name|author|handle|account|channel|profile|insta|twit|tiktok|who|nick")
+"""Words that make a column worth suggesting. Flags and codes look like handles too."""
 
 
 def check(chunk: Chunk, table: Table, found: _Found, options: ReadOptions, *, lone: bool) -> None:
@@ -84,7 +87,8 @@ def _check_one_a_row(chunk: Chunk, table: Table, found: _Found) -> None:
     for other in cells.drop(known) if keys and cells[keys[0]].is_duplicated().any() else ():
         has_words = other.name in keys or fold(other.name).endswith("id") or share(other, r"^\D")
         if has_words and has_several(cells[keys[0]], other):
-            parties = option("columns", {"user": keys[0], "handle": other.name}, flag="--column")
+            account = "id" if share(other, r"^x?\d+$") == 1 else "handle"
+            parties = option("columns", {"user": keys[0], account: other.name}, flag="--column")
             fixes = [
                 f"If they are follows, say who follows whom: {table_option('follows')} {parties}.",
                 f"If they are posts, use {column_option('text', other.name)}.",
@@ -97,7 +101,9 @@ def _check_one_a_row(chunk: Chunk, table: Table, found: _Found) -> None:
 
 def _use(ours: str, chunk: Chunk, found: _Found) -> str:
     """The option that names a column, with the likeliest column in it."""
-    likely = first_with(chunk.cells, r"\s" if ours == "text" else HANDLE, found.values())
+    taken = {name for each, name in found.items() if (ours, each) != ("user", "name")}
+    taken |= {name for name in chunk.cells.columns if ours != "text" and not _WHO.search(name)}
+    likely = first_with(chunk.cells, r"\s" if ours == "text" else HANDLE, taken)
     if ours != "text" and (nested := first_with(chunk.cells, NESTED)) and not likely:
         return f"Column {nested!r} holds whole records. Give each of their fields a column."
     listed = ", ".join(map(repr, chunk.cells.columns[:30]))

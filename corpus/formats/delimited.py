@@ -163,19 +163,11 @@ def _chunks(blocks: Blocks, dialect: _Dialect, names: list[str], origin: Origin)
 
 def _refuse_stray_lines(chunk: Chunk, block: bytes) -> None:
     """The second line of an unquoted post would pass for a user who wrote nothing."""
-    lone = chunk.filter(
-        chunk.cells.select(
-            pl.all_horizontal(pl.nth(range(1, chunk.cells.width)).is_null())
-        ).to_series()
-    )
-    if lone.cells.height:
-        whole_lines = set(block.decode().split("\n"))
-        first = lone.cells.to_series()
-        lone.refuse(
-            first.is_in(whole_lines & set(first)),
-            first,
-            "is all that the line holds. Put quotation marks round a post of several lines.",
-        )
+    first, *others = chunk.cells
+    if (is_alone := pl.select(pl.all_horizontal(map(pl.Series.is_null, others))).to_series()).any():
+        whole_lines = set(block.decode().split("\n")).intersection(first.filter(is_alone))
+        problem = "is all that the line holds. Put quotation marks round a post of several lines."
+        chunk.refuse(is_alone & first.is_in(whole_lines), first, problem)
 
 
 def _whole_rows(blocks: Blocks, dialect: _Dialect) -> Blocks:

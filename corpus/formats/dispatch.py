@@ -2,20 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
+import polars as pl
+
+from ...core.collection import RECORD_FILE, RECORD_MARK, Collection
 from ...core.errors import InputError, NotATableError
+from ...core.spreadsheets import GUARDED
 from ..data import WORDS
 from ..io.chunks import Chunk, Origin
 from ..io.files import InputFile, utf8_pieces
 from ..options import ReadOptions, Table
 from ..report import Notes
-from . import collection, json_values, pan
+from . import json_values, pan
 from .archives import split_archives
 from .delimited import read_delimited
 from .frames import read_parquet, read_workbook
 from .json_records import JsonReader
+
+_TABLES = (*Table, "tweets", "following")
 
 
 @dataclass(frozen=True)
@@ -34,8 +40,8 @@ def pending_files(
     authors: dict[PurePath, list[InputFile]] = defaultdict(list)
     others, records = [], {}
     for file in files:
-        if collection.is_record(file):
-            records[file.path.parent] = collection.read_record(file)
+        if file.path.name == RECORD_FILE and (record := _collection(file)):
+            records[file.path.parent] = record
         elif file.suffix == ".xml":
             authors[file.path.parent].append(file)
         elif file.suffix == ".js" and file.named:
@@ -48,25 +54,37 @@ def pending_files(
     notes.collections += records.values()
 
     def read(file: InputFile) -> Iterator[Chunk]:
-        chunks, record = _read_file(file, options, notes), records.get(file.path.parent)
-        return collection.as_collected(chunks, record) if record else chunks
+        for chunk in _read_file(file, options, notes):
+            record = records.get(file.path.parent)
+            yield _as_collected(chunk, record) if record else chunk
 
     return [
-        *(PendingFile(read(file), file.named or _is_expected(file.path)) for file in others),
+        *(
+            PendingFile(read(file), file.named or file.path.stem.lower() in _TABLES)
+            for file in others
+        ),
         *(PendingFile(archive.read(), named=True) for archive in archives),
-        *(PendingFile(_read_authors(group, notes), named=True) for group in authors.values()),
+        *(PendingFile(pan.read_authors(group, notes), named=True) for group in authors.values()),
     ]
 
 
-def _is_expected(path: PurePath) -> bool:
-    return path.stem.lower() in (*Table, "tweets", "following")
+def _collection(file: InputFile) -> Collection | None:
+    """What `collect` records. An emptied file counts, or reports would lose the sampling."""
+    if (start := file.start(1 << 20)).strip() and f'"{RECORD_MARK}"'.encode() not in start:
+        return None
+    record = Collection.from_json(b"".join(file.pieces()), file.name)
+    if not record.finished_at:
+        raise InputError(
+            f"{file.name} records a collection that is not finished. "
+            "Run the same `entourage collect` command again."
+        )
+    return record
 
 
-def _read_authors(files: list[InputFile], notes: Notes) -> Iterator[Chunk]:
-    first = files[0]
-    name = first.name if len(files) == 1 else first.name.removesuffix(first.path.name) + "*.xml"
-    origin = Origin(name, first.path, pan.FORMAT, "document", Table.POSTS, native=True)
-    return pan.read_authors(files, origin, notes)
+def _as_collected(chunk: Chunk, record: Collection) -> Chunk:
+    """With the text as its authors wrote it, before it was guarded against spreadsheets."""
+    cells = chunk.cells.with_columns(pl.col(pl.String).str.replace(GUARDED, "$1"))
+    return Chunk(replace(chunk.origin, platform=record.platform), cells, chunk.lines)
 
 
 def _read_file(file: InputFile, options: ReadOptions, notes: Notes) -> Iterator[Chunk]:

@@ -10,14 +10,14 @@ import polars as pl
 
 from ...core.errors import InputError
 from ..data import WORDS
-from ..detect.columns import count_known
+from ..detect.columns import POSTS, count_known, match
 from ..io import limits
 from ..io.chunks import Chunk, Origin, text_column
 from ..options import ReadOptions, Table
 from ..report import UNKNOWN_KIND, Notes
 from .delimited import read_list
 from .json_values import BROKEN, record_columns, records_of_table
-from .shapes import MARKERS, MISSHAPEN, Row, RowBuffer, rows_of
+from .shapes import MARKERS, MISSHAPEN, RowBuffer, rows_of
 from .steps import Record
 
 _ENVELOPES, _NOTICES = (set(WORDS["json"][kind]) for kind in ("envelopes", "notices"))
@@ -102,7 +102,8 @@ class JsonReader:
         if rows is None:
             return False
         if self._options.table not in (None, Table.FOLLOWS):
-            rows = [row for row in rows if not _is_the_owner(row)]
+            # Whoever a list belongs to is not one of those whom it lists.
+            rows = [row for row in rows if (row.values.get("owner") or "") != row.values.get("id")]
         self._native.add(line, rows)
         self._native_rows += len(rows) or 1
         return True
@@ -151,6 +152,8 @@ def _contents(record: Record) -> dict[str, list[Any]]:
     if record.keys() & {*_USER_KEYS, "text"}:
         return {}
     lists = {key: each for key, each in record.items() if key in _ENVELOPES and type(each) is list}
+    if lists and {"user", "text"} <= match(record, POSTS, {}).keys():
+        return {}
     return lists or (_contents(record["data"]) if type(record.get("data")) is dict else {})
 
 
@@ -167,7 +170,3 @@ def _own_rows(record: Record, table: Table | None) -> list[tuple[Table | None, R
         inner = (each if type(each) is dict else {column: each} for each in record[key])
         rows += [(kind, each | {"user": user}) for each in inner]
     return rows
-
-
-def _is_the_owner(row: Row) -> bool:
-    return row.table is Table.USERS and row.values.get("owner", "") == row.values.get("id")

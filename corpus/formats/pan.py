@@ -1,7 +1,7 @@
 """PAN's author-profiling layout: truth.txt beside one XML file an author."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NoReturn
 from xml.parsers import expat
 
@@ -57,12 +57,16 @@ def _truth_columns(row: list[str]) -> list[str]:
     return [*names, *(f"field_{n + 1}" for n in range(len(names), len(row)))][: len(row)]
 
 
-def read_authors(files: Iterable[InputFile], origin: Origin, notes: Notes) -> Iterator[Chunk]:
+def read_authors(files: list[InputFile], notes: Notes) -> Iterator[Chunk]:
     """Thousands of small files make few chunks. A row's number is its place in its own file."""
+    first, size = files[0], 0
+    name = first.name if len(files) == 1 else first.name.removesuffix(first.path.name) + "*.xml"
+    origin = Origin(name, first.path, FORMAT, "document", Table.POSTS, native=True)
     authors: list[tuple[str, str | None]] = []
-    size = 0
     for file in files:
-        data = _content(file)
+        data = b""
+        for piece in file.pieces():
+            limits.check_record_size(file.name, len(data := data + piece))
         try:
             authors.append((file.path.stem, _tidy_documents(data) or _documents(data, file.name)))
         except NotATableError as error:
@@ -73,14 +77,6 @@ def read_authors(files: Iterable[InputFile], origin: Origin, notes: Notes) -> It
             authors, size = [], 0
     if authors:
         yield _chunk(authors, origin)
-
-
-def _content(file: InputFile) -> bytes:
-    data = b""
-    for piece in file.pieces():
-        data += piece
-        limits.check_record_size(file.name, len(data))
-    return data
 
 
 def _tidy_documents(data: bytes) -> str | None:

@@ -1,10 +1,12 @@
 """Platforms' JSON records into rows, by the table of shapes in data/shapes.toml."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
+from operator import methodcaller
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -13,15 +15,62 @@ from ..detect.columns import count_known
 from ..io.chunks import WITHDRAWN, Chunk, Origin, text_column
 from ..options import Table
 from ..report import OPTED_OUT, PRIVATE, UNKNOWN_KIND, Notes
-from .paths import first_keys, getter
+from . import steps
 from .steps import Record, records
 
+_Getter = Callable[[Any], Any]
 _TABLE = load("shapes")
 _PATHS = ["at", "unless", "inside", "author", "original", "mentions", "private"]
 _PATHS += ["accounts", "subject", "withdraw"]
 _SKIPPED = "skipped"
 MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, RecursionError)
 """What is raised by a record that has a platform's keys, but not the values that they hold."""
+
+
+def _getter(path: str | None) -> _Getter:
+    """Follows a path, in the notation that the table explains."""
+    if path is None or path.isidentifier():
+        return methodcaller("get", path)
+    first, _, others = path.partition(" | ")
+    if not others:
+        return _matching(*first.split("~", 1)) if "~" in first else _steps(first.split("."))
+    get, otherwise = _getter(first), _getter(others)
+    return lambda record: otherwise(record) if (value := get(record)) in (None, "") else value
+
+
+def _first_keys(path: str) -> set[str]:
+    """The keys of a record that a path can start with."""
+    return {re.split(r"[.~]", each)[0] for each in path.split(" | ")}
+
+
+def _matching(path: str, pattern: str) -> _Getter:
+    get, search = _getter(path), re.compile(pattern).search
+
+    def matching(record: Any) -> str | None:
+        value = get(record)
+        for each in value if "*" in path and value else [value]:
+            if isinstance(each, str | int) and (match := search(str(each))):
+                return match[match.lastindex or 0]
+        return None
+
+    return matching
+
+
+def _steps(names: list[str]) -> _Getter:
+    if not any(names):
+        return lambda value: value
+    name, rest = names[0], _steps(names[1:])
+    if name == "*":
+        return lambda value: [rest(each) for each in value] if type(value) is list else None
+    if name.isdigit():
+        at = int(name)
+        return lambda value: rest(value[at]) if type(value) is list and len(value) > at else None
+    if name.endswith("()"):
+        step = getattr(steps, name[:-2])
+        return lambda value: None if value is None else rest(step(value))
+    if len(names) == 1:
+        return lambda value: value.get(name) if type(value) is dict else None
+    return lambda value: rest(value.get(name)) if type(value) is dict else None
 
 
 class Row(NamedTuple):
@@ -39,14 +88,14 @@ class Shape:
         self.platform, self.format, self._entry = name.split("_")[0], entry.get("format"), entry
         fields, when = entry.get("fields", {}), entry.get("when", ())
         profile = _TABLE["profiles"][entry["profile"]] if "profile" in entry else {}
-        self.keys = [first_keys(path) for path in when]
-        self._when = [getter(path) for path in when]
-        self._get = {name: getter(entry.get(name)) for name in _PATHS}
-        self._profile = [(name, getter(path)) for name, path in profile.items()]
-        self._fields = {name: getter(path) for name, path in fields.items()}
+        self.keys = [_first_keys(path) for path in when]
+        self._when = [_getter(path) for path in when]
+        self._get = {name: _getter(entry.get(name)) for name in _PATHS}
+        self._profile = [(name, _getter(path)) for name, path in profile.items()]
+        self._fields = {name: _getter(path) for name, path in fields.items()}
         own = [*when, *fields.values(), *(entry[name] for name in _PATHS if name in entry)]
         own += [] if "author" in entry else profile.values()
-        self._own_keys = set(entry.get("also", ())).union(*map(first_keys, own))
+        self._own_keys = set(entry.get("also", ())).union(*map(_first_keys, own))
 
     def may_fit(self, keys: set[str]) -> bool:
         is_a_table = "also" in self._entry and count_known(keys - self._own_keys, {})
@@ -98,7 +147,9 @@ class Shape:
         if withdrawn := [each for each in (row, *others) if each.table == WITHDRAWN]:
             return withdrawn
         values, author_id = row.values, row.values.get("id")
-        if values.get("private") or get["private"](post):
+        # A repost holds its original's text, which must be public too.
+        parts = [(post, row), *((original, each) for each in others if original)]
+        if any(get["private"](each) or author.values.get("private") for each, author in parts):
             return [Row(self, _SKIPPED, {"reason": PRIVATE})]
         values |= {name: each(post) for name, each in self._fields.items()}
         values["author_id"] = author_id or values.get("author_id")

@@ -13,6 +13,7 @@ from ..values.markup import without_emoji_codes as without_emoji_codes
 
 Record = dict[str, Any]
 _ACTOR = re.compile(r"https?://([^/]+)/(?:@|users/)([\w.-]+)")
+_REPOSTED = ("retweeted", "reposted")
 _PUBLIC = {"https://www.w3.org/ns/activitystreams#Public", "as:Public", "Public"}
 
 
@@ -39,7 +40,7 @@ def x_page(page: Record) -> list[Record] | None:
 
 
 def x_retweeted(references: Any) -> Record | None:
-    return next((each for each in records(references) if each.get("type") == "retweeted"), None)
+    return next((each for each in records(references) if each.get("type") in _REPOSTED), None)
 
 
 def x_timeline(data: Any) -> list[Record] | None:

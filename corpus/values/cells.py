@@ -15,6 +15,7 @@ from ..data import WORDS
 
 _FLAGS = dict.fromkeys(WORDS["true"], True) | dict.fromkeys(WORDS["false"], False)
 _SCALES = {"": 1.0, "k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "b": 1e9, "billion": 1e9}
+_R_ESCAPE = r"<U\+(?:000[1-9A-F][0-9A-F]{4}|(?:[0-9A-CEF][0-9A-F]|D[0-7])[0-9A-F]{2})>"
 _GENDER_WORDS = {**WORDS["genders"], None: WORDS["no_gender"]}
 _GENDERS = {word: gender for gender, words in _GENDER_WORDS.items() for word in words}
 
@@ -37,6 +38,19 @@ def given(cells: pl.Series) -> pl.Series:
     short = texts.filter(texts.str.len_bytes() <= 4).unique()
     missing = short.filter(short.str.to_lowercase().is_in(WORDS["missing"]))
     return without(texts, texts.is_in(missing.implode())) if len(missing) else texts
+
+
+def written(cells: pl.Series) -> pl.Series:
+    """A name or a bio. R and pandas write NA and NaN for none, but Na and Nan are names."""
+    return without_r_escapes(given(cells).fill_null(stripped(cells).str.extract("^(Na[nt]?)$")))
+
+
+def without_r_escapes(texts: pl.Series) -> pl.Series:
+    """R on Windows writes <U+00EB> for each character that its code page lacks."""
+    if not texts.str.contains("<U+", literal=True).any():
+        return texts
+    codes = texts.str.extract_all(_R_ESCAPE).explode().drop_nulls().unique()
+    return texts.str.replace_many({code: chr(int(code[3:-1], 16)) for code in codes})
 
 
 def counts(texts: pl.Series) -> pl.Series:

@@ -62,6 +62,22 @@ def test_x(capture):
     assert skipped(corpus) == {PRIVATE: 1}
 
 
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        web_post("2", "psst", limited_actions="limit_trusted_friends_tweet"),
+        web_post(
+            "2",
+            "RT @bo: psst",
+            retweeted_status_result={"result": web_post("9", "psst", STAR | {"protected": True})},
+        ),
+    ],
+)
+def test_xs_posts_for_a_circle_and_reposts_of_protected_ones(capture, hidden):
+    corpus = capture("twitter.com", web_post("1", "hi"), hidden)
+    assert (rows(corpus.posts, "text"), skipped(corpus)) == (["hi"], {PRIVATE: 1})
+
+
 def test_tiktok(capture):
     video = {"id": "1", "desc": "with @star.one", "createTime": 1706736600}
     author = {"id": "70", "uniqueId": "ada.k", "nickname": "Ada", "signature": "Hi"}
@@ -71,6 +87,8 @@ def test_tiktok(capture):
         video | {"author": author, "authorStats": {"followerCount": 8}},
         video | {"id": "2", "desc": "", "author": "ada.k", "authorId": "70"},
         video | {"id": "3", "author": author, "forFriend": True},
+        video
+        | {"id": "5", "author": author | {"id": "72", "privateAccount": False, "secret": True}},
         comment,
     )
     assert rows(corpus.users, "platform", "screen_name", "name", "bio", "followers") == [
@@ -92,9 +110,11 @@ def test_instagram(capture):
         ON_INSTAGRAM | {"caption": {"text": "newer"}, "taken_at": 1706736600},
         {"shortcode": "Cd", "taken_at_timestamp": 1506736600, "owner": {"id": "70"}} | caption,
         ON_INSTAGRAM | {"code": "Ef", "user": {"pk": "71", "is_private": True}},
+        ON_INSTAGRAM | {"code": "Gh", "user": {"pk": "72"}, "owner": {"is_private": True}},
+        {"code": "Ij", "pk": "5", "id": "5_70", "user": None, "caption": {"text": "in a grid"}},
     )
     assert rows(corpus.users, "platform", "user", "name") == [("instagram", "70", "A")]
-    assert rows(corpus.posts, "text") == ["newer", "older"]
+    assert rows(corpus.posts, "text") == ["newer", "older", "in a grid"]
 
 
 @pytest.mark.parametrize("saved", [zeeschuimer, fourcat])
@@ -140,9 +160,21 @@ def test_xs_renamed_fields():
     assert contents(new) == contents(read(old, "a.json"))
 
 
-def test_xs_direct_messages_are_never_read():
-    message = {"id": "1", "text": "psst", "event_type": "MessageCreate", "sender_id": "70"}
-    assert PRIVATE in refusal(json.dumps({"data": [message]}), "a.json")
+TOOT = {"uri": "u", "account": {"acct": "ada@a.example"}, "content": "psst", "visibility": "direct"}
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"data": [{"id": "1", "text": "psst", "event_type": "MessageCreate", "sender_id": "70"}]},
+        {"thread_path": "inbox/bo", "messages": [{"sender_name": "Ada", "content": "psst"}]},
+        {"id": "1", "last_status": TOOT},
+        {"id": "1", "type": "mention", "status": TOOT},
+        TOOT | {"visibility": "public", "reblog": TOOT | {"visibility": "private"}},
+    ],
+)
+def test_private_messages_are_never_read(record):
+    assert PRIVATE in refusal(json.dumps(record), "a.json")
 
 
 def version_1(did, **change):
@@ -181,6 +213,19 @@ def test_jetstream_and_what_it_takes_back_in_a_later_file(event):
     assert rows(corpus.users, "user", "name") == [("did:plc:ada", "Ada")]
     assert (rows(corpus.posts, "text"), rows(corpus.follows, "id")) == (["ada"], ["did:plc:b"])
     assert skipped(corpus) == {DELETED: 2, OPTED_OUT: 1, "users whose account is closed": 1}
+
+
+@pytest.mark.parametrize("event", [version_1, version_2])
+def test_jetstreams_last_word_on_a_user_holds(event):
+    def profile(**record):
+        where = {"collection": "app.bsky.actor.profile", "rkey": "self"}
+        return event("did:plc:ada", operation="update", record=record, **where)
+
+    closed = event("did:plc:ada", active=False, status="deactivated")
+    write("c/1.jsonl", lines(profile(displayName="First", pronouns="he/him"), closed))
+    later = profile(displayName="Second"), profile(displayName="Third")
+    write("c/2.jsonl", lines(event("did:plc:ada", active=True), *later))
+    assert rows(read_corpus("c").users, "name", "pronouns") == [("Third", None)]
 
 
 OPEN = {"did": "did:plc:ada", "handle": "ada.example", "labels": []}

@@ -190,6 +190,28 @@ def test_another_tools_posts_are_not_taken_for_xs():
         assert (user, time.year) == ("7", 2024)
 
 
+def test_a_post_with_xs_ids_and_other_names_keeps_its_text():
+    post = {"id_str": "5", "rawContent": "hi", "user": {"id_str": "7", "username": "ada"}}
+    corpus = read(lines(post), "a.jsonl")
+    assert (rows(corpus.posts, "text"), rows(corpus.users, "screen_name")) == (["hi"], ["ada"])
+
+
+def test_a_post_with_a_list_of_videos_is_no_envelope():
+    posts = lines({"author": "ada", "body": "hi"}, {"author": "bo", "body": "yo", "videos": []})
+    assert rows(read(posts, "a.jsonl").posts, "text") == ["hi", "yo"]
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [
+        [{"string_list_data": [{"href": "https://instagram.com/_u/star"}]}],
+        {"relationships_following": [{"title": "star", "string_list_data": [{}]}]},
+    ],
+)
+def test_instagrams_follows_in_their_other_forms(listed):
+    assert rows(read(json.dumps(listed), "ada/following.json").follows, "handle") == ["star"]
+
+
 def test_bluesky_as_its_python_client_saves_it():
     author = {"did": "did:plc:a", "handle": "a.example", "followers_count": 50_000}
     record = {"text": "hi", "created_at": "2024-01-31T09:30:00Z"}

@@ -6,7 +6,7 @@ import pytest
 
 from entourage.corpus.follows import candidate_accounts
 from entourage.corpus.report import PRIVATE
-from tests.support.files import followed, read, rows, skipped
+from tests.support.files import followed, read, refusal, rows, skipped
 
 
 @pytest.mark.parametrize(
@@ -24,6 +24,10 @@ from tests.support.files import followed, read, rows, skipped
         ("user_name,video_desc\nada.k,hi", "tiktok", "ada.k"),
         ("id,username,video_description,music_id\n1,ada,hi,5", "tiktok", "ada"),
         ("author,body,tiktok_url\nada,hi,https://tiktok.com/@ada/video/1", "tiktok", "ada"),
+        ("author,body,is_liked_by_post_author\nada,hi,no", "tiktok", "ada"),
+        ("id,createTime,desc,author.uniqueId\n1,,hi,ada", "tiktok", "ada"),
+        ("caption,ownerUsername,ownerFullName\nhi,ada,Ada", "instagram", "ada"),
+        ("from_user_name,from_user_id,text\nada,70,hi", "x", "ada"),
         ("text,authorMeta/name,diggCount\nhi,ada,5", "tiktok", "ada"),
         ("id,author,body,url\nAb1,ada,hi,https://www.instagram.com/p/Ab1", "instagram", "ada"),
         ("id,author,text,url\n99,ada,hi,https://www.tiktok.com/@bo/video/1", "x", "ada"),
@@ -47,6 +51,27 @@ def test_a_reply_of_tiktoks_research_api():
     assert rows(corpus.posts, "text") == ["hi"]
 
 
+def test_a_follow_list_of_tiktoks_research_api():
+    reply = {"data": {"user_following": [{"username": "star.one", "display_name": "Star"}]}}
+    follows = read(json.dumps(reply), "ada.json").follows
+    assert rows(follows, "user", "platform", "handle") == [("ada", "tiktok", "star.one")]
+
+
+def test_4cats_comments_have_their_own_ids_and_a_time_in_utc():
+    corpus = read(
+        "id,thread_id,post_id,author,body,timestamp,unix_timestamp\n"
+        "1,9,9,ada,hi,2024-01-31 10:30:00,1706693400\n2,9,9,ada,yo,,0"
+    )
+    assert rows(corpus.posts, "id") == ["1", "2"]
+    assert (rows(corpus.posts, "created_at")[0].hour, skipped(corpus)) == (9, {})
+
+
+def test_4cats_anonymous_authors():
+    table = "author,author_followers,body,link\n{0},{0},hi,https://x.com/{0}/status/1"
+    assert rows(read(table.format("0a" * 24)).users, "user", "followers") == [("0a" * 24, None)]
+    assert "no column for the author" in refusal(table.format("REDACTED"))
+
+
 def test_a_mention_in_a_table_from_bluesky():
     corpus = read("author,text\nada.bsky.social,hi @star.example")
     assert rows(followed(corpus), "platform", "handle") == [("bluesky", "star.example")]
@@ -63,6 +88,18 @@ def test_values_that_cannot_be_handles_are_names(column):
 def test_names_give_way_to_another_column_of_handles():
     table = "account,profile_url\nAda King,https://x.com/ada"
     assert rows(read(table, lone="accounts").accounts, "handle") == ["ada"]
+
+
+def test_rtoots_posts():
+    table = (
+        "uri,url,content\n"
+        "https://a.example/users/ada/statuses/1,https://a.example/@ada/1,hi\n"
+        "https://a.example/users/ada/statuses/2,NA,hi\n"
+        "https://a.example/ap/users/1155/statuses/3,https://a.example/@bo/3,hi"
+    )
+    assert rows(read(table).users, "user") == ["ada@a.example", "bo@a.example"]
+    as_json = [{"content": "hi", "account": [{"acct": "ada@a.example"}], "reblog": []}]
+    assert rows(read(json.dumps(as_json), "a.json").posts, "user") == ["ada@a.example"]
 
 
 def test_rtoots_accounts():
@@ -101,6 +138,8 @@ def test_mastodons_profile_fields(name, value, pronouns):
     [
         "acct,content,visibility\na@b.c,hi,unlisted\na@b.c,no,private\nd@b.c,no,direct",
         "screen_name,text,protected\na,hi,FALSE\nb,no,TRUE\nb,never,TRUE",
+        "username,caption,is_private\na,hi,False\nb,no,True\nb,never,True",
+        "user,text,recipient_id\na,hi,\na,no,71\nb,never,70",
     ],
 )
 def test_private_posts_in_a_table(table):
@@ -121,6 +160,14 @@ def test_private_posts_in_a_table(table):
 def test_twints_times(time, offset):
     corpus = read(f"created_at,time,timezone,username,tweet\n{time},15:00:00,{offset},ada,hi")
     assert rows(corpus.posts, "created_at")[0].isoformat() == "2024-01-31T09:30:00+00:00"
+
+
+def test_what_r_writes_for_no_value_and_for_an_emoji():
+    corpus = read(
+        "user,name,description,text\na,Zo<U+00EB>,NA,<U+0001F602> <U+D83D>\nb,NA,,hi\nc,Nan,,hi"
+    )
+    assert rows(corpus.users, "name", "bio") == [("Zoë", None), (None, None), ("Nan", None)]
+    assert rows(corpus.posts, "text")[0] == "😂 <U+D83D>"
 
 
 def test_rtweets_ids():
