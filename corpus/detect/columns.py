@@ -105,8 +105,10 @@ def match(header: Iterable[str], names: Names, chosen: Mapping[str, str]) -> dic
         for ours, theirs in chosen.items()
         if ours in names and theirs and fold(theirs) in free
     }
-    for name in found.values():
-        free.pop(fold(name), None)
+    for ours, name in found.items():
+        # A name that is made the key is still a name.
+        if ours != "user" or fold(name) not in PROFILE["name"] or "name" not in names:
+            free.pop(fold(name), None)
     for ours, spellings in names.items():
         if (
             ours not in found

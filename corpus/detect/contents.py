@@ -33,9 +33,10 @@ def first_with(cells: pl.DataFrame, pattern: str, skip: Iterable[str] = ()) -> s
     return next((name for name in names if share(cells[name], pattern) > 0.5), None)
 
 
-def are_display_names(column: pl.Series) -> bool:
-    """No handle has a space, though many a display name lacks one."""
-    return share(column, r"^[^@:][^:]*\s[^:]*$") > 1 / 3
+def are_display_names(column: pl.Series, on_youtube: bool = False) -> bool:
+    """No handle has a space, and only YouTube's go beyond ASCII. Many a name does neither."""
+    sign = r"\s" if on_youtube else r"[^!-~\p{Cf}]"
+    return share(column, f"^([^@:][^:]*)?{sign}[^:]*$") > 1 / 3
 
 
 def are_handles(column: pl.Series) -> bool:

@@ -9,7 +9,8 @@ from ..options import Table
 _WORDS = {Table(table): set(words) for table, words in WORDS["tables"].items()}
 _NOBODY = re.compile(
     r"(?:^|[-_ .]+)(?:(?:followers_and_)?following|follows|friends|tweets?|posts|account|profile"
-    r"|data|connections|subscriptions)(?:[-_ ](?:accounts|ids|list|part\d+)|(?<=^following)_\d+)?$",
+    r"|data|connections|subscriptions|personal_information)"
+    r"(?:[-_ ](?:accounts|ids|list|part\d+)|(?<=^following)_\d+)?$",
     re.I,
 )
 

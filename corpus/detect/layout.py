@@ -8,6 +8,7 @@ import polars as pl
 from ...core.errors import NotATableError
 from ..io.chunks import Chunk
 from ..options import ReadOptions, Table
+from ..values.cells import platforms
 from . import columns, contents, refusals
 from .columns import ACCOUNT, FOLLOW_EDGES, FOLLOWED, POSTS, PROFILE, USERS, fold, match
 from .file_names import names_an_audience, table_named
@@ -105,11 +106,12 @@ def _with_true_handles(chunk: Chunk, table: Table, found: _Found, options: ReadO
         return found | ({"handle": user} if contents.are_handles(cells[user]) else {})
     if not handle:
         return found
+    told = {options.platform, origin.platform, columns.platform_of(handle)}
+    if "platform" in found:
+        told.update(platforms(cells[found["platform"]].unique().cast(str)))
     # On Last.fm a handle is an artist's name.
-    on_lastfm = "lastfm" in (options.platform, origin.platform, columns.platform_of(handle))
-    on_lastfm |= "platform" in found and contents.share(cells[found["platform"]], "(?i)last") > 0
-    are_artists = on_lastfm or fold(handle) in _ARTISTS
-    if are_artists or origin.format == "list" or not contents.are_display_names(cells[handle]):
+    may_have_spaces = "lastfm" in told or fold(handle) in _ARTISTS or origin.format == "list"
+    if may_have_spaces or not contents.are_display_names(cells[handle], "youtube" in told):
         return found
     found = _columns(replace(chunk, cells=cells.drop(handle)), table, options.columns)
     keys = {"user", "handle", "author_id" if table is Table.POSTS else "id"}

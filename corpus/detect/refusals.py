@@ -12,7 +12,9 @@ from .contents import HANDLE, NESTED, PROSE, first_with, has_several, share
 from .file_names import names_an_audience, table_named
 
 _Found = Mapping[str, str]
-_WHO = re.compile(r"(?i)user|name|author|handle|account|channel|profile|insta|twit|tiktok|who|nick")
+_WHO = re.compile(
+    r"(?i)user|(?<!type)name|author|handle|account|channel|profile|insta|twit|who|nick"
+)
 """Words that make a column worth suggesting. Flags and codes look like handles too."""
 
 
@@ -52,7 +54,8 @@ def unread_text(chunk: Chunk, found: _Found) -> str | None:
 
 def _check_posts(chunk: Chunk, found: _Found, options: ReadOptions) -> None:
     name = chunk.origin.name
-    if "text" not in found:
+    is_blank = "text" in found and not chunk.cells[found["text"]].count()
+    if "text" not in found or (is_blank and first_with(chunk.cells, PROSE, found.values())):
         raise InputError(f"{name} has no column of text. {_use('text', chunk, found)}")
     if not found.keys() & {"user", "author_id", "handle", "link"} and options.table != Table.POSTS:
         raise InputError(
@@ -65,10 +68,13 @@ def _check_key(chunk: Chunk, table: Table, found: _Found, is_said: bool) -> None
     """A table of users, accounts or follows must say whom each row is about."""
     cells, origin, profile = chunk.cells, chunk.origin, match(chunk.cells.columns, PROFILE, {})
     keys = found.keys() & {"handle", "id", "account", "wikidata"}
+    # Videos, places and products have these too.
+    weak = {"location", "bio"} if "title" in map(fold, cells.columns) else {"location"}
     if not keys:
-        problem = f"has no column of handles or ids. {_use('handle', chunk, {**profile, **found})}"
+        fix = _use("handle", chunk, {**profile, **found}, table)
+        problem = f"has no column of handles or ids. {fix}"
         problem += f" {NO_DISPLAY_NAMES}" if "name" in {*profile, *found} else ""
-    elif keys == profile.keys() == {"id"} and fold(found["id"]) == "id" and not is_said:
+    elif keys == profile.keys() - weak == {"id"} and fold(found["id"]) == "id" and not is_said:
         is_a_list = cells.width == 1 and not origin.format.startswith("JSON")
         if is_a_list or share(cells[found["id"]], f"^did:|^{CHANNEL_ID}$"):
             return
@@ -99,7 +105,7 @@ def _check_one_a_row(chunk: Chunk, table: Table, found: _Found) -> None:
             raise InputError(f"{chunk.origin.name} has {rows}. {' '.join(fixes)}")
 
 
-def _use(ours: str, chunk: Chunk, found: _Found) -> str:
+def _use(ours: str, chunk: Chunk, found: _Found, table: Table = Table.POSTS) -> str:
     """The option that names a column, with the likeliest column in it."""
     taken = {name for each, name in found.items() if (ours, each) != ("user", "name")}
     taken |= {name for name in chunk.cells.columns if ours != "text" and not _WHO.search(name)}
@@ -107,5 +113,6 @@ def _use(ours: str, chunk: Chunk, found: _Found) -> str:
     if ours != "text" and (nested := first_with(chunk.cells, NESTED)) and not likely:
         return f"Column {nested!r} holds whole records. Give each of their fields a column."
     listed = ", ".join(map(repr, chunk.cells.columns[:30]))
-    ours = "user" if ours == "handle" and not likely and "gender" in found else ours
+    if not likely and table is Table.USERS and found.keys() & {"gender", "name"}:
+        ours, likely = "user", found.get("name")
     return f"Its columns are {listed}. Use {column_option(ours, likely or 'NAME')}."

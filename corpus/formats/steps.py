@@ -65,7 +65,7 @@ def bluesky_time(post: Record) -> Any:
     """The author's own app sets createdAt, to any year at all. The server's time stands in."""
     record, indexed = post.get("record", post), post.get("indexedAt") or post.get("indexed_at")
     written = record.get("createdAt") or record.get("created_at")
-    return written if "1990" < str(written)[:4] <= str(indexed or 2100)[:4] else indexed
+    return written if not indexed or "1990" < str(written)[:4] <= str(indexed)[:4] else indexed
 
 
 def at_record(event: Record) -> Record:

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+from entourage.corpus.reading import read_corpus
 from entourage.corpus.report import PRIVATE
-from tests.support.files import contents, read, rows, skipped, zipped
+from tests.support.files import contents, read, rows, skipped, write, zipped
 
 UNOPENED = "\0"
 """Opening a file with this in it would end the read with an error, or be reported."""
@@ -74,6 +75,17 @@ def test_instagrams_download():
     assert rows(read(zipped(files), "ig.zip", table="users").users, "user") == ["bo", "cy"]
     del files["personal_information/personal_information.json"]
     assert rows(read(zipped(files), "p1.zip").users, "user") == ["p1"]
+
+
+def test_instagrams_download_in_another_language_is_one_user():
+    owner = {"string_map_data": {"Benutzername": {"value": "ada.k"}, "Name": {"value": "Ada"}}}
+    follows = {"relationships_following": [{"title": "star"}]}
+    folder = "ada/personal_information/personal_information"
+    write(f"{folder}/personal_information.json", json.dumps({"profile_user": [owner]}))
+    write("ada/connections/followers_and_following/following.json", json.dumps(follows))
+    corpus = read_corpus("ada")
+    assert rows(corpus.users, "user", "name") == [("ada", "Ada")]
+    assert rows(corpus.follows, "user", "handle") == [("ada", "star")]
 
 
 def test_instagrams_files_alone():

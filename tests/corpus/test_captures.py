@@ -228,6 +228,15 @@ def test_jetstreams_last_word_on_a_user_holds(event):
     assert rows(read_corpus("c").users, "name", "pronouns") == [("Third", None)]
 
 
+def test_an_impossible_date_in_a_stream_is_counted():
+    def post(year):
+        record = {"text": "hi", "createdAt": f"{year}-01-01T00:00:00Z"}
+        return version_1("did:plc:a", collection="app.bsky.feed.post", rkey=year, record=record)
+
+    corpus = read(lines(*map(post, ["2024", "0001", "2025"])), "a.jsonl")
+    assert skipped(corpus) == {"unreadable values of 'created_at'": 1}
+
+
 OPEN = {"did": "did:plc:ada", "handle": "ada.example", "labels": []}
 SHY = {"did": "did:plc:shy", "handle": "shy.example", "labels": [{"val": "!no-unauthenticated"}]}
 

@@ -27,6 +27,8 @@ SENTENCE = "We walked to the sea today"
         ("rank,profile_info,followers\n1,star_one,4.5m", "{'handle': 'profile_info'}"),
         ("Name,Star's insta,Followers\nA Star,star,4M", """{'handle': "Star's insta"}"""),
         ("id,colour\n7,dark red", "`table='"),
+        ("id,title,description,location\n7,Sea,A film,Oslo", "`table='"),
+        (f"user,text,said\nada,,{SENTENCE}", "{'text': 'said'}"),
         ("user_id,screen_name\n1,ada\n1,bo", "{'user': 'user_id', 'handle': 'screen_name'}"),
         ("user,user_id\nada,x71\nada,x72", "{'user': 'user', 'id': 'user_id'}"),
         ("truncated,name,text\nFALSE,ada,hi", "{'user': 'name'}"),
@@ -49,6 +51,11 @@ def test_the_suggested_options_work():
     corpus = read(table, table="follows", columns={"user": "user_id", "handle": "screen_name"})
     assert rows(corpus.follows, "user", "handle") == [("1", "ada"), ("1", "bo")]
     assert rows(read("id,colour\n7,red", table="users").users, "user") == ["7"]
+
+
+def test_a_table_of_names_alone_can_be_users():
+    assert "{'user': 'name'}" in refusal("name\nAda King")
+    assert rows(read("name\nAda King", columns={"user": "name"}).users, "name") == ["Ada King"]
 
 
 def test_text_that_would_give_no_posts():

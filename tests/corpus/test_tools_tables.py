@@ -85,6 +85,12 @@ def test_values_that_cannot_be_handles_are_names(column):
     assert candidate_accounts(corpus).is_empty()
 
 
+def test_names_need_no_space_to_be_told_from_handles():
+    table = "user_name,text\n山田太郎,a\n🌸Zoë,b\nAdele,c"
+    assert rows(read(table).users, "screen_name", "name")[2] == (None, "Adele")
+    assert rows(read(table, platform="youtube").users, "screen_name")[0] == "山田太郎"
+
+
 def test_names_give_way_to_another_column_of_handles():
     table = "account,profile_url\nAda King,https://x.com/ada"
     assert rows(read(table, lone="accounts").accounts, "handle") == ["ada"]
