@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from ...core.numbering import ABSENT, encode, encode_unordered, positions
 from ..language.cleanup import CleanUp
 from ..language.lexicon import Lexicon
-from ..language.tokens import TOKEN_PATTERN
+from ..language.tokens import TOKEN_PATTERN, kept_warm
 from ..matrices import dense_product, incidence, links, ranges, ratio, text_digests
 from ..profiles.pronouns import MAY_DECLARE, without_pronouns
 from ..profiles.text import folded
@@ -55,7 +55,7 @@ class Vocabulary:
     @cached_property
     def lower_case(self) -> tuple[np.ndarray, pl.Series]:
         """Each token's place among the distinct lower-case words, and those words."""
-        return encode(self.tokens.str.to_lowercase())
+        return encode_unordered(self.tokens.str.to_lowercase())
 
     @cached_property
     def anonymous(self) -> Vocabulary:
@@ -179,6 +179,11 @@ class Text:
         shape = len(self.post_counts), len(self.vocabulary.tokens)
         return incidence(self.token_authors, self.tokens, shape)
 
+    def count_through(self, parts: csr_array) -> csr_array:
+        """Users × terms, from tokens × terms, where a token has many."""
+        # Column by column, the sums that are being made fit in the processor's cache.
+        return csr_array(self.counts.tocsc() @ parts)
+
     def lexicon_shares(self, language: Language, *, clean_up: bool) -> np.ndarray:
         """Users × categories: each one's share of the user's words."""
         categories, words = self.vocabulary.categories(language, clean_up=clean_up)
@@ -208,7 +213,7 @@ def _tokenise(texts: pl.Series) -> tuple[np.ndarray, np.ndarray, pl.Series]:
         .str.split(" ")
     )
     chunks, distinct_chunks = encode_unordered(chunked.explode())
-    split = distinct_chunks.str.extract_all(TOKEN_PATTERN)
+    split = distinct_chunks.str.extract_all(kept_warm(TOKEN_PATTERN))
     places, distinct = encode(split.explode(empty_as_null=False))
     lengths = split.list.len().to_numpy().astype(np.int64)
     sizes = lengths[chunks]

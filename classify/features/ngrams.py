@@ -47,7 +47,7 @@ class Ngrams(FeatureGroup):
         return self._weighed(
             text.counts @ renumbering(known, len(words)),
             pairs.count(*_pairs(text, known, len(words)), len(X)),
-            text.counts @ links(positions(grams, characters.terms), lengths, len(characters)),
+            text.count_through(links(positions(grams, characters.terms), lengths, len(characters))),
         )
 
     def feature_names(self) -> list[str]:
@@ -77,7 +77,7 @@ class Ngrams(FeatureGroup):
 
         grams, lengths = token_ngrams(text, vocabulary.tokens)
         columns, grams = encode(grams)
-        select("characters", grams, text.counts @ links(columns, lengths, len(grams)))
+        select("characters", grams, text.count_through(links(columns, lengths, len(grams))))
         return learned, kept_counts
 
     def _vocabulary(self, text: Text) -> Vocabulary:

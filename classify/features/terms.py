@@ -141,7 +141,7 @@ def word_counts(text: Text) -> TermCounts:
 def character_counts(text: Text) -> TermCounts:
     grams, lengths = token_ngrams(text, text.vocabulary.tokens)
     columns, distinct = encode(grams)
-    return text.counts @ links(columns, lengths, len(distinct)), distinct
+    return text.count_through(links(columns, lengths, len(distinct))), distinct
 
 
 def learn_terms(parts: Mapping[str, TermCounts], min_users: int) -> dict[str, Terms]:

@@ -2,6 +2,8 @@
 
 from string import ascii_lowercase
 
+import polars as pl
+
 _URL = r"(?i:https?://|www\.)\S*[\w/]"
 _HOST = r"[a-z0-9-]*(?:\.[a-z0-9-]*[a-z0-9])+"
 # Bluesky's handles are host names, and Mastodon's end in one.
@@ -35,3 +37,11 @@ TOKEN_PATTERN = "|".join(
     (_URL, EMOJI, _HANDLE, _HASHTAG, EMOTICON, _NUMBER, _WORD, _PUNCTUATION, r"\S")
 )
 """For ``str.extract_all`` on text without white space. Every character falls in one token."""
+
+
+def kept_warm(pattern: str) -> pl.Expr:
+    """A large pattern as a column, for which polars keeps its automaton from one batch to the next.
+
+    Given as text, it is built again each time, which can take longer than the search.
+    """
+    return pl.repeat(pattern, pl.len())

@@ -13,7 +13,7 @@ from polars.io.plugins import register_io_source
 
 from ...core.errors import writing_to
 
-MEMORY_BYTES = 96 << 20
+MEMORY_BYTES = 160 << 20
 PART_BYTES = 32 << 20
 """How much of a corpus whose posts are scattered is sorted at a time."""
 _BYTES_A_CELL = 16
