@@ -12,7 +12,7 @@ import polars as pl
 
 from ...core.attributes import age_bucket
 from ...core.identity import AccountIndex, AccountKey
-from ...core.numbering import ABSENT
+from ...core.numbering import ABSENT, positions
 from ...core.platforms import is_popular
 from ...corpus.values.handles import with_handle_key
 from ...db.read import neighbourhood
@@ -126,15 +126,33 @@ class FollowedAccounts:
 
 def find_accounts(mentions: pl.DataFrame, known: pl.DataFrame) -> np.ndarray:
     """Each mention's row among the known keys, or ABSENT."""
-    index = AccountIndex((AccountKey(*key), row) for row, key in enumerate(known[KEY].iter_rows()))
-    # Most followed accounts are known to nobody, and this spares them a call in Python.
-    names = pl.concat([known["handle_key"], known["id"]]).implode()
-    may_match = pl.any_horizontal(pl.col("handle_key", "id").is_in(names))
-    rows = mentions.select(may_match.arg_true()).to_series().to_numpy()
-    found = (index.find(AccountKey(*key)) for key in mentions[rows, KEY].iter_rows())
     places = np.full(mentions.height, ABSENT, np.int32)
+    if mentions.is_empty() or known.is_empty():
+        return places
+    # Most mentions share no name with a known key, or are the very key that alone has their names.
+    # This spares both kinds a call in Python.
+    names = _names(known)
+    rows = _having(mentions, names)
+    known = known.select(KEY).with_row_index("row")
+    plain = np.delete(np.arange(known.height), _having(known, names.filter(names.is_duplicated())))
+    same = positions(mentions[rows, KEY].to_struct(), known[plain, KEY].to_struct())
+    places[rows], rows = np.append(plain, ABSENT)[same], rows[same == ABSENT]
+
+    rivals = known[_having(known, _names(mentions[rows]))]
+    index = AccountIndex((AccountKey(*key), row) for row, *key in rivals.iter_rows())
+    found = (index.find(AccountKey(*key)) for key in mentions[rows, KEY].iter_rows())
     places[rows] = [ABSENT if row is None else row for row in found]
     return places
+
+
+def _names(keys: pl.DataFrame) -> pl.Series:
+    return pl.concat([keys["handle_key"], keys["id"]]).drop_nulls()
+
+
+def _having(keys: pl.DataFrame, names: pl.Series) -> np.ndarray:
+    """The rows whose handle or id is among the names."""
+    has_one = pl.any_horizontal(pl.col("handle_key", "id").is_in(names.implode()))
+    return keys.select(has_one.arg_true()).to_series().to_numpy()
 
 
 def account_names(keys: pl.DataFrame) -> pl.Series:
@@ -170,7 +188,7 @@ def _at(table: pl.DataFrame, rows: np.ndarray) -> pl.DataFrame:
 def _stored(keys: pl.DataFrame, store: Store | None, year: int) -> pl.DataFrame:
     accounts, labels = [], {}
     if store:
-        accounts = neighbourhood.known_accounts(store, map(AccountKey._make, keys.iter_rows()))
+        accounts = neighbourhood.known_accounts(store, _names(keys).to_list())
         ids = {id_ for each in accounts for _, id_ in each.concepts}
         labels = neighbourhood.concept_labels(store, ids)
     # Polars builds a column of lists far more slowly from lists than from text that it splits.

@@ -24,7 +24,7 @@ from .neighbourhood import Follows, Neighbourhood
 from .text import MASKED_HANDLE, Language, Text
 
 BATCH_POSTS = 80_000
-BATCH_USERS = 8_000
+BATCH_USERS = 16_000
 """Of those with posts or bios, who each cost a row of every dense group, however short."""
 BATCH_FOLLOWS = 1_000_000
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
@@ -15,6 +16,8 @@ from .text import Language, Text
 
 NAME_ODDS, STORED_KIND = "_name_odds", "_stored_kind"
 """The columns that the builder adds to the corpus's users, under names unlike their own."""
+
+_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -28,6 +31,7 @@ class Evidence:
     text: Text
     neighbourhood: Neighbourhood
     language: Language
+    _derived: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
         return self.users.height
@@ -49,6 +53,12 @@ class Evidence:
         if np.array_equal(rows, np.arange(len(self))):
             return self
         return self._take(rows)
+
+    def once(self, compute: Callable[[Evidence], _Value]) -> _Value:
+        """Kept, since fitting and scoring ask for the same users' features and amounts in turn."""
+        if compute not in self._derived:
+            self._derived[compute] = compute(self)
+        return self._derived[compute]
 
     def with_last_posts(self, posts: np.ndarray | int) -> Evidence:
         return replace(self, text=self.text.take(np.arange(len(self)), posts))

@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 
 from ..data.evidence import Evidence
-from ..data.text import Text
 from ..matrices import ratio
 from ..wordlists import read_sections
 from .base import FeatureGroup, Source
@@ -27,14 +26,14 @@ class Agreement(FeatureGroup):
     needs = "posts in Spanish, Portuguese, Italian, French or Russian"
 
     def transform(self, X: Evidence) -> np.ndarray:
-        counts = _phrases(X.text)
+        counts = X.once(_phrases)
         return ratio(counts, counts.sum(axis=1))
 
     def feature_names(self) -> list[str]:
         return _GENDERS
 
     def amount(self, X: Evidence) -> np.ndarray:
-        return _phrases(X.text).sum(axis=1)
+        return X.once(_phrases).sum(axis=1)
 
     def has_data(self, X: Evidence) -> bool:
         return np.count_nonzero(self.amount(X)) > _LEAST_PART * np.count_nonzero(
@@ -42,8 +41,9 @@ class Agreement(FeatureGroup):
         )
 
 
-def _phrases(text: Text) -> np.ndarray:
+def _phrases(X: Evidence) -> np.ndarray:
     """Users × genders."""
+    text = X.text
     places, words = text.vocabulary.lower_case
     counts = np.zeros((len(text.post_counts), len(_GENDERS)))
     any_start = [word for lists in _languages() for word in lists["first_person"]]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
@@ -57,7 +56,7 @@ class Bio(FeatureGroup):
     min_users: int = 2
 
     def learn(self, X: Evidence) -> dict[str, Terms]:
-        bios = _bios(X)
+        bios = X.once(_bios)
         learned = learn_terms(bios.counts, self.min_users)
         known, letters = _letters(bios.text, bios.in_lexicon)
         if known.sum() < _LEAST_LEXICON_SHARE * letters.sum():
@@ -67,7 +66,7 @@ class Bio(FeatureGroup):
         return learned | {"reading": Terms(pl.DataFrame({"least_share": [least]}))}
 
     def transform(self, X: Evidence) -> csr_array:
-        bios, parts = _bios(X), []
+        bios, parts = X.once(_bios), []
         for part, weight in _WEIGHTS.items():
             known = self.learned_[part]
             parts.append(known.weigh(known_counts(bios.counts[part], known)) * weight)
@@ -83,12 +82,12 @@ class Bio(FeatureGroup):
     def amount(self, X: Evidence) -> np.ndarray:
         if not X.users["bio"].count():
             return np.zeros(len(X))
-        bios = _bios(X)
+        bios = X.once(_bios)
         described = bios.descriptions.any(axis=1)
         return np.maximum(bios.text.token_counts, 1) * (self._readable(bios) | described)
 
     def has_data(self, X: Evidence) -> bool:
-        return bool(X.users["bio"].count() and _bios(X).text.token_counts.any())
+        return bool(X.users["bio"].count() and X.once(_bios).text.token_counts.any())
 
     def _readable(self, bios: _Bios) -> np.ndarray:
         known_words = _known_words(bios, self.learned_)
@@ -112,32 +111,22 @@ class _Bios:
     """For each of the words. Any English word counts that is too long to be so by accident."""
 
 
-_READ: WeakKeyDictionary[Evidence, _Bios] = WeakKeyDictionary()
-"""Fitting and scoring both ask for the same users' features and amounts in turn."""
-
-
 def _bios(X: Evidence) -> _Bios:
-    if X not in _READ:
-        bios = without_pronouns(X.users["bio"])
-        # Names are slow to search, and only those beside a bio need it.
-        users = X.users.with_columns(
-            pl.when(bios.is_not_null()).then(pl.col("name", "screen_name"))
-        )
-        text = (
-            replace(X, users=users, text=as_text(without_addresses(bios))).without_own_names().text
-        )
-        counts, words = word_counts(text)
-        lexicon = X.language.lexicon
-        categories = lexicon.matrix(words)
-        parts = {
-            "categories": (counts @ categories, pl.Series(lexicon.categories, dtype=pl.String)),
-            "words": (counts, words),
-            "characters": character_counts(text),
-        }
-        long_english = words.is_in(english_words()["word"].implode()) & (words.str.len_chars() > 5)
-        in_lexicon = (np.diff(categories.indptr) > 0) | long_english.to_numpy()
-        _READ[X] = _Bios(text, self_descriptions(bios), parts, in_lexicon)
-    return _READ[X]
+    bios = without_pronouns(X.users["bio"])
+    # Names are slow to search, and only those beside a bio need it.
+    users = X.users.with_columns(pl.when(bios.is_not_null()).then(pl.col("name", "screen_name")))
+    text = replace(X, users=users, text=as_text(without_addresses(bios))).without_own_names().text
+    counts, words = word_counts(text)
+    lexicon = X.language.lexicon
+    categories = lexicon.matrix(words)
+    parts = {
+        "categories": (counts @ categories, pl.Series(lexicon.categories, dtype=pl.String)),
+        "words": (counts, words),
+        "characters": character_counts(text),
+    }
+    long_english = words.is_in(english_words()["word"].implode()) & (words.str.len_chars() > 5)
+    in_lexicon = (np.diff(categories.indptr) > 0) | long_english.to_numpy()
+    return _Bios(text, self_descriptions(bios), parts, in_lexicon)
 
 
 def _known_words(bios: _Bios, learned: Mapping[str, Terms]) -> np.ndarray:

@@ -138,10 +138,17 @@ def assign_folds(labels: np.ndarray, groups: np.ndarray, folds: int, seed: int) 
     shuffled = np.random.default_rng(seed).permutation(len(counts))
     loads = np.zeros((folds, counts.shape[1]))
     assigned = np.empty(len(counts), np.int64)
-    for group in shuffled[np.argsort(-counts.sum(axis=1)[shuffled], kind="stable")]:
+    sizes = counts.sum(axis=1)[shuffled]
+    for group in shuffled[np.argsort(-sizes, kind="stable")[: (sizes > 1).sum()]]:
         # The small addition breaks ties towards the emptiest fold.
         assigned[group] = np.argmin(loads @ (counts[group] + 1e-6))
         loads[assigned[group]] += counts[group]
+    # The same for the groups of one, a class at a time: they take the lowest free places.
+    for label, theirs in enumerate(counts[shuffled].T):
+        alone = shuffled[(sizes == 1) & (theirs == 1)]
+        places = (loads[:, label] + 1e-6 * loads.sum(axis=1)) + np.arange(len(alone))[:, None]
+        assigned[alone] = np.argsort(places, axis=None, kind="stable")[: len(alone)] % folds
+        loads[:, label] += np.bincount(assigned[alone], minlength=folds)
     return assigned[members]
 
 

@@ -122,6 +122,8 @@ def p_not_a_person(users: pl.DataFrame, model: PersonModel | None = None) -> np.
 
 def is_not_a_person(users: pl.DataFrame, model: PersonModel | None = None) -> np.ndarray:
     """Whoever declares pronouns of their own is a person, unless two people share the account."""
+    if not any(field.count() for field in _fields(users)):
+        return np.zeros(len(users), bool)
     found = p_not_a_person(users, model) > 0.5
     declaring = np.flatnonzero(found)[declared_gender(users.filter(found)).is_not_null().to_numpy()]
     if len(declaring):

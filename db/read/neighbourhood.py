@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, case, exists, or_, select
+from sqlalchemy import Connection, case, exists, func, or_, select
 
 from ...core.identity import AccountKey
 from ..schema import account, article, celebrity, concept, fact, forgotten, item
@@ -36,8 +37,8 @@ class KnownAccount(NamedTuple):
     """Such as ("occupation", "Q177220") or ("country", "Q30"), and last ("kind", "person")."""
 
 
-def known_accounts(store: Store, keys: Iterable[AccountKey]) -> list[KnownAccount]:
-    """Every stored account that shares a handle or an id with one of these, oldest first."""
+def known_accounts(store: Store, names: Collection[str]) -> list[KnownAccount]:
+    """Every stored account that has one of these as its handle's key or its id, oldest first."""
     counted = case(
         (article.c.he_count.is_(None), celebrity.c.gender), else_=celebrity.c.pronoun_gender
     )
@@ -56,11 +57,14 @@ def known_accounts(store: Store, keys: Iterable[AccountKey]) -> list[KnownAccoun
     )
     found = {}
     with store.connect() as connection:
-        for some in chunks(keys, _KEYS_A_QUERY):
-            named = or_(
-                is_among(connection, account.c.handle_key, {k.handle_key for k in some} - {None}),
-                is_among(connection, account.c.platform_id, {k.possible_id for k in some} - {None}),
+        columns = account.c["handle_key", "platform_id"]
+        if len(names) > (connection.scalar(select(func.max(account.c.id))) or 0):
+            # It is quicker to look through the shorter list.
+            names = set(chain.from_iterable(connection.execute(select(*columns)))).intersection(
+                names
             )
+        for some in chunks(names, _KEYS_A_QUERY):
+            named = or_(*(is_among(connection, column, some) for column in columns))
             rows = connection.execute(query.where(named)).all()
             theirs = _affiliations(connection, {row.item for row in rows if row.item})
             found |= {row.id: _known(row, theirs.get(row.item, [])) for row in rows}

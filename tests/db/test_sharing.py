@@ -224,7 +224,7 @@ def test_the_grant_of_the_tables_serves_every_reader_and_no_more(grant):
             assert client.get(path).status_code == 200
     with Store(theirs) as store:
         keys = [AccountKey.of("x", "ZoeMarsh", None)]
-        assert neighbourhood.known_accounts(store, keys)[0].wikidata == "Q1"
+        assert neighbourhood.known_accounts(store, [keys[0].handle_key])[0].wikidata == "Q1"
         assert neighbourhood.forgotten_among(store, keys) == []
     with pytest.raises(api.StoreError, match="owner can change or copy"):
         api.copy("copy.db", db=theirs)
