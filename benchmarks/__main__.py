@@ -22,6 +22,7 @@ BENCHMARKS = (
     "reading",
     "queries",
     "commands",
+    "shapes",
 )
 
 if not DATA.is_dir():

@@ -47,12 +47,14 @@ JOBS = (
     Job("celebrities --for {list} --output {out}.csv", "annotate", "'{list}'"),
     Job("correct {handle} --gender male", "correct", "'{handle}', gender='male'"),
     Job("forget somebody", "forget", "'somebody'"),
+    Job("copy {out}-command.db", "copy", "'{out}-call.db'"),
     Job("inspect {corpus}", "inspect", "'{corpus}'"),
     Job("features {corpus} --output {out}.parquet", "features", "'{corpus}'"),
     Job("train {corpus} --model {model}", "train", "'{corpus}', '{model}'"),
     Job("evaluate {corpus} --folds 3", "evaluate", "'{corpus}', folds=3"),
     Job("predict {corpus} --model {model} --output {out}.csv", "predict", "'{corpus}', '{model}'"),
     Job("audience {corpus} --model {model}", "audience", "'{corpus}', '{model}'"),
+    Job("compare {corpus} {corpus}", "compare", "'{corpus}', '{corpus}'"),
 )
 
 
@@ -93,6 +95,8 @@ def _cells(size: Size) -> Iterator[str]:
         "out": WORK / "commands-output",
     }
     for_command, for_call = new_store("command"), new_store("call")
+    for copy in ("command", "call"):
+        new_store(f"commands-output-{copy}")
     for job in JOBS:
         words = [word.format(**names) for word in job.command.split()]
         command = measure(ENTOURAGE, *words, "--db", for_command)
