@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import date
 from pathlib import Path
-from typing import Any, TypeAlias, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack
 
 import polars as pl
 
@@ -25,10 +25,12 @@ from ..core.errors import InputError, NoStoreError
 from ..corpus.options import CorpusSource, PathSource, ReadOptions
 from ..corpus.reading import read_corpus
 from ..corpus.tables import Corpus
-from ..db.store import Database, Store, opened
 from ..export.atomic import atomic_path
 from ..export.tables import write_table
 from .outputs import check_output, check_table_output
+
+if TYPE_CHECKING:
+    from ..db.store import Database, Store
 
 ModelSource: TypeAlias = Model | PathSource | None
 
@@ -165,11 +167,13 @@ def opened_corpus(
 ) -> Iterator[tuple[Corpus, Store | None]]:
     """Classification can do without a store, but not without users."""
     with ExitStack() as stack:
-        try:
-            store = stack.enter_context(opened(keywords.get("db")))
-        except NoStoreError as error:
-            store = None
-            if keywords.get("db"):
+        store, db = None, keywords.get("db")
+        if db or os.environ.get(defaults.STORE_VARIABLE) or Path(defaults.STORE_FILE).exists():
+            from ..db.store import opened  # SQLAlchemy would be a fifth of a small run.
+
+            try:
+                store = stack.enter_context(opened(db))
+            except NoStoreError as error:
                 Notices().warn(str(error))
         read = read_corpus(corpus, keywords.get("reading"))
         if read.users.is_empty():

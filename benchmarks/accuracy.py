@@ -31,8 +31,6 @@ from .recipe import CHARACTERS, WORDS, read_pan, recipe
 
 _COLUMNS = ["Data", "Users", "Accuracy", "95% interval", "Balanced", "AUC", "Calibration error"]
 _LARGEST_COUNTRIES = 8
-_OWN = list(api.GROUPS)
-"""Without `bundled`, for the data sets that the bundled model learned from."""
 
 
 def _row(name: str, result: api.Evaluation) -> list[str]:
@@ -105,7 +103,7 @@ def pan18() -> None:
     corpus = api.read(PAN_TRAIN)
     users = corpus.users.join(countries, left_on="user", right_on="file", how="left")
     located = api.Corpus(users.drop("gender_right"), corpus.posts)
-    result = api.evaluate(located, db=NO_STORE, features=_OWN, by="country")
+    result = api.evaluate(located, db=NO_STORE, by="country")
     row = [*_row("PAN 2018 English, no store", result), _recipe_on_folds(PAN_TRAIN, result)]
     report("Default model, 10-fold cross-validation", [*_COLUMNS, "Recipe"], [row])
     _report_errors("PAN 2018: errors by country and class", result)
@@ -131,8 +129,8 @@ def paper() -> None:
 
 
 def lastfm() -> None:
-    result = api.evaluate(LASTFM, db=model_labelled_store(), features=_OWN, by="country")
-    alone = api.evaluate(LASTFM, db=NO_STORE, features=_OWN)
+    result = api.evaluate(LASTFM, db=model_labelled_store(), by="country")
+    alone = api.evaluate(LASTFM, db=NO_STORE)
     rows = [_row("Last.fm, model-labelled facts", result), _row("Last.fm, no store", alone)]
     report("Default model, 10-fold cross-validation", _COLUMNS, rows)
     _report_errors("Last.fm: errors by country and class", result)
@@ -151,31 +149,19 @@ def names() -> None:
 
 def official() -> None:
     pan_2015 = DATA / "pan15"
+    sets = {
+        "PAN 2018 English": (PAN_TRAIN, PAN_TEST),
+        "PAN 2015 English": (pan_2015 / "en-train.zip", pan_2015 / "en-test.zip"),
+        "PAN 2015 Spanish": (pan_2015 / "es-train.zip", pan_2015 / "es-test.zip"),
+    }
     rows = [
-        [
-            *_row(name, api.evaluate(train, test=test, db=NO_STORE, features=features)),
-            _recipe_on_test(train, test),
-            best,
-        ]
-        for name, train, test, features, best in (
-            ("PAN 2018 English", PAN_TRAIN, PAN_TEST, _OWN, "82.21%"),
-            (
-                "PAN 2015 English",
-                pan_2015 / "en-train.zip",
-                pan_2015 / "en-test.zip",
-                None,
-                "85.92%",
-            ),
-            (
-                "PAN 2015 Spanish",
-                pan_2015 / "es-train.zip",
-                pan_2015 / "es-test.zip",
-                None,
-                "96.59%",
-            ),
-        )
+        [*_row(name, api.evaluate(train, test=test, db=NO_STORE)), _recipe_on_test(train, test)]
+        for name, (train, test) in sets.items()
     ]
-    report("Official test sets, text alone", [*_COLUMNS, "Recipe", "Best published"], rows)
+    for name, options in {"with the store": {}, "paper preset": {"preset": "paper"}}.items():
+        result = api.evaluate(PAN_TRAIN, test=PAN_TEST, db=model_labelled_store(), **options)
+        rows.append([*_row(f"PAN 2018 English, {name}", result), ""])
+    report("Official test sets", [*_COLUMNS, "Recipe"], rows)
 
 
 if __name__ == "__main__":

@@ -51,16 +51,6 @@ def pan_posts(copies: int = 1) -> Path:
     return path
 
 
-def pan_users(copies: int) -> Path:
-    """Made-up labels for `pan_posts`, so that training can be timed at any size."""
-    path = WORK / f"pan-users-{copies}.csv"
-    if not path.exists():
-        users = pl.scan_csv(pan_posts(copies)).select("user").unique(maintain_order=True)
-        gender = pl.when(pl.col("user").str.contains("^[0-7]")).then(pl.lit("female"))
-        users.with_columns(gender=gender.otherwise(pl.lit("male"))).sink_csv(path)
-    return path
-
-
 def _copy(posts: pl.LazyFrame, number: int) -> pl.LazyFrame:
     """New handles and hashtags in each copy make the vocabulary grow, as a real one would."""
     if number == 0:

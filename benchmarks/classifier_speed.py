@@ -12,7 +12,6 @@ from .classification_data import (
     full_names,
     model_labelled_store,
     pan_posts,
-    pan_users,
     whole_users,
 )
 from .harness import ENTOURAGE, WORK, Cost, measure, report
@@ -20,7 +19,7 @@ from .reading import follows
 
 _RECIPE = sys.executable, "-m", "benchmarks.recipe"
 _PEERS = sys.executable, "-m", "benchmarks.peers"
-_LARGE_COPIES = 21
+_LARGE_COPIES = 10
 _MODEL, _PEER_MODEL, _OUTPUT = WORK / "pan.model", WORK / "recipe.joblib", WORK / "predictions.csv"
 
 
@@ -44,7 +43,7 @@ def _beside_peers(jobs: dict[str, tuple[Cost, Cost]]) -> None:
 
 
 def _predict(*arguments: object) -> Cost:
-    return measure(ENTOURAGE, "predict", *arguments, "--output", _OUTPUT, "--db", NO_STORE)
+    return measure(ENTOURAGE, "predict", *arguments, "--output", _OUTPUT)
 
 
 def posts() -> dict[str, tuple[Cost, Cost]]:
@@ -95,16 +94,19 @@ def no_model() -> dict[str, tuple[Cost, Cost]]:
 
 
 def at_scale() -> None:
-    texts, users = pan_posts(_LARGE_COPIES), pan_users(_LARGE_COPIES)
-    _entourage("train", PAN_TRAIN, "--model", _MODEL)
+    """After the other jobs, whose models it uses."""
+    lists, model = follows(200_000, "handle"), WORK / "follows.model"
     jobs = {
-        "`predict`": ("predict", texts, "--model", _MODEL, "--output", _OUTPUT),
-        "`train`": ("train", texts, users, "--model", WORK / "large.model"),
+        "20 million follows": (lists, "--model", model),
+        "4.9 million posts": (pan_posts(_LARGE_COPIES), "--model", _MODEL),
     }
     report(
-        "102,900 users and 10.3 million posts",
-        ["Job", "CPU seconds", "Peak MB"],
-        ((job, *_cells(_entourage(*command))) for job, command in jobs.items()),
+        "`predict` on large corpora",
+        ["Corpus", "CPU seconds", "Peak MB"],
+        (
+            (job, *_cells(_entourage("predict", *given, "--output", _OUTPUT)))
+            for job, given in jobs.items()
+        ),
     )
 
 

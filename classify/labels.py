@@ -39,8 +39,9 @@ def profile_labels(users: pl.DataFrame, sources: Collection[LabelSource]) -> pl.
         label = pl.coalesce(declared, named)
     else:
         label = pl.when((declared == named).fill_null(True)).then(named)
-    usable = reason_left_out(users).is_null() & label.is_in(BINARY)
-    return users.select(pl.when(usable).then(label).alias(GENDER)).to_series()
+    labels = users.select(pl.when(label.is_in(BINARY)).then(label).alias(GENDER)).to_series()
+    rows = labels.is_not_null().arg_true()
+    return labels.scatter(rows.filter(reason_left_out(users[rows]).is_not_null()), None)
 
 
 def label_certainty(users: pl.DataFrame) -> np.ndarray:

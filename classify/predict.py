@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -14,7 +14,6 @@ import polars as pl
 from ..core.attributes import UNKNOWN
 from ..core.errors import InputError, option
 from ..corpus.tables import Corpus
-from ..db.store import Store
 from .bundled.adaptation import FEWEST_OF_A_GENDER, adapted
 from .data.accounts import FollowedAccounts
 from .data.builder import Batch, EvidenceBuilder
@@ -28,6 +27,9 @@ from .options import BINARY, ESTIMATED, GENDER, Basis, ClassifyOptions, Notices
 from .persons.detection import reason_left_out
 from .profiles.pronouns import declared_gender
 from .workers import run_batches
+
+if TYPE_CHECKING:
+    from ..db.store import Store
 
 _DECIMALS = 4
 

@@ -36,7 +36,17 @@ class Training:
 
     @staticmethod
     def prepare(X: Evidence, options: ClassifyOptions, corpus: str, notices: Notices) -> Training:
-        labels, origin = read_labels(X.users, options)
+        return Training.of(X, *read_labels(X.users, options), options, corpus, notices)
+
+    @staticmethod
+    def of(
+        X: Evidence,
+        labels: pl.Series,
+        origin: str,
+        options: ClassifyOptions,
+        corpus: str,
+        notices: Notices,
+    ) -> Training:
         users = labelled(X, learnable(labels, origin, notices), options)
         notices.add(f"{len(users.labels):,} of {len(X):,} users have a label, from {origin}.")
         counts = class_counts(users.labels)

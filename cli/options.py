@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeAlias
 import typer
 
 from ..api import ReadOptions, Table
-from ..core.defaults import BLUESKY_API, SPARQL_ENDPOINT, STORE_URL, STORE_VARIABLE, WIKIPEDIA_API
+from ..core.defaults import BLUESKY_API, SPARQL_ENDPOINT, STORE_FILE, STORE_VARIABLE, WIKIPEDIA_API
 from ..core.errors import InputError
 from ..core.platforms import DEFAULT_PLATFORM, PLATFORMS
 
@@ -24,7 +24,7 @@ Db = Annotated[
         "--db",
         metavar="URL",
         callback=_inherit_db,
-        help=f"The store: a SQLite file or a URL. Default: ${STORE_VARIABLE} or {STORE_URL}",
+        help=f"The store: a SQLite file or a URL. Default: ${STORE_VARIABLE} or {STORE_FILE}",
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

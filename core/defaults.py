@@ -1,6 +1,6 @@
 """The defaults that `--help` shows, kept apart so that it need not load what uses them."""
 
-STORE_URL = "sqlite:///entourage.db"
+STORE_FILE = "entourage.db"
 STORE_VARIABLE = "ENTOURAGE_DB"
 
 SPARQL_ENDPOINT = "https://query.wikidata.org/sparql"

@@ -8,6 +8,9 @@ told apart by their 64-bit hashes: among ten million, the odds that any two shar
 import numpy as np
 import polars as pl
 
+Values = pl.Series | pl.DataFrame
+"""A frame's values are its rows."""
+
 ABSENT = -1
 _SLOTS_A_VALUE = 4
 
@@ -19,15 +22,17 @@ class Numbering:
         self._hashes = np.empty(0, np.uint64)
         self._slots = np.full(1, ABSENT, np.int32)
 
-    def add(self, values: pl.Series) -> tuple[np.ndarray, np.ndarray]:
+    def add(self, values: Values) -> tuple[np.ndarray, np.ndarray]:
         """Each value's number, and the row at which each new value first comes."""
-        hashes = values.hash().to_numpy()
+        hashes = _hashes(values)
         numbers = self._find(hashes)
         unseen = np.flatnonzero(numbers == ABSENT)
         hashes = hashes[unseen]
         first = pl.Series(hashes).arg_unique().to_numpy()
+        known = len(self._hashes)
         self._insert(hashes[first])
-        numbers[unseen] = self._find(hashes)
+        repeats = len(first) < len(unseen)
+        numbers[unseen] = self._find(hashes) if repeats else known + np.arange(len(first))
         return numbers, unseen[first]
 
     def _find(self, hashes: np.ndarray) -> np.ndarray:
@@ -56,13 +61,15 @@ class Numbering:
             numbers, slots = numbers[lost], slots[lost] + 1
 
 
-def positions(values: pl.Series, among: pl.Series) -> np.ndarray:
+def positions(values: Values, among: Values) -> np.ndarray:
     """Where each value stands among some distinct ones, or ABSENT."""
     if among.is_empty() or values.is_empty():
         return np.full(len(values), ABSENT, np.int32)
     numbering = Numbering()
-    numbering._insert(among.hash().to_numpy())
-    return numbering._find(values.cast(among.dtype).hash().to_numpy())
+    numbering._insert(_hashes(among))
+    if isinstance(values, pl.Series) and isinstance(among, pl.Series):
+        values = values.cast(among.dtype)
+    return numbering._find(_hashes(values))
 
 
 def encode_unordered(values: pl.Series) -> tuple[np.ndarray, pl.Series]:
@@ -85,5 +92,16 @@ def encode(values: pl.Series) -> tuple[np.ndarray, pl.Series]:
 
 def distinct_rows(rows: pl.DataFrame) -> tuple[pl.DataFrame, np.ndarray]:
     """In the order in which they first come, and each row's position among them."""
-    places, first = Numbering().add(rows.to_struct())
-    return (rows if len(first) == rows.height else rows[first]), places
+    if all_differ(rows):
+        return rows, np.arange(rows.height, dtype=np.int32)
+    places, first = Numbering().add(rows)
+    return rows[first], places
+
+
+def all_differ(values: Values) -> bool:
+    hashes = np.sort(_hashes(values))
+    return bool((hashes[1:] != hashes[:-1]).all())
+
+
+def _hashes(values: Values) -> np.ndarray:
+    return (values.hash() if isinstance(values, pl.Series) else values.hash_rows()).to_numpy()

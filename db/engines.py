@@ -10,7 +10,7 @@ import orjson
 from sqlalchemy import URL, Engine, NullPool, QueuePool, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
-from ..core.defaults import STORE_URL, STORE_VARIABLE
+from ..core.defaults import STORE_FILE, STORE_VARIABLE
 from ..core.errors import InputError, option
 from . import sqlite_file
 
@@ -22,7 +22,7 @@ _POSTGRES_KEEPALIVE = (
 
 def store_url(given: str | os.PathLike[str] | None, called: str | None = None) -> URL:
     """The URL given, else the environment's, else the default. A bare path means SQLite."""
-    text = os.fspath(given or os.environ.get(STORE_VARIABLE) or STORE_URL)
+    text = os.fspath(given or os.environ.get(STORE_VARIABLE) or STORE_FILE)
     # A mistyped URL must not become a file name, which would be logged with its password.
     is_url = re.search(r"://|password=|^(postgres(ql)?[:+]|sqlite:)", text)
     try:

@@ -12,7 +12,7 @@ from ..data.builder import EvidenceBuilder, with_name_odds
 from ..labels import profile_labels
 from ..matrices import text_digests
 from ..model.model import Model
-from ..options import BUNDLED, ClassifyOptions, LabelSource, Notices
+from ..options import BUNDLED, GENDER, ClassifyOptions, LabelSource, Notices
 
 FEWEST_OF_A_GENDER = 25
 MOST_USERS = 10_000
@@ -41,7 +41,7 @@ def adapted(
     from ..train import Training  # It loads scikit-learn, which a small corpus is spared.
 
     X = builder.evidence(bundled.stack.language, rows)
-    training = Training.prepare(X, options, "this corpus", Notices(quiet=True))
+    training = Training.of(X, labels, "their profiles", options, "this corpus", Notices(quiet=True))
     if not training.groups:
         return None
     notices.add(
@@ -64,8 +64,11 @@ def _sample(
     builder: EvidenceBuilder, rows: np.ndarray, options: ClassifyOptions
 ) -> tuple[np.ndarray, pl.Series]:
     """The first of these rows that have a label, and their labels."""
-    labels = profile_labels(with_name_odds(builder.users[rows]), options.labels_from)
-    rows, labels = rows[labels.is_not_null().to_numpy()], labels.drop_nulls()
+    labels = pl.Series(GENDER, [], pl.String)
+    while len(labels) < len(rows) and labels.count() < MOST_USERS:
+        users = builder.users[rows[len(labels) :][: _CANDIDATES // 2]]
+        labels.append(profile_labels(with_name_odds(users), options.labels_from))
+    rows, labels = rows[labels.is_not_null().arg_true()], labels.drop_nulls()
     within_posts = int(np.searchsorted(np.cumsum(builder.post_counts[rows]), MOST_POSTS, "right"))
     size = min(MOST_USERS, max(within_posts, _USERS_DESPITE_POSTS))
     return rows[:size], labels[:size]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import polars as pl
@@ -15,9 +15,11 @@ from ...core.identity import AccountIndex, AccountKey
 from ...core.numbering import ABSENT, positions
 from ...core.platforms import is_popular
 from ...corpus.values.handles import with_handle_key
-from ...db.read import neighbourhood
-from ...db.store import Store
 from ..matrices import text_digests
+
+if TYPE_CHECKING:
+    from ...db.read.neighbourhood import KnownAccount
+    from ...db.store import Store
 
 KEY = list(AccountKey._fields)
 NO_PROFILES = pl.DataFrame(schema={**dict.fromkeys(KEY, pl.String), "profile": pl.List(pl.Float64)})
@@ -66,8 +68,16 @@ class FollowedAccounts:
         """`accounts` has a key, `followers` and `verified`. Ages are taken in `year`."""
         keys = accounts.select(KEY)
         digests = text_digests(keys.select(_name()).to_series())
-        has_facts = store is not None and neighbourhood.has_celebrities(store)
-        stored = _stored(keys, store if has_facts else None, year)
+        has_facts, forgotten, known, labels = False, np.zeros(len(keys), bool), [], {}
+        if store:
+            from ...db.read import neighbourhood  # A run with no store is spared SQLAlchemy.
+
+            forgotten[neighbourhood.forgotten_among(store, keys.iter_rows())] = True
+            if has_facts := neighbourhood.has_celebrities(store):
+                known = neighbourhood.known_accounts(store, _names(keys).to_list())
+                ids = {id_ for each in known for _, id_ in each.concepts}
+                labels = neighbourhood.concept_labels(store, ids)
+        stored = _stored(known, labels, year)
         rows = find_accounts(keys, stored)
         own = _at(stored.select("followers", "verified", "wikidata"), rows)
         popular = is_popular(
@@ -75,8 +85,6 @@ class FollowedAccounts:
             pl.coalesce("verified", own["verified"]),
             min_followers,
         ).fill_null(pl.when(own["wikidata"].is_not_null()).then(True))
-        forgotten = np.zeros(len(keys), bool)
-        forgotten[neighbourhood.forgotten_among(store, keys.iter_rows()) if store else []] = True
         popular = accounts.select(popular).to_series()
         return FollowedAccounts(keys, forgotten, popular, stored, rows, digests, has_facts)
 
@@ -135,7 +143,7 @@ def find_accounts(mentions: pl.DataFrame, known: pl.DataFrame) -> np.ndarray:
     rows = _having(mentions, names)
     known = known.select(KEY).with_row_index("row")
     plain = np.delete(np.arange(known.height), _having(known, names.filter(names.is_duplicated())))
-    same = positions(mentions[rows, KEY].to_struct(), known[plain, KEY].to_struct())
+    same = positions(mentions[rows, KEY], known[plain, KEY])
     places[rows], rows = np.append(plain, ABSENT)[same], rows[same == ABSENT]
 
     rivals = known[_having(known, _names(mentions[rows]))]
@@ -185,12 +193,7 @@ def _at(table: pl.DataFrame, rows: np.ndarray) -> pl.DataFrame:
     return table.select(pl.all().gather(pl.Series(rows).replace(ABSENT, None)))
 
 
-def _stored(keys: pl.DataFrame, store: Store | None, year: int) -> pl.DataFrame:
-    accounts, labels = [], {}
-    if store:
-        accounts = neighbourhood.known_accounts(store, _names(keys).to_list())
-        ids = {id_ for each in accounts for _, id_ in each.concepts}
-        labels = neighbourhood.concept_labels(store, ids)
+def _stored(accounts: list[KnownAccount], labels: dict[str, str], year: int) -> pl.DataFrame:
     # Polars builds a column of lists far more slowly from lists than from text that it splits.
     cells = [
         (

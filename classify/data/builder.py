@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -14,14 +15,15 @@ from ...core.numbering import ABSENT, positions
 from ...core.platforms import PLATFORMS
 from ...corpus.follows import follow_graph
 from ...corpus.tables import Corpus
-from ...db.read.neighbourhood import forgotten_among
-from ...db.store import Store
 from ..names.gender import name_log_odds
 from ..options import ClassifyOptions
 from .accounts import KEY, NO_PROFILES, FollowedAccounts, as_accounts, find_accounts
 from .evidence import NAME_ODDS, STORED_KIND, Evidence
 from .neighbourhood import Follows, Neighbourhood
 from .text import MASKED_HANDLE, Language, Text
+
+if TYPE_CHECKING:
+    from ...db.store import Store
 
 BATCH_POSTS = 80_000
 BATCH_USERS = 16_000
@@ -114,6 +116,8 @@ class EvidenceBuilder:
         """So that no model or table of features names an erased account by its mentions."""
         if not self._store:
             return text
+        from ...db.read.neighbourhood import forgotten_among
+
         tokens = text.vocabulary.tokens
         tagged = tokens.str.contains(r"^[@#].").arg_true()
         for platform in self.users["platform"].unique():

@@ -19,7 +19,7 @@ from ...core.numbering import encode_unordered
 from ..data.evidence import STORED_KIND
 from ..features.terms import Terms
 from ..names.parsing import without_host
-from ..options import Basis
+from ..options import BINARY, Basis
 from ..profiles.pronouns import declared_gender
 from ..profiles.text import END, LETTERS, START, any_of, folded, spelt, unstyled, word_lists
 from .features import (
@@ -98,11 +98,13 @@ def reason_left_out(users: pl.DataFrame, waived: Collection[str] = ()) -> pl.Ser
 
 def learned_exclusions(users: pl.DataFrame, labels: np.ndarray) -> list[str]:
     """The reasons that a class such as `brand` stands for, by its name or most of its members."""
+    if {*labels.tolist()} <= {*BINARY}:
+        return []
     members = pl.DataFrame({"label": labels.tolist(), "reason": reason_left_out(users)})
     label, learned = pl.col("label"), []
     for basis, names in _CLASS_NAMES.items():
         mostly = pl.col("reason").eq_missing(basis.value).mean().over(label) > 0.5
-        stands_for = label.str.contains(names) | (mostly & ~label.is_in(["female", "male"]))
+        stands_for = label.str.contains(names) | (mostly & ~label.is_in(BINARY))
         if members.select(stands_for.any()).item():
             learned.append(basis.value)
     return learned

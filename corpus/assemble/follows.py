@@ -26,10 +26,8 @@ class _Party:
         self.codes: list[np.ndarray] = []
 
     def add(self, chunk: Chunk) -> None:
-        cells = [pl.col(name).cast(pl.String).fill_null("") for name in self._columns]
-        key = pl.concat_str(cells, separator="\0") if cells else pl.repeat("", pl.len())
-        texts = chunk.cells.select(cells[0] if len(cells) == 1 else key).to_series()
-        codes, new = self._numbering.add(texts)
+        cells = chunk.cells.select(pl.col(self._columns).cast(pl.String))
+        codes, new = self._numbering.add(cells if self._columns else chunk.lines * 0)
         self._distinct.append(chunk.cells[new].with_columns(chunk.lines[new].alias(LINE)))
         self.codes.append(codes)
 

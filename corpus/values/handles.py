@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from ...core.identity import AccountKey, same_accounts
-from ...core.numbering import distinct_rows
+from ...core.numbering import all_differ, distinct_rows
 from ...core.platforms import CHANNEL_ID, INVISIBLE, LONGEST_KEY, PLATFORMS, Address, parse_address
 
 # Every platform's key for such a handle is its lower case, which spares a Python call.
@@ -44,7 +44,7 @@ def account_numbers(rows: pl.DataFrame) -> np.ndarray:
     )
     # Only keys that share a text with another can be one account, and few do.
     texts = pl.concat([keys["handle_key"], keys["id"]]).drop_nulls()
-    if texts.n_unique() == len(texts):
+    if all_differ(texts):
         return places
     shared = pl.col("handle_key", "id").is_in(texts.filter(texts.is_duplicated()).implode())
     # Reversed, so that of two accounts with one handle, the first that is given has it.

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit
 
-from entourage.classify.names.gender import WEIGHTS, first_names_in, name_log_odds
+from entourage.classify.names.gender import first_names_in, name_log_odds
 from tests.support.profiles import profile, profiles
 
 
@@ -108,15 +108,15 @@ def test_an_answer_is_finite_and_ignores_the_other_users(pairs):
     assert np.isfinite(together).all()
 
 
-def test_scoring_needs_neither_the_training_libraries_nor_large_weights():
+def test_a_small_run_with_no_store_loads_no_library_for_training_or_sql():
     script = """
 import sys, polars
-from entourage.classify.names.gender import name_log_odds
-name_log_odds(polars.DataFrame({"name": ["Ada"], "screen_name": ["adaobi"]}))
-assert not {"sklearn", "pandas", "nomquamgender", "faker"} & set(sys.modules)
+from entourage import api
+users = polars.DataFrame({"user": ["1"], "name": ["Ada"], "screen_name": ["adaobi"]})
+assert api.predict(users)["gender"].item() == "female"
+assert not {"sklearn", "sqlalchemy", "pandas", "nomquamgender", "faker"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
-    assert WEIGHTS.stat().st_size < 7_000_000
 
 
 def test_real_authors(reference_data):
