@@ -1,14 +1,14 @@
-"""`enrich --all-wikidata` on a 2 GB dump, beside pigz | grep | wikibase-dump-filter.
+"""`enrich --all-wikidata` on a 10 GB dump, beside pigz | grep | wikibase-dump-filter.
 
 Needs pigz, lbzip2 and npm. The peer only filters lines; Entourage also reads the class hierarchy,
 derives every attribute and fills a store.
 """
 
+import argparse
 import gzip
 import random
 import shlex
 import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -17,9 +17,9 @@ import orjson
 
 from .harness import DATA, ENTOURAGE, WORK, measure, new_store, report
 
-SIZE = 2 * 10**9
+GZIP_GIGABYTES, BZIP2_GIGABYTES = 10, 2
+"""Unpacked. The peer takes six times as long on bzip2."""
 SHARE_WITH_HANDLE, SHARE_WITH_SUBCLASS = 0.004, 0.035
-REPEATS = 3
 
 
 def _statement(name: str, value: object) -> list[dict[str, Any]]:
@@ -27,12 +27,12 @@ def _statement(name: str, value: object) -> list[dict[str, Any]]:
     return [{"mainsnak": snak, "type": "statement", "rank": "normal"}]
 
 
-def _lines() -> Iterator[bytes]:
+def _lines(gigabytes: float) -> Iterator[bytes]:
     """Real entities under new ids, with handles and parent classes given out at random."""
     with gzip.open(DATA / "world/raw-entities.json.gz") as file:
         entities = [orjson.loads(line.rstrip(b",\n")) for line in file if line.startswith(b"{")]
     chance, written, number = random.Random(1), 0, 10**8
-    while written < SIZE:
+    while written < gigabytes * 10**9:
         number += 1
         entity = chance.choice(entities)
         claims = dict(entity.get("claims") or {})
@@ -47,8 +47,8 @@ def _lines() -> Iterator[bytes]:
         yield line
 
 
-def _dump(packer: str, suffix: str) -> Path:
-    path = WORK / f"dump.json.{suffix}"
+def _dump(packer: str, suffix: str, gigabytes: float) -> Path:
+    path = WORK / f"dump-{gigabytes:g}.json.{suffix}"
     if not path.exists():
         partial = path.with_suffix(".partial")
         with (
@@ -56,7 +56,7 @@ def _dump(packer: str, suffix: str) -> Path:
             subprocess.Popen([packer], stdin=subprocess.PIPE, stdout=file) as process,
         ):
             assert process.stdin
-            for position, line in enumerate(_lines()):
+            for position, line in enumerate(_lines(gigabytes)):
                 process.stdin.write((b",\n" if position else b"[\n") + line)
             process.stdin.write(b"\n]\n")
         partial.rename(path)
@@ -71,22 +71,21 @@ def _peer() -> Path:
     return program
 
 
-def _compare(packer: str, suffix: str, repeats: int) -> list[str]:
-    dump, theirs, ours = _dump(packer, suffix), [], []
+def _compare(packer: str, suffix: str, gigabytes: float) -> list[str]:
+    dump = _dump(packer, suffix, gigabytes)
     pipeline = (
         f"{packer} -dc {shlex.quote(str(dump))} | grep -F '\"P2002\"' | "
         f"{shlex.quote(str(_peer()))} --claim P2002 --quiet"
     )
-    for _ in range(repeats):
-        theirs.append(measure("bash", "-o", "pipefail", "-c", pipeline))
-        options = ("--all-wikidata", "--wikidata-dump", dump, "--db", new_store("dump"), "--json")
-        ours.append(measure(ENTOURAGE, "enrich", *options))
-    peer, own = (min(costs, key=lambda cost: cost.cpu_seconds) for costs in (theirs, ours))
+    peer = measure("bash", "-o", "pipefail", "-c", pipeline)
+    options = ("--all-wikidata", "--wikidata-dump", dump, "--db", new_store("dump"), "--json")
+    own = measure(ENTOURAGE, "enrich", *options)
     matched = orjson.loads(own.output)["counts"]["matched"]
     if matched != peer.output.count("\n"):
         raise RuntimeError("The two found different accounts")
     return [
         packer,
+        f"{gigabytes:g} GB",
         f"{matched}",
         f"{peer.cpu_seconds:.1f} s",
         f"{own.cpu_seconds:.1f} s",
@@ -96,11 +95,14 @@ def _compare(packer: str, suffix: str, repeats: int) -> list[str]:
 
 
 def main() -> None:
-    rows = [_compare("pigz", "gz", REPEATS)]
-    if "--no-bzip2" not in sys.argv:
-        rows.append(_compare("lbzip2", "bz2", 1))
-    columns = ("Peer's unpacker", "Accounts", "Peer CPU", "Entourage CPU", "Ratio", "Peak memory")
-    report("A 2 GB Wikidata dump", columns, rows)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--gzip", type=float, nargs="*", default=[GZIP_GIGABYTES], metavar="GB")
+    parser.add_argument("--bzip2", type=float, nargs="*", default=[BZIP2_GIGABYTES], metavar="GB")
+    sizes = parser.parse_args()
+    rows = [_compare("pigz", "gz", size) for size in sizes.gzip]
+    rows += [_compare("lbzip2", "bz2", size) for size in sizes.bzip2]
+    costs = ("Peer CPU", "Entourage CPU", "Ratio", "Peak memory")
+    report("A Wikidata dump", ("Peer's unpacker", "Unpacked", "Accounts", *costs), rows)
 
 
 if __name__ == "__main__":

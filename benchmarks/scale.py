@@ -1,58 +1,124 @@
-"""All of a generated Wikidata, from a dump and from Oxigraph, at 50,000 and 500,000 handles."""
+"""All of a generated Wikidata, by each route, beside the first release."""
 
-import sys
+import argparse
+import compileall
+import random
+import subprocess
 from collections.abc import Iterator
+from pathlib import Path
 
 import orjson
+from sqlalchemy import create_engine
 
+from entourage.db.engines import store_url
 from tests.support import servers
 
 from .generated_world import first_handles, generated_dump
-from .harness import ENTOURAGE, WORK, measure, new_store, report
+from .harness import ENTOURAGE, ROOT, WORK, Cost, measure, new_store, report
 
 SIZES = (50_000, 500_000)
+RELEASE = "54c4c29"
+_ROWS = """
+    SELECT handle, platform_id, wikidata, name, kind, birth_year, gender, famous_for
+    FROM accounts JOIN celebrities USING (wikidata)
+"""
 
 
-def _row(job: str, expected: int, *options: object) -> list[str]:
-    cost = measure(ENTOURAGE, "enrich", "--no-wikipedia", "--json", *options)
-    counts = orjson.loads(cost.output)["counts"]
-    if counts["matched"] != expected:
-        raise RuntimeError(f"{job}: {counts}")
-    times = (f"{cost.cpu_seconds:.1f} s", f"{cost.wall_seconds:.1f} s")
-    return [job, f"{expected:,}", *times, f"{cost.peak_megabytes:.0f} MB", counts["requests"]]
+def _released() -> tuple[object, ...]:
+    """The command that runs the release, with the libraries that are installed now."""
+    folder = WORK / "released"
+    if not folder.exists():
+        archive = ["git", "-C", ROOT, "archive", "--prefix=released/entourage/", RELEASE]
+        packed = subprocess.run(archive, check=True, capture_output=True).stdout
+        subprocess.run(["tar", "-x", "-C", WORK], input=packed, check=True)
+        compileall.compile_dir(folder, quiet=1)
+    return "env", f"PYTHONPATH={folder}", ENTOURAGE
 
 
-def _rows(people: int) -> Iterator[list[str]]:
-    dump = generated_dump(people, "jsonl")
+def _enrich(program: tuple[object, ...], db: str | Path, *options: object) -> tuple[Cost, set]:
+    cost = measure(*program, "enrich", "--no-wikipedia", "--json", "--db", db, *options)
+    # Opening it as a Store would migrate the release's.
+    engine = create_engine(store_url(db))
+    with engine.connect() as connection:
+        rows = set(connection.exec_driver_sql(_ROWS))
+    engine.dispose()
+    return cost, rows
+
+
+def _row(job: str, expected: int, stores: list[str] | list[Path], *options: object) -> list[str]:
+    old, old_rows = _enrich(_released(), stores[0], *options)
+    new, new_rows = _enrich((ENTOURAGE,), stores[1], *options)
+    counts = orjson.loads(new.output)["counts"]
+    if counts["matched"] != expected or new_rows != old_rows:
+        raise RuntimeError(f"{job}: the rows differ. {counts}")
+    return [
+        job,
+        f"{expected:,}",
+        f"{old.cpu_seconds:.1f} s, {old.peak_megabytes:.0f} MB",
+        f"{new.cpu_seconds:.1f} s, {new.peak_megabytes:.0f} MB",
+        f"{old.cpu_seconds / new.cpu_seconds:.1f}x",
+        counts["requests"],
+    ]
+
+
+def _new_stores() -> list[Path]:
+    return [new_store("scale-released"), new_store("scale")]
+
+
+def _list_of(handles: list[str]) -> Path:
+    (path := WORK / "handles.txt").write_text("\n".join(handles))
+    return path
+
+
+def _dump_options(people: int) -> tuple[object, ...]:
+    return "--wikidata-dump", generated_dump(people, "jsonl")
+
+
+def _all_from_a_dump(people: int) -> Iterator[list[str]]:
+    yield _row("All, from a dump", people, _new_stores(), "--all-wikidata", *_dump_options(people))
+
+
+def _list_from_a_dump(people: int) -> Iterator[list[str]]:
+    listed = _list_of(random.Random(1).sample(first_handles(people), people))
     yield _row(
-        "All, from a dump",
-        people,
-        "--all-wikidata",
-        "--wikidata-dump",
-        dump,
-        "--db",
-        new_store("scale"),
+        "A shuffled list, from a dump", people, _new_stores(), listed, *_dump_options(people)
     )
 
-    handles = first_handles(200)
+
+def _into_postgres(people: int) -> Iterator[list[str]]:
+    with servers.postgres() as server:
+        stores = [servers.new_database(server), servers.new_database(server)]
+        job = "All, from a dump into PostgreSQL"
+        yield _row(job, people, stores, "--all-wikidata", *_dump_options(people))
+
+
+def _from_oxigraph(people: int) -> Iterator[list[str]]:
     with servers.oxigraph(generated_dump(people, "nt")) as endpoint:
         live = ("--sparql-endpoint", endpoint, "--contact", "benchmark@example.org")
         live += ("--requests-per-minute", "100000")
-        yield _row(
-            "All, from Oxigraph", people, "--all-wikidata", *live, "--db", new_store("scale")
-        )
-        store = new_store("scale")
+        yield _row("All, from Oxigraph", people, _new_stores(), "--all-wikidata", *live)
+        stores, handles = _new_stores(), first_handles(200)
         for job, hundred in (("new", handles[:100]), ("cached", handles[100:])):
-            (listed := WORK / "hundred.txt").write_text("\n".join(hundred))
-            yield _row(f"A list, {job} index of {people:,}", 100, listed, *live, "--db", store)
+            yield _row(f"A list, {job} index of {people:,}", 100, stores, _list_of(hundred), *live)
+
+
+ROUTES = {
+    "dump": _all_from_a_dump,
+    "list": _list_from_a_dump,
+    "postgres": _into_postgres,
+    "live": _from_oxigraph,
+}
 
 
 def main() -> None:
-    sizes = [int(size) for size in sys.argv[1:]] or SIZES
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sizes", type=int, nargs="*", default=SIZES)
+    parser.add_argument("--routes", nargs="+", choices=ROUTES, default=ROUTES)
+    asked = parser.parse_args()
     report(
-        "All of a generated Wikidata",
-        ("Job", "Accounts", "CPU", "Wall", "Peak memory", "Requests"),
-        (row for people in sizes for row in _rows(people)),
+        "All of a generated Wikidata (the servers' own CPU time is not counted)",
+        ("Job", "Accounts", "First release: CPU, memory", "Now", "Ratio", "Requests"),
+        (row for people in asked.sizes for name in asked.routes for row in ROUTES[name](people)),
     )
 
 
