@@ -177,7 +177,7 @@ def print_summary(summary: RunSummary) -> None:
         (counts.rederived, "Derived again under new rules, with no download: {:,}"),
         (counts.requests, "Requests: {:,}"),
         (summary.queued, "Accounts left for the next run: {:,}"),
-        (summary.articles_owed, "Articles owed to a later run that has a source for them: {:,}"),
+        (summary.articles_owed, "Articles left for a later run to read: {:,}"),
     )
     for number, line in lines:
         if number:
@@ -202,7 +202,7 @@ def status(db: Db = None, json: Json = False) -> None:
     print_text(f"Store: {report.store}")
     print_text(
         f"{report.celebrities:,} celebrities; {report.queued:,} accounts queued, "
-        f"{report.with_errors:,} with errors; {report.articles_owed:,} articles owed\n"
+        f"{report.with_errors:,} with errors; {report.articles_owed:,} articles to read\n"
     )
     print_table(("Status", "Accounts"), ((name, f"{n:,}") for name, n in report.accounts.items()))
     print_text()

@@ -1,7 +1,6 @@
 """The typed records that every source yields and the store keeps."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
@@ -99,8 +98,7 @@ class Fact(NamedTuple):
     ended: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Item:
+class Item(NamedTuple):
     """What Wikidata says of one item: best-ranked values only, sorted, so that sources agree."""
 
     id: str
@@ -119,14 +117,14 @@ class Item:
     """Of any rank but deprecated. Each property's values are in their order of precedence."""
 
     @classmethod
-    def from_json(cls, fields: Mapping[Any, Any]) -> Self:
+    def from_json(cls, fields: Sequence[Any]) -> Self:
         """Rebuild an item whose tuples were stored as lists."""
-        ids = ("classes", "occupations", "genres", "sports", "genders")
-        plain = ("id", "label", "description", "wikipedia_title", "revision")
-        values: dict[str, Any] = {name: tuple(fields[name]) for name in ids}
-        values |= {name: tuple(map(Year._make, fields[name])) for name in ("births", "deaths")}
-        values["facts"] = tuple(map(Fact._make, fields["facts"]))
-        return cls(**values, **{name: fields[name] for name in plain})
+        id_, label, description, *ids, births, deaths, title, revision, facts = fields
+        years = tuple(map(Year._make, births)), tuple(map(Year._make, deaths))
+        facts = tuple(map(Fact._make, facts))
+        return cls._make(
+            (id_, label, description, *map(tuple, ids), *years, title, revision, facts)
+        )
 
     @property
     def concepts(self) -> tuple[str, ...]:
@@ -185,8 +183,7 @@ class Ruling(NamedTuple, Generic[_Value]):
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
-class Celebrity:
+class Celebrity(NamedTuple):
     """The attributes that the rules derive from an item and its article."""
 
     wikidata: str

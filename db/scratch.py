@@ -5,37 +5,49 @@ import sqlite3
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import orjson
 from isal import igzip
+from msgspec import msgpack
 
 from ..core.errors import writing_to
 
-_LINES_A_BLOCK = 20_000
+T = TypeVar("T")
+
+_ENTRIES_A_BLOCK = 20_000
 
 
-class ScratchFile:
-    """JSON by key. SQLite deletes the file when it closes, or when the process dies."""
+class ScratchFile(Generic[T]):
+    """Records by key. SQLite deletes the file when it closes, or when the process dies."""
 
-    def __init__(self) -> None:
+    def __init__(self, kind: type[T]) -> None:
         self._database = sqlite3.connect("")
         self._database.execute("CREATE TABLE entry (key TEXT PRIMARY KEY, value BLOB)")
+        self._encode, self._decode = msgpack.Encoder().encode, msgpack.Decoder(kind).decode
+        self._pending: list[tuple[str, bytes]] = []
 
-    def put(self, entries: Iterable[tuple[str, object]]) -> None:
-        encoded = ((key, orjson.dumps(value, default=list)) for key, value in entries)
-        with writing_to(), self._database:
-            self._database.executemany("INSERT OR REPLACE INTO entry VALUES (?, ?)", encoded)
+    def add(self, key: str, value: T) -> None:
+        self._pending.append((key, self._encode(value)))
+        if len(self._pending) == _ENTRIES_A_BLOCK:
+            self._flush()
 
-    def get(self, keys: Collection[str]) -> dict[str, Any]:
+    def get(self, keys: Collection[str]) -> dict[str, T]:
+        self._flush()
         rows = self._database.execute(
             "SELECT key, value FROM entry WHERE key IN (SELECT value FROM json_each(?))",
             [orjson.dumps(list(keys)).decode()],
         )
-        return {key: orjson.loads(value) for key, value in rows}
+        return {key: self._decode(value) for key, value in rows}
 
     def close(self) -> None:
         self._database.close()
+
+    @writing_to()
+    def _flush(self) -> None:
+        with self._database:
+            self._database.executemany("INSERT OR REPLACE INTO entry VALUES (?, ?)", self._pending)
+        self._pending.clear()
 
 
 class ScratchLog:
@@ -48,7 +60,7 @@ class ScratchLog:
 
     def add(self, key: str, value: bytes) -> None:
         self._pending.append(b"%b %b\n" % (key.encode(), value))
-        if len(self._pending) == _LINES_A_BLOCK:
+        if len(self._pending) == _ENTRIES_A_BLOCK:
             self._flush()
 
     def find(self, keys: Iterable[str]) -> Iterator[tuple[str, Any]]:

@@ -14,14 +14,12 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Select,
-    Table,
     any_,
     cast,
     func,
     or_,
     select,
 )
-from sqlalchemy.dialects import postgresql, sqlite
 
 from ..core.identity import AccountKey
 from .schema import UtcTime, account
@@ -58,22 +56,6 @@ def could_be(connection: Connection, keys: Collection[AccountKey]) -> ColumnElem
     return or_(
         among(account.c.handle_key, {key.handle_key for key in keys}),
         among(account.c.platform_id, ids),
-    )
-
-
-def upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
-    """Insert rows; where the primary key exists, overwrite the columns given."""
-    if not rows:
-        return
-    dialect = postgresql if connection.dialect.name == "postgresql" else sqlite
-    statement = dialect.insert(table)
-    keys = [key.name for key in table.primary_key]
-    changes = {name: statement.excluded[name] for name in rows[0] if name not in keys}
-    connection.execute(
-        statement.on_conflict_do_update(index_elements=keys, set_=changes)
-        if changes
-        else statement.on_conflict_do_nothing(),
-        rows,
     )
 
 

@@ -21,14 +21,17 @@ _NO_IDS_YET = Verdict(
 
 BATCH = 2000
 """Large enough to share the class hierarchy's requests, small enough to lose little to a kill."""
+FILE_BATCH = 10_000
+"""A file costs nothing to ask again, and each commit rewrites much of every index."""
 
 
 def check_accounts(run: RunContext, indexes: HandleIndexes, derivation: Derivation) -> None:
     limit, fetcher = run.options.limit, FactFetcher(run, derivation.concepts)
     total = queue.backlog(run.store).accounts
     total, done = total if limit is None else min(total, limit), 0
+    batch = FILE_BATCH if run.wikidata.is_file else BATCH
     while done != limit:
-        size = BATCH if limit is None else min(BATCH, limit - done)
+        size = batch if limit is None else min(batch, limit - done)
         with queue.claim(run.store, size) as (connection, accounts):
             outcomes = (
                 _check(run, connection, accounts, indexes, fetcher, derivation) if accounts else []

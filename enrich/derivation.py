@@ -4,8 +4,10 @@ from collections.abc import Collection
 from hashlib import sha256
 from importlib.resources import files
 from itertools import chain
+from typing import Any
 
-from ..core.records import Concept, Item
+from ..core.attributes import Kind
+from ..core.records import Celebrity, Concept, Item, PronounCounts
 from ..db.store import Connection, Store
 from ..db.write import facts
 from ..db.write.runs import StoreSetting, read_setting, write_setting
@@ -25,7 +27,15 @@ class Derivation:
         self._mapping = read_setting(store, StoreSetting.CATEGORIES) or default_text()
         categories = parse_categories(self._mapping, "The store's category mapping")
         self.concepts: dict[str, Concept] = {}
-        self.derive = Deriver(categories, self.concepts)
+        self._rules = Deriver(categories, self.concepts)
+        self._drafts: dict[str, tuple[Item, Celebrity]] = {}
+
+    def derive(self, item: Item, pronouns: PronounCounts | None) -> Celebrity:
+        """Matching needs a draft of each candidate. The next `save` reuses those that hold."""
+        draft = self._rules(item, pronouns)
+        if not pronouns:
+            self._drafts[item.id] = item, draft
+        return draft
 
     def refresh(self, connection: Connection, ids: Collection[str]) -> None:
         """Derive these celebrities again, within a write transaction."""
@@ -41,10 +51,19 @@ class Derivation:
 
     def save(self, connection: Connection, items: Collection[Item]) -> None:
         """Derive and store these celebrities, whose concepts are loaded."""
-        ids = [item.id for item in items]
+        ids = sorted(item.id for item in items)
         pronouns = facts.load_pronouns(connection, ids)
-        kinds = facts.corrected_kinds(connection, ids)
-        derived = [self.derive(item, pronouns.get(item.id), kinds.get(item.id)) for item in items]
+        corrections = facts.load_corrections(connection, ids)
+        drafts, self._drafts = self._drafts, {}
+        derived = []
+        for item in items:
+            counts = pronouns.get(item.id)
+            if changes := corrections.get(item.id):
+                derived.append(self._corrected(item, counts, changes))
+            elif not counts and (draft := drafts.get(item.id)) and draft[0] is item:
+                derived.append(draft[1])
+            else:
+                derived.append(self._rules(item, counts))
         facts.save_celebrities(connection, derived)
 
     def catch_up(self, clock: Clock) -> int:
@@ -62,6 +81,17 @@ class Derivation:
                     clock.tick("Applying the rules", done, total)
                 write_setting(self._store, StoreSetting.RULES, digest)
         return done
+
+    def _corrected(
+        self, item: Item, pronouns: PronounCounts | None, changes: dict[str, Any]
+    ) -> Celebrity:
+        kind = Kind(changes["kind"]) if "kind" in changes else None
+        celebrity = self._rules(item, pronouns, kind)._replace(**changes)
+        if "famous_for" in changes:
+            celebrity = celebrity._replace(famous_for_reason="set by a correction")
+        if celebrity.kind != Kind.PERSON:
+            celebrity = celebrity._replace(**dict.fromkeys(facts.PERSONS_ONLY))
+        return celebrity
 
     def _digest(self) -> str:
         rules = files(f"{__package__}.rules")

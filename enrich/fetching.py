@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Collection, Mapping, Sequence, Set
-from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -98,7 +97,8 @@ class FactFetcher:
                 "The dump has %d of the %d classes and occupations that its items point to. So "
                 "occupations have no names, and famous_for and kind rest on descriptions and on "
                 "the ids that the mapping lists, which leaves more items Miscellaneous or other. "
-                "To mend that, filter the dump with --claim 'P2002|P279', and run again with %s.",
+                "To mend that, let the dump's filter keep P279 too, as --claim 'P2002|P279' does, "
+                "and run again with %s.",
                 known,
                 len(self._pointed_to),
                 option("refresh_after", "0"),
@@ -123,7 +123,7 @@ class FactFetcher:
             for more in self._source.items(batch):
                 for id_, item in more.found.items():
                     if (genders := coarsened(item.genders)) != item.genders:
-                        more.found[id_] = replace(item, genders=genders)
+                        more.found[id_] = item._replace(genders=genders)
                 keep(more.found)
                 answers.update(more)
             keep(dict.fromkeys(batch - answers.found.keys() - answers.failed.keys()))
@@ -188,7 +188,7 @@ def _without(forgotten: Forgotten, item: Item) -> Item:
         for each in item.facts
         if each.property in AFFILIATION_PROPERTIES or not forgotten.covers_item(each.value)
     )
-    return replace(item, facts=tuple(kept))
+    return item._replace(facts=tuple(kept))
 
 
 def _is_older(item: Item, before: Item) -> bool:

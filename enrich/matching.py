@@ -1,6 +1,6 @@
 """Which item an account belongs to. Pure rules; a display name never plays a part."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ..core.attributes import Kind, MatchedBy, Status
@@ -12,12 +12,20 @@ from ..db.write.handle_index import IndexHits
 class Candidates(NamedTuple):
     matched_by: MatchedBy
     listings: Sequence[Listing]
-    handle_owners: Sequence[Listing] = ()
+    handle_owners: Sequence[Listing]
     """For a match by id, the listings that give the account's handle to somebody else."""
+    items: set[str]
+    """Of both."""
 
-    @property
-    def items(self) -> set[str]:
-        return {each.item for each in (*self.listings, *self.handle_owners)}
+
+def _candidates(
+    matched_by: MatchedBy, listings: Sequence[Listing], handle_owners: Sequence[Listing] = ()
+) -> Candidates:
+    return Candidates(matched_by, listings, handle_owners, _items((*listings, *handle_owners)))
+
+
+def _items(listings: Iterable[Listing]) -> set[str]:
+    return {each.item for each in listings}
 
 
 def candidates_in_index(key: AccountKey, hits: IndexHits) -> Candidates:
@@ -25,15 +33,15 @@ def candidates_in_index(key: AccountKey, hits: IndexHits) -> Candidates:
     current = [each for each in hits.by_handle if not each.ended]
     if key.id and hits.by_id:
         # If the id's item lists the handle too, even as a former one, the row is consistent.
-        is_own = {each.item for each in hits.by_id} & {each.item for each in hits.by_handle}
-        return Candidates(MatchedBy.ID, hits.by_id, () if is_own else current)
+        is_own = _items(hits.by_id) & _items(hits.by_handle)
+        return _candidates(MatchedBy.ID, hits.by_id, () if is_own else current)
     if key.id:
         # One statement that names another id shows that the handle had another owner.
         taken = {each.item for each in current if each.platform_id}
         current = [each for each in current if each.item not in taken]
     if hits.by_id and not current:
-        return Candidates(MatchedBy.ID, hits.by_id)
-    return Candidates(MatchedBy.HANDLE, current)
+        return _candidates(MatchedBy.ID, hits.by_id)
+    return _candidates(MatchedBy.HANDLE, current)
 
 
 def new_name(account: QueuedAccount, by_learnt_id: Sequence[Listing]) -> Listing | None:
@@ -65,41 +73,38 @@ def file_may_decide(
 
 def pinned_candidates(account: QueuedAccount) -> Candidates:
     matched_by = MatchedBy.CORRECTION if account.pin_is_correction else MatchedBy.PIN
-    return Candidates(
+    return _candidates(
         matched_by, [Listing(account.pinned_item, None)] if account.pinned_item else []
     )
 
 
 def decide(candidates: Candidates, celebrities: Mapping[str, Celebrity]) -> Verdict:
     """Of several items, the only person wins. `celebrities` follows merges."""
-    known, others = (
-        [celebrities[each.item] for each in listings if each.item in celebrities]
-        for listings in (candidates.listings, candidates.handle_owners)
-    )
-    items, handle_owners = ({each.wikidata for each in some} for some in (known, others))
-    persons = {each.wikidata for each in known if each.kind is Kind.PERSON}
-    if not items:
+    listed: dict[str, list[Listing]] = {}
+    persons = set()
+    for each in candidates.listings:
+        if celebrity := celebrities.get(each.item):
+            listed.setdefault(celebrity.wikidata, []).append(each)
+            if celebrity.kind is Kind.PERSON:
+                persons.add(celebrity.wikidata)
+    if not listed:
         return Verdict(Status.NOT_FOUND)
-    if handle_owners and items.isdisjoint(handle_owners):
-        rivals = tuple(sorted(items | handle_owners))
-        return Verdict(Status.AMBIGUOUS, candidates=rivals, conflict=True)
-    if len(items) > 1 and len(persons) != 1:
-        return Verdict(Status.AMBIGUOUS, candidates=tuple(sorted(items)))
-    (winner,) = persons or items
-    own = [
-        each
-        for each in candidates.listings
-        if each.item in celebrities and celebrities[each.item].wikidata == winner
-    ]
-    return Verdict(
-        Status.MATCHED,
-        winner,
-        candidates.matched_by,
-        handle=_only({each.handle for each in own if not each.ended}),
-        platform_id=_only({each.platform_id for each in own}),
-    )
+    if others := candidates.handle_owners:
+        owners = {celebrities[each.item].wikidata for each in others if each.item in celebrities}
+        if owners and owners.isdisjoint(listed):
+            rivals = tuple(sorted(owners.union(listed)))
+            return Verdict(Status.AMBIGUOUS, candidates=rivals, conflict=True)
+    if len(listed) > 1 and len(persons) != 1:
+        return Verdict(Status.AMBIGUOUS, candidates=tuple(sorted(listed)))
+    (winner,) = persons or listed
+    handles, ids = set(), set()
+    for _, handle, platform_id, ended in listed[winner]:
+        if handle and not ended:
+            handles.add(handle)
+        if platform_id:
+            ids.add(platform_id)
+    return Verdict(Status.MATCHED, winner, candidates.matched_by, None, _only(handles), _only(ids))
 
 
-def _only(values: Collection[str | None]) -> str | None:
-    given = [value for value in values if value]
-    return given[0] if len(given) == 1 else None
+def _only(values: set[str]) -> str | None:
+    return values.pop() if len(values) == 1 else None

@@ -8,8 +8,9 @@ from sqlalchemy import Connection, exists, select
 
 from ...core.attributes import MatchedBy, Status
 from ..schema import account, correction, item
-from ..statements import is_among, upsert
+from ..statements import is_among
 from ..store import Store, begin_writing
+from .bulk import upsert
 from .facts import settle
 from .queue import UNCHECKED
 

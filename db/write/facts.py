@@ -2,19 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import fields
 from datetime import datetime
-from typing import NamedTuple
+from functools import partial
+from operator import attrgetter
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, and_, bindparam, case, exists, func, or_, select
+from sqlalchemy import Column, Connection, and_, case, func, or_, select
 
-from ...core.attributes import AFFILIATIONS, Kind
+from ...core.attributes import AFFILIATIONS
 from ...core.folding import name_key
 from ...core.records import (
     Article,
     ArticleState,
     Celebrity,
     Concept,
+    Fact,
     Item,
     OwedArticle,
     PronounCounts,
@@ -29,10 +31,12 @@ from ..schema import (
     item,
     occupation,
 )
-from ..statements import is_among, upsert
+from ..statements import is_among
 from ..store import Store
+from .bulk import by_column, insert_columns, update_columns, upsert_columns
 
-_ITEM_FIELDS = [field.name for field in fields(Item) if field.name != "facts"]
+_ITEM_FIELDS = Item._fields[:-1]
+"""All but the facts, which have a table of their own."""
 
 
 class StoredItem(NamedTuple):
@@ -47,15 +51,15 @@ class StoredConcept(NamedTuple):
 
 
 def load_items(connection: Connection, ids: Collection[str]) -> dict[str, StoredItem]:
-    wanted = item.select().where(is_among(connection, item.c.id, ids))
-    rows = connection.execute(wanted).mappings().all()
+    wanted = select(*item.c[_ITEM_FIELDS], item.c.fetched_at)
+    rows = connection.execute(wanted.where(is_among(connection, item.c.id, ids))).all()
     values = defaultdict(list)
     query = select(*fact.c["item", "property", "value", "ended"]).order_by(*fact.primary_key)
-    for id_, *own in connection.execute(query.where(is_among(connection, fact.c.item, ids))):
-        values[id_].append(own)
-    items = (Item.from_json({**row, "facts": values[row["id"]]}) for row in rows)
+    among = is_among(connection, fact.c.item, [row[0] for row in rows])
+    for row in connection.execute(query.where(among)).all():
+        values[row[0]].append(row[1:])
     return {
-        each.id: StoredItem(each, row["fetched_at"]) for each, row in zip(items, rows, strict=True)
+        row[0]: StoredItem(Item.from_json((*row[:-1], values[row[0]])), row[-1]) for row in rows
     }
 
 
@@ -78,22 +82,32 @@ def item_pages(store: Store, size: int) -> Iterator[list[str]]:
 
 
 def save_items(connection: Connection, items: Collection[Item], now: datetime) -> None:
-    rows = [
-        {name: getattr(each, name) for name in _ITEM_FIELDS} | {"fetched_at": now} for each in items
-    ]
-    upsert(connection, item, rows)
-    ids = [each.id for each in items]
-    connection.execute(occupation.delete().where(is_among(connection, occupation.c.item, ids)))
-    links = [{"item": each.id, "concept": job} for each in items for job in each.occupations]
-    upsert(connection, occupation, links)
-    connection.execute(fact.delete().where(is_among(connection, fact.c.item, ids)))
-    upsert(connection, fact, [row for each in items for row in _fact_rows(each)])
+    items = _in_order(items)
+    columns = by_column(Item._fields, items)
+    del columns["facts"]
+    known = select(item.c.id).where(is_among(connection, item.c.id, columns["id"]))
+    _delete(connection, connection.scalars(known).all(), occupation.c.item, fact.c.item)
+    upsert_columns(connection, item, columns, fetched_at=now)
+    links = [(each.id, job) for each in items for job in each.occupations]
+    insert_columns(connection, occupation, by_column(("item", "concept"), links))
+    rows = [row for each in items if each.facts for row in _fact_rows(each)]
+    names = ("item", "position", *Fact._fields, "attribute")
+    insert_columns(connection, fact, by_column(names, rows))
 
 
-def _fact_rows(of: Item) -> Iterator[dict[str, object]]:
+def _in_order(items: Collection[Item]) -> list[Item]:
+    """Both databases fill and search an index much faster in its own order."""
+    return sorted(items, key=attrgetter("id"))
+
+
+def _fact_rows(of: Item) -> list[tuple[object, ...]]:
     shown = {each: name for name in AFFILIATIONS for each in of.affiliations(name)}
-    for position, each in enumerate(of.facts):
-        yield each._asdict() | {"item": of.id, "position": position, "attribute": shown.get(each)}
+    return [(of.id, position, *each, shown.get(each)) for position, each in enumerate(of.facts)]
+
+
+def _delete(connection: Connection, items: Collection[str], *keys: Column[str]) -> None:
+    for key in keys if items else ():
+        connection.execute(key.table.delete().where(is_among(connection, key, items)))
 
 
 def load_concepts(connection: Connection, ids: Collection[str]) -> dict[str, StoredConcept]:
@@ -105,9 +119,9 @@ def load_concepts(connection: Connection, ids: Collection[str]) -> dict[str, Sto
 
 
 def save_concepts(store: Store, concepts: Iterable[Concept], source: str, now: datetime) -> None:
-    rows = [each._asdict() | {"source": source, "fetched_at": now} for each in concepts]
+    columns = by_column(Concept._fields, concepts)
     with store.write() as connection:
-        upsert(connection, concept, rows)
+        upsert_columns(connection, concept, columns, source=source, fetched_at=now)
 
 
 _UNREAD = {"state": ArticleState.UNREAD} | dict.fromkeys(("revision", "he_count", "she_count"))
@@ -115,17 +129,19 @@ _UNREAD = {"state": ArticleState.UNREAD} | dict.fromkeys(("revision", "he_count"
 
 def owe_articles(connection: Connection, items: Collection[Item]) -> None:
     """Ask for the articles of freshly fetched items. Counts stay while the title does."""
+    items = _in_order(items)
     among = is_among(connection, article.c.item, [each.id for each in items])
     titles = dict(connection.execute(select(article.c.item, article.c.title).where(among)).all())
-    unlinked = [each.id for each in items if not each.wikipedia_title]
-    connection.execute(article.delete().where(is_among(connection, article.c.item, unlinked)))
-    connection.execute(article.update().where(among).values(owed=True))
+    unlinked = [each.id for each in items if not each.wikipedia_title and each.id in titles]
+    _delete(connection, unlinked, article.c.item)
+    update_columns(connection, article, ["item"], {"item": list(titles)}, owed=True)
     retitled = [
-        {"item": each.id, "title": each.wikipedia_title, "owed": True} | _UNREAD
+        (each.id, each.wikipedia_title)
         for each in items
         if each.wikipedia_title not in (None, titles.get(each.id))
     ]
-    upsert(connection, article, retitled)
+    columns = by_column(("item", "title"), retitled)
+    upsert_columns(connection, article, columns, owed=True, **_UNREAD)
 
 
 def owed_articles(store: Store, source: str, limit: int | None) -> list[OwedArticle]:
@@ -152,24 +168,18 @@ def save_articles(
 ) -> None:
     replaced, upheld = [], []
     for owed, found in articles.items():
-        row = {"for_item": owed.item, "for_title": owed.title}
         if found.pronouns or found.state is ArticleState.ELSEWHERE:
             he, she = found.pronouns or (None, None)
-            counts = {"revision": found.revision, "he_count": he, "she_count": she}
-            replaced.append(row | counts | {"state": found.state})
+            replaced.append((owed.item, owed.title, found.state, found.revision, he, she))
         else:
-            upheld.append(row)
-    done = (
-        article.update()
-        .where(article.c.item == bindparam("for_item"), article.c.title == bindparam("for_title"))
-        .values(owed=False, source=source)
-    )
+            upheld.append((owed.item, owed.title))
+    by = ("item", "title")
+    done = partial(update_columns, connection, article, by, owed=False, source=source)
+    done(by_column((*by, "state", "revision", "he_count", "she_count"), replaced))
     # A page that one source lacks keeps its counts: were it deleted, its sitelink would go too.
     was_read = article.c.he_count.is_not(None)
-    uphold = done.values(state=case((was_read, article.c.state), else_=ArticleState.MISSING.value))
-    for statement, rows in ((done, replaced), (uphold, upheld)):
-        if rows:
-            connection.execute(statement, rows)
+    state = case((was_read, article.c.state), else_=ArticleState.MISSING.value)
+    done(by_column(by, upheld), state=state)
 
 
 def load_pronouns(connection: Connection, items: Collection[str]) -> dict[str, PronounCounts]:
@@ -179,63 +189,52 @@ def load_pronouns(connection: Connection, items: Collection[str]) -> dict[str, P
     return {id_: PronounCounts(he, she) for id_, he, she in connection.execute(query)}
 
 
-def corrected_kinds(connection: Connection, items: Collection[str]) -> dict[str, Kind]:
-    query = select(correction.c.item, correction.c.value).where(
-        is_among(connection, correction.c.item, items), correction.c.attribute == "kind"
-    )
-    return {id_: Kind(kind) for id_, kind in connection.execute(query)}
+def load_corrections(connection: Connection, items: Collection[str]) -> dict[str, dict[str, Any]]:
+    """By item, the attributes that an analyst has set."""
+    corrections: dict[str, dict[str, Any]] = {}
+    query = select(correction.c.item, correction.c.attribute, correction.c.value)
+    among = is_among(connection, correction.c.item, items)
+    for id_, attribute, text in connection.execute(query.where(among)):
+        value = text and celebrity.c[attribute].type.python_type(text)
+        corrections.setdefault(id_, {})[attribute] = value
+    return corrections
 
 
-_DERIVED = [field.name for field in fields(Celebrity) if field.name != "wikidata"]
 PERSONS_ONLY = ("birth_year", "death_year", "gender", "stated_gender", "pronoun_gender")
 
 
 def save_celebrities(connection: Connection, derived: Collection[Celebrity]) -> None:
-    """Store what the rules gave, under any corrections. Call it after the accounts are written."""
-    rows = {
-        each.wikidata: {"item": each.wikidata} | {name: getattr(each, name) for name in _DERIVED}
-        for each in derived
-    }
-    corrections = select(correction.c.item, correction.c.attribute, correction.c.value)
-    for id_, attribute, value in connection.execute(
-        corrections.where(is_among(connection, correction.c.item, rows))
-    ):
-        rows[id_][attribute] = value and celebrity.c[attribute].type.python_type(value)
-        if attribute == "famous_for":
-            rows[id_]["famous_for_reason"] = "set by a correction"
-
-    accounts = (
-        select(account.c.item, func.max(account.c.followers), func.min(account.c.handle_key))
-        .where(is_among(connection, account.c.item, rows))
-        .group_by(account.c.item)
-    )
-    matched = []
-    for id_, followers, first_handle in connection.execute(accounts).all():
-        row = rows[id_]
-        name = row["name"] or _handle(connection, id_, first_handle) or id_
-        if row["kind"] != Kind.PERSON:
-            row |= dict.fromkeys(PERSONS_ONLY)
-        matched.append(row | {"name": name, "name_key": name_key(name), "followers": followers})
-    upsert(connection, celebrity, matched)
+    """Call this after the accounts are written. One that has no account is left out."""
+    rows = {each.wikidata: each for each in derived}
+    accounts = select(account.c.item, func.max(account.c.followers)).group_by(account.c.item)
+    among = is_among(connection, account.c.item, rows)
+    followers: dict[str, int | None] = dict(connection.execute(accounts.where(among)).all())
+    names = [rows[id_].name or _handle(connection, id_) or id_ for id_ in followers]
+    columns = by_column(("item", *Celebrity._fields[1:]), map(rows.__getitem__, followers))
+    columns["name"], columns["name_key"] = names, list(map(name_key, names))
+    columns["followers"] = list(followers.values())
+    upsert_columns(connection, celebrity, columns)
 
 
-def _handle(connection: Connection, item_id: str, handle_key: str | None) -> str | None:
-    query = select(account.c.handle).where(
-        account.c.item == item_id, account.c.handle_key == handle_key
-    )
-    return connection.scalar(query.order_by(account.c.platform).limit(1))
+def _handle(connection: Connection, item_id: str) -> str | None:
+    named = select(account.c.handle).where(account.c.item == item_id, account.c.handle_key != "")
+    return connection.scalar(named.order_by(account.c.handle_key, account.c.platform).limit(1))
 
 
 def settle(connection: Connection, items: Collection[str]) -> None:
     """After these items' accounts changed: update their followers, and drop any with none left."""
     if not items:
         return
-    for key in (celebrity.c.item, article.c.item, occupation.c.item, fact.c.item, item.c.id):
-        orphaned = ~exists().where(account.c.item == key)
-        connection.execute(key.table.delete().where(is_among(connection, key, items), orphaned))
-    most = select(func.max(account.c.followers)).where(account.c.item == celebrity.c.item)
+    items = sorted(items)
+    owners = select(account.c.item).where(is_among(connection, account.c.item, items))
+    orphans = set(items).difference(connection.scalars(owners).all())
+    keys = (celebrity.c.item, article.c.item, occupation.c.item, fact.c.item, item.c.id)
+    _delete(connection, orphans, *keys)
+    own = select(func.max(account.c.followers)).where(account.c.item == celebrity.c.item)
+    most = own.scalar_subquery()
     connection.execute(
         celebrity.update()
         .where(is_among(connection, celebrity.c.item, items))
-        .values(followers=most.scalar_subquery())
+        .where(celebrity.c.followers.is_distinct_from(most))
+        .values(followers=most)
     )

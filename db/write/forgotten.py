@@ -9,7 +9,7 @@ from ...core.identity import AccountKey
 from ...core.platforms import Platform
 from ...core.records import GivenAccount, Listing, QueuedAccount
 from ..schema import forgotten
-from ..statements import upsert
+from .bulk import upsert
 
 
 def item_digest(item: str) -> str:

@@ -14,6 +14,7 @@ from ...core.records import Listing
 from ..schema import account, handle_index, listing
 from ..statements import chunks, is_among
 from ..store import Store, begin_writing
+from .bulk import by_column, insert_columns
 from .forgotten import Forgotten
 
 
@@ -54,13 +55,9 @@ def replace_index(
         )
         forgotten = Forgotten(connection)
         for chunk in chunks(forgotten.screen(platform, listings), 20_000):
-            rows = [
-                each._asdict()
-                | {"handle_key": each.handle and platform.key(each.handle)}
-                | {"index_id": index_id, "contested": False}
-                for each in chunk
-            ]
-            connection.execute(listing.insert(), rows)
+            columns = by_column(Listing._fields, chunk)
+            columns["handle_key"] = [each and platform.key(each) for each in columns["handle"]]
+            insert_columns(connection, listing, columns, index_id=index_id, contested=False)
         if connection.dialect.name == "postgresql":
             connection.exec_driver_sql("ANALYZE listing")
         yield connection, index_id
@@ -117,19 +114,21 @@ def look_up(
 ) -> list[IndexHits]:
     def listings_by(name: str, values: set[str | None]) -> dict[str | None, list[Listing]]:
         query = select(listing.c[name].label("value"), *listing.c[Listing._fields]).where(
-            listing.c.index_id == index_id, is_among(connection, listing.c[name], values - {None})
+            listing.c.index_id == index_id,
+            is_among(connection, listing.c[name], sorted(filter(None, values))),
         )
         found = defaultdict(list)
-        for value, *fields in connection.execute(
+        for row in connection.execute(
             query if contested else query.where(~listing.c.contested)
-        ):
-            found[value].append(Listing(*fields))
+        ).all():
+            found[row[0]].append(Listing._make(row[1:]))
         return found
 
-    by_id = listings_by("platform_id", {key.possible_id for key in keys})
-    by_handle = listings_by("handle_key", {key.handle_key for key in keys})
+    ids, handles = [key.possible_id for key in keys], [key.handle_key for key in keys]
+    by_id, by_handle = listings_by("platform_id", set(ids)), listings_by("handle_key", set(handles))
     return [
-        IndexHits(by_id.get(key.possible_id, ()), by_handle.get(key.handle_key, ())) for key in keys
+        IndexHits(by_id.get(id_, ()), by_handle.get(handle, ()))
+        for id_, handle in zip(ids, handles, strict=True)
     ]
 
 

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import (
     Connection,
     Select,
     and_,
-    bindparam,
     exists,
     false,
     func,
@@ -23,11 +23,21 @@ from ...core.records import GivenAccount
 from ..schema import account, listing
 from ..statements import chunks, could_be, is_among
 from ..store import Store, begin_writing
+from .bulk import by_column, insert_columns, update_columns
 from .facts import settle
 from .forgotten import Forgotten
 from .queue import UNCHECKED, Priority
 
 Row = dict[str, Any]
+
+_NEW_ROW: Row = (
+    dict.fromkeys(account.c.keys())
+    | UNCHECKED
+    | {"handle_is_given": False, "id_is_given": False, "pin_is_correction": False}
+    | {"provisional": True}
+)
+_GIVEN = [name for name in _NEW_ROW if name != "id"]
+_given_values = itemgetter(*_GIVEN)
 
 
 def enqueue(store: Store, accounts: Iterable[GivenAccount], *, only_update: bool = False) -> int:
@@ -89,7 +99,7 @@ def merge_duplicates(connection: Connection, items: Collection[str]) -> set[int]
     """
     with_several = (
         select(account.c.item)
-        .where(is_among(connection, account.c.item, items))
+        .where(is_among(connection, account.c.item, sorted(items)))
         .group_by(account.c.item, account.c.platform)
         .having(func.count() > 1)
     )
@@ -126,6 +136,7 @@ class _EditedRows:
         if _pin_rank(duplicate) > _pin_rank(row):
             match = (*UNCHECKED, "pinned_item", "pin_is_correction")
             row |= {name: duplicate[name] for name in match}
+            row["candidates"] = row["candidates"] and tuple(row["candidates"])
         for column in ("followers", "verified"):
             row[column] = max({row[column], duplicate[column]} - {None}, default=None)
         row["provisional"] = row["provisional"] and duplicate["provisional"]
@@ -135,23 +146,22 @@ class _EditedRows:
     def save(self) -> int:
         """Returns how many rows were new."""
         new = []
-        changes: dict[tuple[str, ...], list[Row]] = defaultdict(list)
+        changes: dict[tuple[str, ...], list[tuple[object, ...]]] = defaultdict(list)
         touched = {self._stored[id_]["item"] for id_ in self.duplicates}
         for row in self.rows:
             if "absorbed" in row:
                 continue
             if row["id"] is None:
-                new.append({name: value for name, value in row.items() if name != "id"})
+                new.append(_given_values(row))
             elif row != (stored := self._stored[row["id"]]):
                 # Only what changed is written: a worker may have checked the account meanwhile.
                 changed = {name: value for name, value in row.items() if value != stored[name]}
-                changes[tuple(changed)].append(changed | {"row": row["id"]})
+                changes["id", *changed].append((row["id"], *changed.values()))
                 touched.add(stored["item"])
         connection = self._connection
-        if new:
-            connection.execute(account.insert(), new)
-        for rows in changes.values():
-            connection.execute(account.update().where(account.c.id == bindparam("row")), rows)
+        insert_columns(connection, account, by_column(_GIVEN, new))
+        for names, rows in changes.items():
+            update_columns(connection, account, ["id"], by_column(names, rows))
         connection.execute(
             account.delete().where(is_among(connection, account.c.id, self.duplicates))
         )
@@ -184,9 +194,7 @@ class _Intake(_EditedRows):
         if row is None:
             if only_update:
                 return
-            row = dict.fromkeys(account.c.keys()) | UNCHECKED
-            row |= dict.fromkeys(("handle_is_given", "id_is_given", "pin_is_correction"), False)
-            row |= {"platform": incoming.platform, "provisional": True}
+            row = _NEW_ROW | {"platform": incoming.platform}
             self.rows.append(row)
         elif not incoming.platform_id and incoming.handle_key != row["handle_key"]:
             incoming = incoming._replace(handle_key=None)  # It was an id, so this is no rename.

@@ -6,8 +6,8 @@ from sqlalchemy import Connection, exists, or_, select
 
 from ...core.attributes import AFFILIATION_PROPERTIES
 from ..schema import concept, download, fact, setting
-from ..statements import upsert
 from ..store import Store, begin_writing
+from .bulk import upsert
 from .queue import queue_matched
 from .runs import FACTS_TOPIC, StoreSetting, read_setting
 

@@ -5,13 +5,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import IntEnum
+from operator import attrgetter
 
 from sqlalchemy import (
+    JSON,
     BigInteger,
     ColumnElement,
     Connection,
+    Dialect,
+    TypeDecorator,
     and_,
-    bindparam,
     case,
     cast,
     exists,
@@ -19,6 +22,7 @@ from sqlalchemy import (
     func,
     or_,
     select,
+    type_coerce,
 )
 
 from ...core.attributes import Status
@@ -27,11 +31,14 @@ from ...core.records import Listing, QueuedAccount, Verdict
 from ..schema import account, celebrity, item
 from ..statements import is_among
 from ..store import Store
+from .bulk import by_column, update_columns
 from .forgotten import Forgotten
 from .handle_index import mark_contested
 
 _GOLDEN_RATIO = 0.6180339887
 _IS_QUEUED = account.c.priority.is_not(None)
+_OUTCOME = ("status", "item", "matched_by", "candidates")
+_outcome = attrgetter(*_OUTCOME)
 
 
 class Priority(IntEnum):
@@ -135,31 +142,39 @@ def is_empty(store: Store) -> bool:
         return not connection.scalar(select(exists().where(_IS_QUEUED)))
 
 
+class _Rivals(TypeDecorator[tuple[str, ...]]):
+    impl = JSON
+    cache_ok = True
+
+    def process_result_value(self, value: list[str] | None, dialect: Dialect) -> tuple[str, ...]:
+        return tuple(value or ())
+
+
 @contextmanager
 def claim(store: Store, size: int) -> Iterator[tuple[Connection, list[QueuedAccount]]]:
     """The next accounts that no other worker has. What the block writes commits as a whole.
 
     The claim is the open transaction's row locks, so it ends with its worker and needs no expiry.
     """
+    columns = {
+        **dict(account.c.items()),
+        "handle_key": case((account.c.handle_is_given, account.c.handle_key)),
+        "platform_id": case((account.c.id_is_given, account.c.platform_id)),
+        "learnt_id": case((~account.c.id_is_given, account.c.platform_id)),
+        "failed_before": account.c.error.is_not(None),
+        "rivals": type_coerce(account.c.candidates, _Rivals()),
+        "kind": select(celebrity.c.kind).where(celebrity.c.item == account.c.item),
+        "revision": select(item.c.revision).where(item.c.id == account.c.item),
+    }
     query = (
-        select(
-            *account.c["id", "platform", "pinned_item", "pin_is_correction", "provisional", "item"],
-            case((account.c.handle_is_given, account.c.handle_key)).label("handle_key"),
-            case((account.c.id_is_given, account.c.platform_id)).label("platform_id"),
-            case((~account.c.id_is_given, account.c.platform_id)).label("learnt_id"),
-            account.c.error.is_not(None).label("failed_before"),
-            account.c.candidates.label("rivals"),
-            select(celebrity.c.kind).where(celebrity.c.item == account.c.item).label("kind"),
-            select(item.c.revision).where(item.c.id == account.c.item).label("revision"),
-        )
+        select(*(columns[name].label(name) for name in QueuedAccount._fields))
         .where(_IS_QUEUED)
         .order_by(account.c.priority, account.c.id)
         .limit(size)
         .with_for_update(skip_locked=True, of=account)
     )
     with store.connect() as connection:
-        claimed = [QueuedAccount(**row._asdict()) for row in connection.execute(query)]
-        yield connection, [each._replace(rivals=tuple(each.rivals or ())) for each in claimed]
+        yield connection, list(map(QueuedAccount._make, connection.execute(query).all()))
         connection.commit()
 
 
@@ -171,9 +186,9 @@ def record(
 ) -> None:
     """Take checked accounts off the queue. None stands for "what is stored holds"."""
     forgotten = Forgotten(connection)
-    decided, failed, upheld, dropped = [], [], [], []
+    decided, named, failed, upheld, dropped = [], [], [], [], []
     for queued, verdict in verdicts.items():
-        row = {"row": queued.id, "pin": queued.pinned_item, "corrected": queued.pin_is_correction}
+        row = queued.id, queued.pinned_item, queued.pin_is_correction
         if verdict is None:
             upheld.append(row)
         elif forgotten.covers(queued, verdict.item) or _is_private(queued, verdict):
@@ -181,28 +196,23 @@ def record(
             if verdict.status is Status.AMBIGUOUS and not verdict.conflict:
                 mark_contested(connection, queued.key)
         elif verdict.status is Status.FAILED:
-            status = Status.MATCHED if queued.item else Status.FAILED
-            failed.append(row | {"status": status, "error": verdict.error})
+            failed.append((*row, Status.MATCHED if queued.item else Status.FAILED, verdict.error))
         else:
-            decided.append(row | _columns(queued, verdict))
+            decided.append(row + _outcome(verdict) + (queued.platform_id or verdict.platform_id,))
+            if not queued.handle_key:
+                key = verdict.handle and PLATFORMS[queued.platform].key(verdict.handle)
+                named.append((*row, verdict.handle, key))
 
     # SQLite locks no rows, so a correction may have arrived since the claim. It wins.
-    dequeue = (
-        account.update()
-        .where(
-            account.c.id == bindparam("row"),
-            account.c.pinned_item.is_not_distinct_from(bindparam("pin")),
-            account.c.pin_is_correction == bindparam("corrected"),
-        )
-        .values(priority=None)
-    )
-    check = dequeue.values(checked_at=now, error=None, source=source)
-    decide = check.values(
-        handle=case((account.c.handle_is_given, account.c.handle), else_=bindparam("listed")),
-    )
-    for statement, rows in ((dequeue, failed), (check, upheld), (decide, decided)):
-        if rows:
-            connection.execute(statement, rows)
+    by = ("id", "pinned_item", "pin_is_correction")
+    checked = {"checked_at": now, "error": None, "source": source}
+    for rows, names, same in (
+        (failed, ("status", "error"), {}),
+        (upheld, (), checked),
+        (decided, (*_OUTCOME, "platform_id"), checked),
+        (named, ("handle", "handle_key"), {}),
+    ):
+        update_columns(connection, account, by, by_column(by + names, rows), priority=None, **same)
     connection.execute(account.delete().where(is_among(connection, account.c.id, dropped)))
 
 
@@ -217,18 +227,5 @@ def add_renamed(connection: Connection, queued: QueuedAccount, listing: Listing)
 
 
 def _is_private(queued: QueuedAccount, verdict: Verdict) -> bool:
-    unmatched = verdict.status in (Status.NOT_FOUND, Status.AMBIGUOUS)
-    return queued.provisional and unmatched and not verdict.conflict
-
-
-def _columns(queued: QueuedAccount, verdict: Verdict) -> dict[str, object]:
-    return {
-        "status": verdict.status,
-        "item": verdict.item,
-        "matched_by": verdict.matched_by,
-        "candidates": verdict.candidates,
-        "listed": verdict.handle,
-        "handle_key": queued.handle_key
-        or (verdict.handle and PLATFORMS[queued.platform].key(verdict.handle)),
-        "platform_id": queued.platform_id or verdict.platform_id,
-    }
+    unmatched = queued.provisional and verdict.status in (Status.NOT_FOUND, Status.AMBIGUOUS)
+    return unmatched and not verdict.conflict

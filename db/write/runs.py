@@ -11,8 +11,8 @@ import orjson
 from sqlalchemy import ColumnElement, select
 
 from ..schema import download, request_budget, run, setting
-from ..statements import upsert
 from ..store import Store
+from .bulk import upsert
 
 
 class RunOutcome(StrEnum):
@@ -97,7 +97,7 @@ def load_budget(store: Store) -> tuple[list[float], dict[str, float]]:
 
 
 def save_budget(store: Store, service: str, recent: list[float], not_before: float) -> None:
-    row = {"service": service, "recent": recent, "not_before": not_before}
+    row = {"service": service, "recent": tuple(recent), "not_before": not_before}
     with store.connect() as connection:
         upsert(connection, request_budget, [row])
         connection.commit()

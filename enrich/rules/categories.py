@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import StrEnum
+from functools import cache
 from importlib.resources import files
 from typing import TypeVar
 
@@ -38,9 +39,10 @@ def parse_terms(text: str, origin: str, column: str, choices: type[Choice]) -> T
     """Read the columns ``term``, ``weight`` (optional) and ``column``, which holds a choice."""
     terms: dict[str, Term[Choice]] = {}
     lines: dict[str, int] = {}
+    meaning_of = cache(lambda cell: choose(cell, choices, column))
     for line, row in _rows(text, origin, column):
         try:
-            meaning = choose(row.get(column, ""), choices, column)
+            meaning = meaning_of(row.get(column, ""))
             term = Term(_term_text(row.get("term", "")), meaning, _weight(row.get("weight", "")))
             if terms.setdefault(term.text, term) != term:
                 raise ValueError(f"line {lines[term.text]} maps {term.text!r} too. Keep only one")

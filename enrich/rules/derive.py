@@ -37,23 +37,30 @@ class Deriver:
         kind = kind or self._kind(item.classes)
         famous_for, reason = self._famous_for(item, kind)
         personal = personal_rulings(item, pronouns) if kind is Kind.PERSON else NO_PERSON
+        name = item.label or _QUALIFIER.sub("", item.wikipedia_title or "") or None
+        affiliations = (
+            [self._names(item.affiliations(each)) for each in AFFILIATIONS] if item.facts else ()
+        )
         return Celebrity(
-            wikidata=item.id,
-            name=item.label or _QUALIFIER.sub("", item.wikipedia_title or "") or None,
-            kind=kind,
-            birth_year=personal.birth_year.value,
-            death_year=personal.death_year.value,
-            gender=personal.gender.value,
-            stated_gender=personal.stated_gender.value,
-            pronoun_gender=personal.pronoun_gender.value,
-            famous_for=famous_for,
-            famous_for_reason=reason,
-            **{name: self._names(item.affiliations(name)) for name in AFFILIATIONS},
+            item.id,
+            name,
+            kind,
+            personal.birth_year.value,
+            personal.death_year.value,
+            personal.gender.value,
+            personal.stated_gender.value,
+            personal.pronoun_gender.value,
+            famous_for,
+            reason,
+            *affiliations,
         )
 
     def _names(self, facts: Iterable[Fact]) -> str | None:
-        values = (self._concepts.get(each.value) or Concept(each.value) for each in facts)
-        return SEPARATOR.join(dict.fromkeys(each.label or each.id for each in values)) or None
+        names = {}
+        for each in facts:
+            concept = self._concepts.get(each.value)
+            names[(concept and concept.label) or each.value] = None
+        return SEPARATOR.join(names) or None
 
 
 class _Claim(NamedTuple):

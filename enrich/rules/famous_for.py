@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from ...core.attributes import FamousFor, Kind
 from ...core.records import Concept, Item
@@ -26,16 +26,8 @@ class Vote(NamedTuple):
     evidence: str
 
 
-class Ballot(NamedTuple):
-    """One source's votes, by category."""
-
-    weights: dict[FamousFor, float]
-    reasons: dict[FamousFor, str]
-
-
-class Winner(NamedTuple):
-    category: FamousFor | None
-    reason: str | None
+Ballot: TypeAlias = dict[FamousFor, tuple[float, list[str]]]
+"""One source's votes: each category's weight, and the evidence for it."""
 
 
 class FamousForRule:
@@ -43,13 +35,13 @@ class FamousForRule:
         self._terms = terms
         self._concepts = concepts
         self._votes_of = cache(self._concept_votes)
-        # Descriptions and lists of values repeat a lot, but their number has no bound.
+        # Descriptions repeat a lot, but their number has no bound.
         self._in_phrase = lru_cache(_REMEMBERED)(self._terms.in_phrase)
         self._described = lru_cache(_REMEMBERED)(self._description_ballot)
-        self._stated = lru_cache(_REMEMBERED)(self._property_ballot)
 
-    def __call__(self, item: Item, kind: Kind) -> Winner:
-        ballots = [self._described(item.description)] if item.description else []
+    def __call__(self, item: Item, kind: Kind) -> tuple[FamousFor | None, str | None]:
+        """The winner, and the reason."""
+        ballots = {"description": self._described(item.description)} if item.description else {}
         for source, values in (
             ("type", () if kind is Kind.PERSON else item.classes),
             ("occupation", item.occupations),
@@ -57,8 +49,8 @@ class FamousForRule:
             ("genre", item.genres),
         ):
             if values:
-                ballots.append(self._stated(source, values))
-        return _count(ballots) if ballots else Winner(None, None)
+                ballots[source] = self._property_ballot(source, values)
+        return _count(ballots) if ballots else (None, None)
 
     def _description_ballot(self, description: str) -> Ballot:
         votes = []
@@ -69,14 +61,12 @@ class FamousForRule:
                 # A hint leaves the first place open, as in "film and television actor".
                 if term.weight >= FULL_WEIGHT:
                     share *= LATER_ROLE
-        return _ballot("description", votes, 1)
+        return _ballot([votes])
 
     def _property_ballot(self, source: str, values: tuple[str, ...]) -> Ballot:
         # No mapping could list every sport, and the property itself says what its values are.
         votes_of = self._sport_votes if source == "sport" else self._votes_of
-        voters = [votes for value in sorted(values) if (votes := votes_of(value))]
-        share = SHARES[source] / max(len(voters), 1)
-        return _ballot(source, [vote for votes in voters for vote in votes], share)
+        return _ballot(list(filter(None, map(votes_of, sorted(values)))), SHARES[source])
 
     def _concept_votes(self, value: str) -> list[Vote]:
         terms, steps = self._terms.nearest(value, self._concepts)
@@ -90,24 +80,29 @@ class FamousForRule:
         return self._concepts.get(value, Concept(value)).label or value
 
 
-def _ballot(source: str, votes: list[Vote], share: float) -> Ballot:
-    weights: dict[FamousFor, float] = {}
-    evidence: dict[FamousFor, list[str]] = {}
-    for category, weight, name in votes:
-        weights[category] = weights.get(category, 0) + weight * share
-        if name not in (names := evidence.setdefault(category, [])):
-            names.append(name)
-    return Ballot(weights, {c: f"{source}: {', '.join(names)}" for c, names in evidence.items()})
+def _ballot(voters: list[list[Vote]], share: float = 1) -> Ballot:
+    """The voters divide the share equally."""
+    ballot: Ballot = {}
+    share /= len(voters) or 1
+    for votes in voters:
+        for category, weight, name in votes:
+            so_far, names = ballot.get(category) or (0, [])
+            ballot[category] = so_far + weight * share, names
+            if name not in names:
+                names.append(name)
+    return ballot
 
 
-def _count(ballots: list[Ballot]) -> Winner:
+def _count(ballots: dict[str, Ballot]) -> tuple[FamousFor, str]:
     totals: dict[FamousFor, float] = {}
-    for ballot in ballots:
-        for category, weight in ballot.weights.items():
+    for ballot in ballots.values():
+        for category, (weight, _) in ballot.items():
             totals[category] = totals.get(category, 0) + weight
     if not totals:
-        return Winner(FamousFor.MISCELLANEOUS, "no description or statement is in the mapping")
+        return FamousFor.MISCELLANEOUS, "no description or statement is in the mapping"
     # A tie goes to the first category voted for: by the description, else by the first id.
-    winner = max(totals, key=totals.__getitem__)
-    reasons = [ballot.reasons[winner] for ballot in ballots if winner in ballot.reasons]
-    return Winner(winner, "; ".join(reasons))
+    winner, reasons = max(totals, key=totals.__getitem__), []
+    for source, ballot in ballots.items():
+        if winner in ballot:
+            reasons.append(f"{source}: {', '.join(ballot[winner][1])}")
+    return winner, "; ".join(reasons)

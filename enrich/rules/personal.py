@@ -1,12 +1,15 @@
 """What only persons have: their years and their gender, each with the reason for it."""
 
 from collections.abc import Collection
+from functools import lru_cache
 from typing import NamedTuple
 
 from ...core.attributes import Gender
 from ...core.records import UNMAPPED_GENDER, YEAR_PRECISION, Item, PronounCounts, Ruling, Year
 from .articles import pronoun_gender
 
+_REMEMBERED = 10_000
+"""Years and genders have few values, so most people share all of theirs with somebody."""
 _MAX_YEAR = 9999
 """Wikidata allows 16 digits. For a person more than four is a slip, and may overflow the store."""
 
@@ -47,11 +50,21 @@ NO_PERSON = PersonalRulings._make(
 
 
 def personal_rulings(item: Item, pronouns: PronounCounts | None) -> PersonalRulings:
-    stated, counted = _stated_gender(item.genders), pronoun_gender(pronouns)
+    return _rulings(item.births, item.deaths, item.genders, pronouns)
+
+
+@lru_cache(_REMEMBERED)
+def _rulings(
+    births: tuple[Year, ...],
+    deaths: tuple[Year, ...],
+    genders: tuple[str, ...],
+    pronouns: PronounCounts | None,
+) -> PersonalRulings:
+    stated, counted = _stated_gender(genders), pronoun_gender(pronouns)
     return PersonalRulings(
-        birth_year=_agreed_year(item.births, "date of birth (P569)"),
-        death_year=_agreed_year(item.deaths, "date of death (P570)"),
-        gender=_gender(stated.value, counted.value, has_statement=bool(item.genders)),
+        birth_year=_agreed_year(births, "date of birth (P569)"),
+        death_year=_agreed_year(deaths, "date of death (P570)"),
+        gender=_gender(stated.value, counted.value, has_statement=bool(genders)),
         stated_gender=stated,
         pronoun_gender=counted,
     )
@@ -110,7 +123,8 @@ def _stated_gender(values: Collection[str]) -> Ruling[Gender]:
     )
 
 
-def coarsened(values: Collection[str]) -> tuple[str, ...]:
+@lru_cache(_REMEMBERED)
+def coarsened(values: tuple[str, ...]) -> tuple[str, ...]:
     """The plainest value that states the same gender, since nothing finer may be stored."""
     gender = _stated_gender(values).value
     plainest = next((id_ for id_, each in _GENDERS.items() if each is gender), UNMAPPED_GENDER)

@@ -1,19 +1,16 @@
-"""The Wikidata properties that are read, and reading them from one entity of Wikidata's JSON.
-
-An empty map may be written as `[]`, hence the `or {}` throughout.
-"""
+"""The Wikidata properties that are read, and reading them from one entity of Wikidata's JSON."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from itertools import product
 from typing import Any
 
-from ...core.platforms import Platform
+from msgspec import Struct, defstruct, field
+
+from ...core.platforms import PLATFORMS, Platform
 from ...core.records import UNMAPPED_GENDER, Concept, Item, Listing, Year
 from .statements import FactReader, Statement
-
-Json = dict[str, Any]
 
 ITEM_FIELDS = {"P31": "classes", "P106": "occupations", "P136": "genres", "P641": "sports"}
 DATE_FIELDS = {"P569": "births", "P570": "deaths"}
@@ -39,112 +36,205 @@ def preferred_label(by_language: Mapping[str, str]) -> str | None:
     return next(filter(None, map(by_language.get, LABEL_LANGUAGES)), None)
 
 
-def listings_of(entity: Json, platform: Platform) -> Iterator[Listing]:
-    for statement in _statements(entity, platform.handle_property):
-        handle = _value(statement["mainsnak"])
-        for platform_id in _platform_ids(statement, platform) or [None]:
+class _Value(Struct, gc=False, rename="kebab"):
+    """An entity or a time. Values of other types have none of these."""
+
+    id: str = ""
+    entity_type: str = ""
+    numeric_id: int = 0
+    time: str = ""
+    precision: Any = None
+
+
+class _DataValue(Struct, gc=False):
+    value: str | _Value
+
+
+class _Snak(Struct, gc=False):
+    snaktype: str = "value"
+    datavalue: _DataValue = field(default_factory=lambda: _DataValue(""))
+    """Absent for "unknown value" and "no value"."""
+
+
+def _map_of(keys: Iterable[str | None], value: Any) -> Any:
+    """The type of a map of which only these keys are parsed. Read one by `getattr` with a default.
+
+    Wikibase may write an empty map as `[]`.
+    """
+    fields = [(key, value, ()) for key in dict.fromkeys(keys) if key]
+    return defstruct("Map", fields, gc=False) | tuple[()] | None
+
+
+class _Term(Struct, gc=False):
+    value: str
+
+
+class _Sitelink(Struct, gc=False):
+    title: str
+
+
+_PLATFORM_IDS = [platform.id_property for platform in PLATFORMS.values()]
+_Qualifiers = _map_of([START_TIME, END_TIME, *_PLATFORM_IDS], tuple[_Snak, ...])
+_Terms = _map_of(LABEL_LANGUAGES, _Term)
+_Sitelinks = _map_of(["enwiki"], _Sitelink)
+
+
+class _Claim(Struct, gc=False):
+    mainsnak: _Snak
+    rank: str = "normal"
+    qualifiers: _Qualifiers = ()  # pyright: ignore[reportInvalidTypeForm]
+
+
+class Entity(Struct, gc=False):
+    """As much of an entity as is read. The parser skips the rest, which is most of it."""
+
+    id: str
+    labels: Any = ()
+    descriptions: Any = ()
+    claims: Any = ()
+    sitelinks: Any = ()
+    lastrevid: int | None = None
+
+
+def entity_type(reader: FactReader) -> type[Entity]:
+    """What to parse an entity as, which depends on the properties that the user keeps."""
+    handles = [platform.handle_property for platform in PLATFORMS.values()]
+    names = [*ITEM_FIELDS, *DATE_FIELDS, GENDER, SUBCLASS_OF, FOLLOWERS, *ID_STATEMENTS, *handles]
+    claims = _map_of([*names, *reader.properties], tuple[_Claim, ...])
+    maps = {"labels": _Terms, "descriptions": _Terms, "claims": claims, "sitelinks": _Sitelinks}
+    parsed: Any = defstruct(
+        "Entity", [(name, kind, ()) for name, kind in maps.items()], bases=(Entity,)
+    )
+    return parsed
+
+
+def listings_of(entity: Entity, platform: Platform) -> list[Listing]:
+    listings, id_name = [], platform.id_property or ""
+    for claim in _standing(entity, platform.handle_property):
+        handle = _text(claim.mainsnak)
+        for platform_id in _platform_ids(claim, id_name) or [None]:
             if handle or platform_id:
-                yield Listing(entity["id"], handle, platform_id, _has_ended(statement))
-    for statement in _statements(entity, FOLLOWERS):
-        for platform_id in _platform_ids(statement, platform):
-            yield Listing(entity["id"], None, platform_id)
-    if platform.id_property in ID_STATEMENTS:
-        for statement in _statements(entity, platform.id_property):
-            if platform_id := _value(statement["mainsnak"]):
-                yield Listing(entity["id"], None, platform_id)
+                listings.append(Listing(entity.id, handle, platform_id, _has_ended(claim)))
+    for claim in _standing(entity, FOLLOWERS):
+        listings += (Listing(entity.id, None, each) for each in _platform_ids(claim, id_name))
+    if id_name in ID_STATEMENTS:
+        ids = (_text(claim.mainsnak) for claim in _standing(entity, id_name))
+        listings += (Listing(entity.id, None, each) for each in ids if each)
+    return listings
 
 
-def item_of(entity: Json, reader: FactReader) -> Item:
-    fields: Json = {field: _item_ids(entity, name) for name, field in ITEM_FIELDS.items()}
-    fields |= {field: _years(entity, name) for name, field in DATE_FIELDS.items()}
-    genders = {
-        UNMAPPED_GENDER if _has_ended(statement) else _item_id(value)
-        for statement, value in _best(entity, GENDER)
-    }
+def item_of(entity: Entity, reader: FactReader) -> Item:
+    fields: dict[str, Any] = {}
+    for name, field_name, read in _FIELDS:
+        if getattr(entity.claims, name, ()):
+            fields[field_name] = read(entity, name)
+    article = getattr(entity.sitelinks, "enwiki", None)
     return Item(
-        entity["id"],
-        genders=tuple(sorted(genders)),
-        label=_term(entity.get("labels")),
-        description=_term(entity.get("descriptions")),
-        wikipedia_title=(entity.get("sitelinks") or {}).get("enwiki", {}).get("title"),
-        revision=entity.get("lastrevid"),
+        entity.id,
+        _term(entity.labels),
+        _term(entity.descriptions),
+        wikipedia_title=article.title if article else None,
+        revision=entity.lastrevid,
         facts=reader.facts(partial(_dated, entity), partial(_item_ids, entity)),
         **fields,
     )
 
 
-def concept_of(entity: Json) -> Concept:
-    return Concept(entity["id"], _term(entity.get("labels")), _item_ids(entity, SUBCLASS_OF))
+def concept_of(entity: Entity) -> Concept:
+    return Concept(entity.id, _term(entity.labels), _item_ids(entity, SUBCLASS_OF))
 
 
-def _term(terms: Json | None) -> str | None:
-    terms = terms or {}
-    return preferred_label(
-        {code: terms[code]["value"] for code in LABEL_LANGUAGES if code in terms}
-    )
+def _term(terms: Any) -> str | None:
+    for language in LABEL_LANGUAGES:
+        if (term := getattr(terms, language, None)) and term.value:
+            return term.value
+    return None
 
 
-def _statements(entity: Json, name: str) -> list[Json]:
-    statements = (entity.get("claims") or {}).get(name, ())
-    return [each for each in statements if each.get("rank") != "deprecated"]
+def _standing(entity: Entity, name: str) -> Sequence[_Claim]:
+    claims = getattr(entity.claims, name, ())
+    return claims and [each for each in claims if each.rank != "deprecated"]
 
 
-def _best(entity: Json, name: str) -> list[tuple[Json, Json]]:
-    """The best-ranked statements that have a value, with it."""
-    statements = _statements(entity, name)
-    best = [each for each in statements if each.get("rank") == "preferred"] or statements
-    return [(each, value) for each in best if (value := _value(each["mainsnak"]))]
+def _best(entity: Entity, name: str) -> list[_Claim]:
+    preferred, normal = [], []
+    for claim in getattr(entity.claims, name, ()):
+        if claim.rank != "deprecated":
+            (preferred if claim.rank == "preferred" else normal).append(claim)
+    return preferred or normal
 
 
-def _value(snak: Json) -> Any:
-    """None for "unknown value" and "no value"."""
-    return snak["datavalue"]["value"] if "datavalue" in snak else None
+def _text(snak: _Snak) -> str | None:
+    value = snak.datavalue.value
+    return value if value and isinstance(value, str) else None
 
 
-def _qualifiers(statement: Json, name: str | None) -> list[Json]:
-    return (statement.get("qualifiers") or {}).get(name, [])
+def _time(snak: _Snak) -> str:
+    value = snak.datavalue.value
+    return "" if isinstance(value, str) else value.time
 
 
-def _has_ended(statement: Json) -> bool:
-    return any(snak["snaktype"] != "novalue" for snak in _qualifiers(statement, END_TIME))
-
-
-def _platform_ids(statement: Json, platform: Platform) -> list[str]:
-    return list(filter(None, map(_value, _qualifiers(statement, platform.id_property))))
-
-
-def _item_id(value: Json) -> str:
+def _item_id(snak: _Snak) -> str | None:
+    if isinstance(value := snak.datavalue.value, str):
+        return None
+    if value.id:
+        return value.id if value.id[0] == "Q" else None
     # Entities last edited before 2016 have only the number.
-    return value.get("id") or f"Q{value['numeric-id']}"
+    return f"Q{value.numeric_id}" if value.entity_type == "item" else None
 
 
-def _item_ids(entity: Json, name: str) -> tuple[str, ...]:
-    return tuple(sorted({_item_id(value) for _, value in _best(entity, name) if _is_item(value)}))
+def _times(claim: _Claim, name: str) -> Sequence[str]:
+    """Empty text stands for an unknown time."""
+    snaks = getattr(claim.qualifiers, name, ())
+    return snaks and [_time(snak) for snak in snaks if snak.snaktype != "novalue"]
 
 
-def _is_item(value: object) -> bool:
-    if not isinstance(value, dict):
-        return False
-    return value["id"].startswith("Q") if "id" in value else value.get("entity-type") == "item"
+def _has_ended(claim: _Claim) -> bool:
+    return bool(_times(claim, END_TIME))
 
 
-def _dated(entity: Json, name: str) -> Iterator[Statement]:
-    """With several starts or ends, once for each pair of them, as a query gives it."""
-    for each in _statements(entity, name):
-        if _is_item(value := _value(each["mainsnak"])):
-            for start, end in product(_times(each, START_TIME), _times(each, END_TIME)):
-                yield Statement(_item_id(value), start, end)
+def _platform_ids(claim: _Claim, name: str) -> list[str]:
+    return list(filter(None, map(_text, getattr(claim.qualifiers, name, ()))))
 
 
-def _times(statement: Json, name: str) -> list[str | None]:
-    snaks = (snak for snak in _qualifiers(statement, name) if snak["snaktype"] != "novalue")
-    return [(_value(snak) or {}).get("time", "") for snak in snaks] or [None]
+def _item_ids(entity: Entity, name: str) -> tuple[str, ...]:
+    ids = set()
+    for claim in _best(entity, name):
+        if id_ := _item_id(claim.mainsnak):
+            ids.add(id_)
+    return tuple(sorted(ids))
 
 
-def _years(entity: Json, name: str) -> tuple[Year, ...]:
-    years = {
-        Year(year, value["precision"])
-        for _, value in _best(entity, name)
-        if (year := year_of(value["time"])) is not None
-    }
+def _genders(entity: Entity, name: str) -> tuple[str, ...]:
+    genders = set()
+    for claim in _best(entity, name):
+        if id_ := _item_id(claim.mainsnak):
+            genders.add(UNMAPPED_GENDER if _has_ended(claim) else id_)
+    return tuple(sorted(genders))
+
+
+def _years(entity: Entity, name: str) -> tuple[Year, ...]:
+    years = set()
+    for claim in _best(entity, name):
+        value = claim.mainsnak.datavalue.value
+        if isinstance(value, _Value) and (year := year_of(value.time)) is not None:
+            years.add(Year(year, int(value.precision)))
     return tuple(sorted(years))
+
+
+def _dated(entity: Entity, name: str) -> list[Statement]:
+    """With several starts or ends, once for each pair of them, as a query gives it."""
+    statements = []
+    for claim in getattr(entity.claims, name, ()):
+        if claim.rank != "deprecated" and (id_ := _item_id(claim.mainsnak)):
+            starts, ends = _times(claim, START_TIME), _times(claim, END_TIME)
+            for start, end in product(starts or [None], ends or [None]):
+                statements.append(Statement(id_, start, end))
+    return statements
+
+
+_FIELDS = (
+    *((name, field_name, _item_ids) for name, field_name in ITEM_FIELDS.items()),
+    *((name, field_name, _years) for name, field_name in DATE_FIELDS.items()),
+    (GENDER, "genders", _genders),
+)

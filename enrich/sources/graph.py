@@ -172,10 +172,12 @@ def _item(id_: str, values: dict[str, list[Solution]], reader: FactReader) -> It
     def best(name: str) -> tuple[str, ...]:
         return _item_ids(row["value"] for row in values[name])
 
-    def statements(name: str) -> Iterator[Statement]:
-        for row in values[f"ps:{name}"]:
-            for value in _item_ids([row["value"]]):
-                yield Statement(value, row.get("start"), row.get("detail"))
+    def statements(name: str) -> list[Statement]:
+        return [
+            Statement(value, row.get("start"), row.get("detail"))
+            for row in values[f"ps:{name}"]
+            for value in _item_ids([row["value"]])
+        ]
 
     fields: dict[str, Any] = {field: best(name) for name, field in ITEM_FIELDS.items()}
     fields |= {field: _years(values[f"p:{name}"]) for name, field in DATE_FIELDS.items()}

@@ -1,6 +1,5 @@
 """Wikidata's JSON dump, in one pass that parses only the few entities that can matter."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterator
@@ -8,6 +7,7 @@ from contextlib import closing
 from functools import cached_property
 from typing import Any
 
+import msgspec
 import orjson
 from stringzilla import Str
 
@@ -20,8 +20,9 @@ from .entity import (
     INSTANCE_OF,
     LABEL_LANGUAGES,
     SUBCLASS_OF,
-    Json,
+    Entity,
     concept_of,
+    entity_type,
     item_of,
     listings_of,
 )
@@ -35,7 +36,6 @@ _SCHOLARLY_ARTICLE = b":13442814,"
 _TEXT = re.compile(rb'"value": ?("[^"\\]*(?:\\.[^"\\]*)*")')
 # A property's statements, or a language's label, with bare values in place of Wikidata's objects.
 _SIMPLIFIED = re.compile(rb'"P\d+": ?\[(?:["\d-]|\{"value":)|"labels": ?\{"[\w-]+": ?"')
-_DECODER = json.JSONDecoder()
 
 
 def _key(name: str) -> bytes:
@@ -43,7 +43,7 @@ def _key(name: str) -> bytes:
 
 
 _LABELS, _DESCRIPTIONS, _ALIASES = map(_key, ("labels", "descriptions", "aliases"))
-_CLAIMS, _INSTANCE_OF, _SUBCLASS_OF = map(_key, ("claims", INSTANCE_OF, SUBCLASS_OF))
+_CLAIMS, _INSTANCE_OF = map(_key, ("claims", INSTANCE_OF))
 _LANGUAGES = [_key(code) for code in LABEL_LANGUAGES]
 
 
@@ -56,7 +56,7 @@ class JsonDump:
         self._platforms: Collection[Platform] = ()
         self._pinned: Collection[str] = ()
         self._pointed_to: set[str] = set()
-        self._scratch = ScratchFile()
+        self._items, self._concepts = ScratchFile(Item), ScratchFile(Concept)
 
     def expect(self, platforms: Collection[Platform], items: Collection[str]) -> None:
         if not (set(platforms) <= set(self._platforms) and set(items) <= set(self._pinned)):
@@ -64,45 +64,39 @@ class JsonDump:
             vars(self).pop("_listings", None)
 
     def listings(self, platform: Platform) -> HandleList:
-        return HandleList(list(self._listings.pop(platform.name, ())))
+        return HandleList(list(dict.fromkeys(self._listings.pop(platform.name, ()))))
 
     def items(self, ids: Collection[str]) -> Iterator[Answers[Item]]:
-        yield Answers({id_: Item.from_json(found) for id_, found in self._kept("item", ids)})
+        _ = self._listings
+        yield Answers(self._items.get(ids))
 
     def concepts(self, ids: Collection[str]) -> Iterator[Answers[Concept]]:
-        kept = self._kept("concept", ids)
-        yield Answers({id_: Concept(id_, label, tuple(up)) for id_, (_, label, up) in kept})
+        _ = self._listings
+        yield Answers(self._concepts.get(ids))
 
     def close(self) -> None:
-        self._scratch.close()
-
-    def _kept(self, kind: str, ids: Collection[str]) -> Iterator[tuple[str, Json]]:
-        _ = self._listings
-        for key, value in self._scratch.get([f"{kind} {id_}" for id_ in ids]).items():
-            yield key.removeprefix(f"{kind} "), value
+        self._items.close()
+        self._concepts.close()
 
     @cached_property
-    def _listings(self) -> dict[str, dict[Listing, None]]:
+    def _listings(self) -> dict[str, list[Listing]]:
         """Makes the pass."""
-        listings: dict[str, dict[Listing, None]] = defaultdict(dict)
+        listings: dict[str, list[Listing]] = defaultdict(list)
         with closing(ScratchLog()) as labels:
-            self._scratch.put(self._records(listings, labels))
-            self._scratch.put(
-                (f"concept {id_}", Concept(id_, label))
-                for id_, label in labels.find(self._pointed_to)
-            )
+            self._read_lines(listings, labels)
+            for id_, label in labels.find(self._pointed_to):
+                self._concepts.add(id_, Concept(id_, label))
         return listings
 
-    def _records(
-        self, listings: dict[str, dict[Listing, None]], labels: ScratchLog
-    ) -> Iterator[tuple[str, object]]:
-        skimmer = Skimmer(self._platforms, self._pinned, labels)
+    def _read_lines(self, listings: dict[str, list[Listing]], labels: ScratchLog) -> None:
+        parse: Any = msgspec.json.Decoder(entity_type(self._reader)).decode
+        skimmer = Skimmer(self._platforms, self._pinned, labels, skips_papers=not self._reader.own)
         for number, line, is_unended in _entity_lines(self._file):
             try:
                 # A line that was cut off can end in a brace by chance.
-                if entity := _parse_whole(line) if is_unended else skimmer.read(line):
-                    yield from self._read(entity, listings, labels)
-            except (ValueError, KeyError, TypeError, AttributeError) as error:
+                if is_unended or skimmer.needs_parsing(line):
+                    self._read(parse(line), listings, labels)
+            except (ValueError, TypeError, msgspec.DecodeError) as error:
                 if _SIMPLIFIED.search(bytes(line)):
                     raise InputError(
                         f"{self._file.path}, line {number:,}: this looks like the output of "
@@ -111,25 +105,23 @@ class JsonDump:
                     ) from None
                 raise self._file.damaged(f"not an entity ({error})", number) from None
 
-    def _read(
-        self, entity: Json, listings: dict[str, dict[Listing, None]], labels: ScratchLog
-    ) -> Iterator[tuple[str, object]]:
-        id_ = entity["id"]
+    def _read(self, entity: Entity, listings: dict[str, list[Listing]], labels: ScratchLog) -> None:
+        id_ = entity.id
         if not id_.startswith("Q"):
             return
         wanted = id_ in self._pinned
         for platform in self._platforms:
-            for listing in listings_of(entity, platform):
-                listings[platform.name][listing] = None
+            if own := listings_of(entity, platform):
+                listings[platform.name] += own
                 wanted = True
         if wanted:
             item = item_of(entity, self._reader)
-            self._pointed_to.update(item.concepts, (each.value for each in item.facts))
-            yield f"item {id_}", item
+            self._pointed_to.update(item.concepts, [each.value for each in item.facts])
+            self._items.add(id_, item)
         concept = concept_of(entity)
         if concept.parents:
             self._pointed_to.update(concept.parents)
-            yield f"concept {id_}", concept
+            self._concepts.add(id_, concept)
         elif concept.label:
             labels.add(id_, orjson.dumps(concept.label))
 
@@ -158,43 +150,47 @@ def _entity_lines(file: DumpFile) -> Iterator[tuple[int, Str, bool]]:
 
 
 class Skimmer:
-    """Parses no more of a line than can matter, which for most lines is only a label.
+    """Tells the few lines that must be parsed, and takes only a label from the others.
 
-    Searching bytes is some fifty times faster than parsing them. A key cannot be mistaken for text,
-    because a quotation mark inside a JSON string is escaped.
+    Searching bytes is far faster than parsing them. A key cannot be mistaken for text, because a
+    quotation mark inside a JSON string is escaped.
     """
 
     def __init__(
-        self, platforms: Collection[Platform], pinned: Container[str], labels: ScratchLog
+        self,
+        platforms: Collection[Platform],
+        pinned: Container[str],
+        labels: ScratchLog,
+        *,
+        skips_papers: bool = True,
     ) -> None:
-        """`labels` gets those of all other items, since a later line may point to any of them."""
+        """`labels` gets those of all other items, since a later line may point to any of them.
+
+        Only a property of the user's own, such as a notable work, can point to a paper.
+        """
         names = [name for each in platforms for name in (each.handle_property, each.id_property)]
-        self._account_keys = [_key(name) for name in names if name]
-        self._pinned, self._labels = pinned, labels
+        self._keys = [_key(name) for name in (*names, SUBCLASS_OF) if name]
+        self._pinned, self._labels, self._skips_papers = pinned, labels, skips_papers
 
-    def read(self, line: Str) -> Json | None:
-        """All of an entity that may own an account; a class's labels and parents; else nothing."""
+    def needs_parsing(self, line: Str) -> bool:
+        """Whether the entity may own an account or be a class, or has its keys out of order."""
         start = line.find(_CLAIMS)
-        named = _ID.search(bytes(line[:_HEAD]), 0, start)
-        if not named:
-            return _parse_whole(line)  # Its keys are in an unusual order.
-        id_, claims = named[1].decode(), line[start:]
-        if id_ in self._pinned or any(map(claims.contains, self._account_keys)):
-            return _parse_whole(line)
-
-        if not claims.contains(_SUBCLASS_OF):
-            if not _is_scholarly(claims) and (label := _label(line)):
-                self._labels.add(id_, label)
-            return None
-        statements = _value_of(_SUBCLASS_OF, claims)
-        if not all("mainsnak" in each for each in statements):
-            return _parse_whole(line)  # That was a qualifier or a reference.
-        labels = {"en": {"value": orjson.loads(label)}} if (label := _label(line)) else {}
-        return {"id": id_, "labels": labels, "claims": {SUBCLASS_OF: statements}}
-
-
-def _parse_whole(line: Str) -> Json:
-    return orjson.loads(bytes(line))
+        claims = line[start:]
+        for key in self._keys:
+            if claims.contains(key):
+                return True
+        named = _ID.search(memoryview(line), 0, min(start, _HEAD))
+        if not named or (id_ := named[1].decode()) in self._pinned:
+            return True
+        if self._skips_papers and _is_scholarly(claims):
+            return False
+        start = line.find(_LABELS)
+        end = line.find(_DESCRIPTIONS, start) if start >= 0 else -1
+        if end < 0 or line.find(_ALIASES, start, end) >= 0:
+            return True
+        if label := _label(line[start:end]):
+            self._labels.add(id_, label)
+        return False
 
 
 def _is_scholarly(claims: Str) -> bool:
@@ -202,21 +198,11 @@ def _is_scholarly(claims: Str) -> bool:
     return at >= 0 and claims.find(_SCHOLARLY_ARTICLE, at, at + _HEAD) >= 0
 
 
-def _label(line: Str) -> bytes | None:
+def _label(labels: Str) -> bytes | None:
     """The preferred label, still as JSON, out of what may be hundreds."""
-    start = line.find(_LABELS)
-    end = line.find(_DESCRIPTIONS, start) if start >= 0 else -1
-    if end < 0 or line.find(_ALIASES, start, end) >= 0:  # Its keys are in an unusual order.
-        label = concept_of({"id": "", "labels": _value_of(_LABELS, line)}).label
-        return orjson.dumps(label) if label else None
     for language in _LANGUAGES:
-        if (at := line.find(language, start, end)) >= 0:
-            if text := _TEXT.search(memoryview(line), at, end):
-                return bytes(text[1])
+        if (at := labels.find(language)) >= 0:
+            if text := _TEXT.search(memoryview(labels), at):
+                return text[1]
             raise ValueError("a label has no value")
     return None
-
-
-def _value_of(key: bytes, text: Str) -> Any:
-    _, found, rest = text.partition(key)
-    return _DECODER.raw_decode(bytes(rest).decode().lstrip())[0] if found else None

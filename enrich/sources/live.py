@@ -6,6 +6,8 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
 
+import msgspec
+
 from ...core.errors import ServiceError
 from ...core.platforms import Platform
 from ...core.records import Concept, Item
@@ -15,7 +17,7 @@ from ...services.clock import Clock
 from ...services.http import TooLarge
 from ...services.service import BatchSize
 from . import queries
-from .entity import LABEL_LANGUAGES, Json, concept_of, item_of
+from .entity import LABEL_LANGUAGES, Entity, concept_of, entity_type, item_of
 from .graph import Pairs, join_index
 from .protocols import Answers, HandleList
 from .query_service import QueryService
@@ -50,7 +52,7 @@ class EntityApi(ActionApi):
         when_down = "It is needed only while the query service gives no facts."
         super().__init__(url, contact, budget, advice("wikidata_api", when_down))
         self._size = BatchSize(ACTION_API_BATCH)
-        self._reader = reader
+        self._reader, self._entity = reader, entity_type(reader)
 
     def items(self, ids: Collection[str]) -> Iterator[Answers[Item]]:
         return self._answers(ids, lambda id_, entity: item_of(entity, self._reader))
@@ -62,7 +64,7 @@ class EntityApi(ActionApi):
         return self._entities(lambda id_, entity: entity, ["Q5"], timeout)
 
     def _answers(
-        self, ids: Collection[str], read: Callable[[str, Json], T]
+        self, ids: Collection[str], read: Callable[[str, Entity], T]
     ) -> Iterator[Answers[T]]:
         possible = sorted(id_ for id_ in ids if int(id_[1:]) <= _LARGEST_ID)
         request = partial(self._entities, read)
@@ -74,7 +76,7 @@ class EntityApi(ActionApi):
             )
 
     def _entities(
-        self, read: Callable[[str, Json], T], ids: Sequence[str], timeout: float
+        self, read: Callable[[str, Entity], T], ids: Sequence[str], timeout: float
     ) -> dict[str, T]:
         form = {
             "action": "wbgetentities",
@@ -92,9 +94,15 @@ class EntityApi(ActionApi):
             entities |= {
                 each["redirects"]["from"]: each for each in entities.values() if "redirects" in each
             }
-            return {id_: read(id_, entities[id_]) for id_ in ids if "missing" not in entities[id_]}
+            return {
+                id_: read(id_, msgspec.convert(entities[id_], self._entity))
+                for id_ in ids
+                if "missing" not in entities[id_]
+            }
         except (KeyError, TypeError, AttributeError) as error:
             raise TooLarge(f"the reply lacks {error}") from None
+        except msgspec.ValidationError as error:
+            raise TooLarge(f"the reply is not an entity: {error}") from None
 
 
 class LiveWikidata:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import NamedTuple
 
 from ...core.attributes import AFFILIATION_PROPERTIES
@@ -26,38 +27,44 @@ class FactReader:
     own: Sequence[str] = ()
     """The user's own properties. Their ended values are kept, since most schools are left."""
 
-    @property
+    @cached_property
     def properties(self) -> list[str]:
         return list(dict.fromkeys([*AFFILIATION_PROPERTIES, *self.own]))
 
     def facts(
         self,
-        statements: Callable[[str], Iterable[Statement]],
+        statements: Callable[[str], Collection[Statement]],
         best_values: Callable[[str], Collection[str]],
     ) -> tuple[Fact, ...]:
         """Both functions take a property."""
-        return tuple(
-            Fact(name, value, ended)
-            for name in self.properties
-            for value, ended in _ranked(statements(name), best_values(name)).items()
-            if name in self.own or not ended
-        )
+        facts = []
+        for name in self.properties:
+            if stated := statements(name):
+                for value, ended in _ranked(stated, best_values(name)).items():
+                    if name in self.own or not ended:
+                        facts.append(Fact(name, value, ended))
+        return tuple(facts)
 
 
 def _ranked(statements: Iterable[Statement], best: Collection[str]) -> dict[str, bool]:
     """Each value with whether it has ended: those in force first, the best-ranked, the newest."""
-    today, keys = date.today().timetuple()[:3], []
+    keys = []
     for value, start, end in statements:
         # A term of office often has its end stated in advance.
-        ended = end is not None and (_day(end) or ()) <= today
-        began = _day(start or "")
-        is_to_come = began is not None and began > today
+        ended = end is not None and (_day(end) or ()) <= _today()
+        began = _day(start) if start else None
+        is_to_come = began is not None and began > _today()
         newest = [-part for part in began] if began else [float("inf")]
         keys.append((ended, is_to_come, value not in best, newest, int(value[1:]), value))
     ranked: dict[str, bool] = {}
     for ended, *_, value in sorted(keys):
         ranked.setdefault(value, ended)
     return ranked
+
+
+def _today() -> tuple[int, int, int]:
+    today = date.today()
+    return today.year, today.month, today.day
 
 
 def _day(time: str) -> tuple[int, int, int] | None:

@@ -22,6 +22,8 @@ from ...services.http import (
 )
 from ...services.service import Service
 
+Json = dict[str, Any]
+
 ACTION_API_BATCH = 50
 """The most titles or ids that a request may name."""
 

@@ -8,13 +8,12 @@ from ...services.budget import Budget
 from ...services.http import TooLarge
 from ...services.service import BatchSize
 from ..rules.articles import ELSEWHERE, MISSING, Destination, counted, is_about
-from .entity import Json
-from .wikimedia import ACTION_API_BATCH, ActionApi, advice
+from .wikimedia import ACTION_API_BATCH, ActionApi, Json, advice
 
 
 class WikipediaApi(ActionApi):
     def __init__(self, url: str, contact: str | None, budget: Budget) -> None:
-        when_down = "Unread articles are owed to the next run."
+        when_down = "The next run reads the articles that are left."
         super().__init__(url, contact, budget, advice("wikipedia_api", when_down))
         self._size = BatchSize(ACTION_API_BATCH)
 

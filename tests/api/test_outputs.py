@@ -125,10 +125,11 @@ def test_a_disk_that_fills_while_a_workbook_is_packed_prints_nothing_more():
 
 
 def test_a_full_disk_under_a_dumps_scratch_file_is_named():
-    scratch = ScratchFile()
+    scratch = ScratchFile(str)
     scratch._database.execute("PRAGMA max_page_count = 5")
+    scratch.add("key", "x" * 100_000)
     with pytest.raises(DiskFullError, match=r"scratch files in .* Set TMPDIR"):
-        scratch.put((str(number), "x" * 1000) for number in range(100))
+        scratch.get(["key"])
 
 
 def test_a_full_disk_under_an_rdf_dumps_graph_is_named(dump, tmp_path, monkeypatch):

@@ -177,7 +177,7 @@ def test_articles_with_no_source_stay_owed(dump, wikipedia, loaded, entourage, m
         "enrich", "--all-wikidata", "--wikidata-dump", "wikidata.json", "--db", dump.db
     )
     assert (result.status, wikipedia.requests) == (0, [])
-    assert "owed to a later run" in result.out
+    assert "left for a later run" in result.out
     dump.enrich(wikipedia_api=wikipedia.url)
     assert counts(dump.db) == {"Ada Maiden": (0, 10)}
 

@@ -4,8 +4,10 @@ import bz2
 import gzip
 import json
 import re
+from contextlib import closing
 from pathlib import Path
 
+import msgspec
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -16,11 +18,11 @@ from entourage.core.platforms import PLATFORMS
 from entourage.db.scratch import ScratchLog
 from entourage.enrich.sources import dump_file, json_dump
 from entourage.enrich.sources.dump_file import DumpFile
-from entourage.enrich.sources.entity import concept_of, listings_of
+from entourage.enrich.sources.entity import concept_of, entity_type, listings_of
 from entourage.enrich.sources.json_dump import Skimmer
 from entourage.enrich.sources.statements import FactReader
 from entourage.services.clock import Clock
-from tests.support.views import celebrities, matches, snapshot
+from tests.support.views import celebrities, matches, rows, snapshot
 from tests.support.wikidata import BAND, SINGER, as_json, as_rdf, claim, entity, person
 
 PEOPLE = [person(f"Q{n}0", f"Star {n}", f"star{n}") for n in range(1, 40)]
@@ -100,29 +102,30 @@ def test_no_cut_of_a_dump_passes_for_the_whole(end):
     source.close()
 
 
-def test_skimming_agrees_with_parsing_on_real_entities(reference_data):
-    log, labels = ScratchLog(), {}
-    skimmer, classes = Skimmer([PLATFORMS["x"]], (), log), 0
-    for line in gzip.decompress(
-        (reference_data / "world/raw-entities.json.gz").read_bytes()
-    ).splitlines(True)[1:-1]:
-        whole, skimmed = json.loads(line.rstrip(b",\n")), skimmer.read(Str(line.rstrip(b",\n")))
-        if list(listings_of(whole, PLATFORMS["x"])):
-            assert skimmed == whole
-        elif concept_of(whole).parents:
-            classes += 1
-            assert concept_of(skimmed) == concept_of(whole)
-        elif not skimmed and concept_of(whole).label and "Q13442814" not in str(whole["claims"]):
-            labels[whole["id"]] = concept_of(whole).label
-    assert classes > 5
-    assert len(labels) > 400
+def test_skimming_misses_nothing_that_parsing_finds_in_real_entities(reference_data):
+    log, labels, parsed = ScratchLog(), {}, 0
+    skimmer, kind = Skimmer([PLATFORMS["x"]], (), log), entity_type(FactReader())
+    dump = gzip.decompress((reference_data / "world/raw-entities.json.gz").read_bytes())
+    for line in (each.rstrip(b",") for each in dump.splitlines()[1:-1]):
+        whole = msgspec.json.decode(line, type=kind)
+        if skimmer.needs_parsing(Str(line)):
+            parsed += 1
+            continue
+        assert not listings_of(whole, PLATFORMS["x"])
+        assert not concept_of(whole).parents
+        if concept_of(whole).label and b"Q13442814" not in line:
+            labels[whole.id] = concept_of(whole).label
+    assert len(labels) > 400 > parsed > 5
     assert dict(log.find(labels)) == labels
 
 
 def test_a_qualifier_is_not_taken_for_a_parent_class():
     tricky = entity("Q1", '"P279":[', claim("P31", "Q9", P279="Q8"), claim("P279", "Q7"))
-    line = Str(json.dumps(tricky))
-    assert concept_of(Skimmer([], (), ()).read(line)) == ("Q1", '"P279":[', ("Q7",))
+    Path("tricky.json").write_text(as_json([tricky]))
+    with closing(
+        json_dump.JsonDump(DumpFile(Path("tricky.json"), Clock()), FactReader())
+    ) as source:
+        assert next(source.concepts(["Q1"])).found == {"Q1": ("Q1", '"P279":[', ("Q7",))}
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -227,3 +230,10 @@ def test_a_dump_with_no_classes_says_what_that_costs(world, classes, caplog):
     world.holds(*classes, person("Q1", "Voice", "voice", claim("P106", SINGER)))
     world.enrich("handle\nvoice\n")
     assert ("occupations have no names" in caplog.text) == (not classes)
+
+
+def test_a_paper_that_a_kept_property_points_to_is_named(world):
+    paper = entity("Q2", "On Stars", claim("P31", "Q13442814"))
+    world.holds(paper, person("Q1", "Star", "star", claim("P800", "Q2")))
+    world.enrich("handle\nstar\n", properties="P800")
+    assert rows(world.db, "SELECT label FROM facts") == [{"label": "On Stars"}]

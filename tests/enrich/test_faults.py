@@ -415,7 +415,7 @@ def test_if_wikipedia_is_down_the_facts_land_and_the_articles_are_owed(
     world, wikipedia, articles, fault
 ):
     wikipedia.fault = lambda request: fault
-    with pytest.raises(api.EnrichError, match="owed to the next run"):
+    with pytest.raises(api.EnrichError, match="next run reads the articles"):
         world.enrich(ACCOUNTS, wikipedia_api=wikipedia.url)
     assert matches(world.db) == RIGHT
     assert api.status(db=world.db).articles_owed == 12

@@ -18,7 +18,7 @@ OWN = "http://127.0.0.1:9/sparql"
 def test_only_ones_own_servers_may_be_pressed_harder():
     def fast(wikipedia):
         sources = SourceOptions(OWN, None, wikipedia, None)
-        return EnrichOptions(sources, Pace(201), [], timedelta(), None, 5, None, True)
+        return EnrichOptions(sources, Pace(201), [], timedelta(), None, 5, None, [], False, True)
 
     fast(None)
     with pytest.raises(InputError, match="Wikimedia's limit"):

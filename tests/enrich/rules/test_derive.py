@@ -1,4 +1,3 @@
-from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -244,8 +243,7 @@ LABELS = st.sampled_from([None, "poet", "rock band", "thing"])
 def test_order_never_matters(concepts, item):
     forwards = {concept.id: concept for concept in concepts}
     backwards = {id_: c._replace(parents=c.parents[::-1]) for id_, c in forwards.items()}
-    mirrored = replace(
-        item,
+    mirrored = item._replace(
         classes=item.classes[::-1],
         occupations=item.occupations[::-1],
         births=item.births[::-1],
