@@ -1,16 +1,17 @@
-"""Exports, commands, views and pages on stores of 50,000 and 500,000 invented celebrities.
-
-Exports are in CPU time. The rest is by the clock, because PostgreSQL's work is in another process.
-"""
+"""Exports, commands, views and pages on stores of 50,000 and 500,000 invented celebrities."""
 
 import inspect
+import os
 import tempfile
+import time
 import timeit
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
+
+import psycopg
 
 from entourage import api
 from entourage.db import schema
@@ -101,8 +102,18 @@ def report_exports(stores: Sequence[str], folder: Path) -> None:
     )
 
 
-def best_seconds(job: Callable[[], object]) -> float:
-    return min(timeit.repeat(job, number=1, repeat=3))
+def cpu_clock(server: str) -> Callable[[], float]:
+    """Counts this process, its commands, and the PostgreSQL sessions that have ended."""
+    with psycopg.connect(f"{server}/postgres") as connection:
+        ((folder,),) = connection.execute("SHOW data_directory")
+    pid = Path(folder, "postmaster.pid").read_text().split()[0]
+
+    def clock() -> float:
+        time.sleep(0.3)  # For a session that was just closed to end.
+        ticks_of_children = map(int, Path(f"/proc/{pid}/stat").read_text().split()[15:17])
+        return sum(os.times()[:4]) + sum(ticks_of_children) / os.sysconf("SC_CLK_TCK")
+
+    return clock
 
 
 def scan(db: str, view: str) -> None:
@@ -114,27 +125,29 @@ def scan(db: str, view: str) -> None:
             pass
 
 
-def timings(db: str, folder: Path) -> Iterator[tuple[str, float]]:
-    """The last commands change the store."""
+def timings(db: str, folder: Path, clock: Callable[[], float]) -> Iterator[tuple[str, float]]:
+    """Each job runs once, and the last ones change the store."""
+    seconds = partial(timeit.timeit, timer=clock, number=1)
     for view in VIEWS:
-        yield f"SELECT * FROM {view}", best_seconds(partial(scan, db, view))
+        yield f"SELECT * FROM {view}", seconds(partial(scan, db, view))
     with client_of(db) as client:
+        client.get("/api/status")
         for page in PAGES:
-            yield f"GET {page}", best_seconds(lambda at=page: client.get(at).raise_for_status())
+            yield f"GET {page}", seconds(lambda at=page: client.get(at).raise_for_status())
     for command in COMMANDS:
         arguments = [word.format(folder=folder) for word in command.split()]
-        cost = measure(ENTOURAGE, *arguments, "--db", db)
-        yield command.replace("{folder}/", ""), cost.wall_seconds
+        job = partial(measure, ENTOURAGE, *arguments, "--db", db)
+        yield command.replace("{folder}/", ""), seconds(job)
     (folder / "copy.db").unlink()
 
 
-def report_timings(stores: Sequence[str], folder: Path) -> None:
+def report_timings(stores: Sequence[str], folder: Path, clock: Callable[[], float]) -> None:
     for size in (10_000, 100_000):
         handles = (f"star{number * 7919 % LARGE}" for number in range(size))
         (folder / f"{size}.csv").write_text("\n".join(["handle", *handles]))
-    columns = [dict(timings(db, folder)) for db in stores]
+    columns = [dict(timings(db, folder, clock)) for db in stores]
     report(
-        "Views, pages and commands (s)",
+        "Views, pages and commands (CPU s, with the server's)",
         ("Job", "SQLite, 50,000", "500,000", "PostgreSQL, 50,000", "500,000"),
         ((f"`{job}`", *(f"{column[job]:.2f}" for column in columns)) for job in columns[0]),
     )
@@ -148,7 +161,7 @@ def main() -> None:
             for copy in copies:
                 api.copy(copy, db=sqlite_store(size))
         report_exports([*sqlite, *postgres], Path(folder))
-        report_timings([*sqlite, *postgres], Path(folder))
+        report_timings([*sqlite, *postgres], Path(folder), cpu_clock(server))
 
 
 if __name__ == "__main__":
