@@ -30,6 +30,7 @@ _PRINTED_ROWS = 50
 _PREVIEWED = "status name kind age_bucket gender famous_for"
 _WIDE_TERMINAL = 120
 _VERY_WIDE_TERMINAL = 200
+_WIDEST_CROSS_TABLE = 300
 _COLUMN_GAP = 3
 # A narrower terminal does without the columns in brackets.
 _LISTED = "name handles followers (kind) birth_year (age_bucket) gender famous_for (wikidata)"
@@ -259,10 +260,11 @@ def _put_counts(counts: "api.Rows", output: str | None, *inputs: str, json: bool
 def _layout(counts: "api.Rows") -> list[Sequence[str]]:
     """A cross-table, turned if only that fits the terminal; failing that, a line a combination."""
     if len(counts.columns) == 3:
+        room = min(terminal_width(), _WIDEST_CROSS_TABLE)
         for down, across in ((0, 1), (1, 0)):
             table = _cross_table(counts, down, across)
             widths = (max(map(len, column)) for column in zip(*table, strict=True))
-            if sum(width + _COLUMN_GAP for width in widths) <= terminal_width():
+            if sum(width + _COLUMN_GAP for width in widths) <= room:
                 return table
     lines = ([*map(label, groups), f"{count:,}"] for *groups, count in counts.values)
     return [list(counts.columns), *lines]

@@ -2,12 +2,13 @@
 
 from collections.abc import Generator, Sequence
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import JSON, Connection, Table, Text, cast, column, func, select, table
+from sqlalchemy import JSON, Connection, Table, Text, cast, func, select
 
-from ..schema import metadata
+from ..schema import UtcTime, metadata
 from ..store import Store, founding
 
 _ROWS_A_BATCH = 10_000
@@ -22,12 +23,16 @@ def copy_store(source: Store, destination: str | Path) -> None:
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")
         return
     with founding(destination) as writer, closing(_batches(source)) as batches:
-        if writer.dialect.name == "sqlite":
-            for into, rows in batches:
-                _insert(writer, into, rows)
-        else:
-            for into, rows in batches:
-                _stream(writer, into, rows)
+        # An index is built far faster from all its rows than row by row.
+        indexes = [index for each in metadata.sorted_tables for index in each.indexes]
+        for index in indexes:
+            index.drop(writer)
+        write = _insert if writer.dialect.name == "sqlite" else _stream
+        for into, rows in batches:
+            write(writer, into, rows)
+        for index in indexes:
+            index.create(writer)
+        if write is _stream:
             _resume_counters(writer)
 
 
@@ -41,10 +46,14 @@ def _batches(source: Store) -> Generator[tuple[Table, Sequence[Any]], None, None
 
 
 def _insert(writer: Connection, into: Table, rows: Sequence[Any]) -> None:
-    columns = (column(c.name, Text if isinstance(c.type, JSON) else c.type) for c in into.columns)
-    names = into.columns.keys()
-    values = [dict(zip(names, row, strict=True)) for row in rows]
-    writer.execute(table(into.name, *columns).insert(), values)
+    """Straight to the driver, since only times need converting, and many are the same."""
+    columns = list(zip(*rows, strict=True))
+    for place, each in enumerate(into.columns):
+        if isinstance(each.type, UtcTime):
+            as_text: Any = each.type.dialect_impl(writer.dialect).bind_processor(writer.dialect)
+            columns[place] = tuple(map(cache(as_text), columns[place]))
+    statement = str(into.insert().compile(writer))
+    writer.exec_driver_sql(statement, list(zip(*columns, strict=True)))
 
 
 def _stream(writer: Connection, into: Table, rows: Sequence[Any]) -> None:
