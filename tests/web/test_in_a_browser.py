@@ -11,7 +11,7 @@ from tests.support.crowds import fill, insert, rows_of
 PAGES = ["", "celebrities", "celebrities?name=bold", "celebrities?name=long", "review", "docs"]
 PAGES += ["celebrities/Q4", "celebrities/Q8"]
 BROKEN_WORDS = """() => [...document.querySelectorAll("main bdi")].flatMap(({firstChild: text}) =>
-  [...text.data.matchAll(/\\b\\w{1,20}\\b/g)].filter(word => {
+  [...text.data.matchAll(/(?<!\\S)\\w{1,20}(?!\\S)/g)].filter(word => {
     const range = new Range();
     range.setStart(text, word.index);
     range.setEnd(text, word.index + word[0].length);
