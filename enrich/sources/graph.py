@@ -5,7 +5,7 @@ import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 from urllib.parse import unquote
 
@@ -163,14 +163,19 @@ def _by_item(rows: Iterable[Solution]) -> dict[str, list[Solution]]:
 def _by_property(rows: Iterable[Solution]) -> dict[str, list[Solution]]:
     groups = defaultdict(list)
     for row in rows:
-        path, _, name = row["property"].rpartition("/")
-        groups[_PREFIXES.get(path, "") + name.rpartition("#")[2]].append(row)
+        groups[_short_name(row["property"])].append(row)
     return groups
+
+
+@lru_cache
+def _short_name(iri: str) -> str:
+    path, _, name = iri.rpartition("/")
+    return _PREFIXES.get(path, "") + name.rpartition("#")[2]
 
 
 def _item(id_: str, values: dict[str, list[Solution]], reader: FactReader) -> Item:
     def best(name: str) -> tuple[str, ...]:
-        return _item_ids(row["value"] for row in values[name])
+        return _item_ids(row["value"] for row in values[name]) if name in values else ()
 
     def statements(name: str) -> list[Statement]:
         return [

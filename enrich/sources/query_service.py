@@ -1,15 +1,15 @@
 """Wikidata's query service, through SPARQLWrapper."""
 
 import gzip
-import json
 import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from http.client import HTTPException, IncompleteRead
-from typing import Any
+from typing import Any, Literal
 from urllib.error import HTTPError
 
+import msgspec
 from SPARQLWrapper import JSON, POST, SPARQLWrapper
 from SPARQLWrapper.SPARQLExceptions import SPARQLWrapperException
 
@@ -37,6 +37,19 @@ _WHEN_DOWN = (
 )
 _THROTTLED_GAP_SECONDS = 61
 """When it is under load, the service allows a client one query a minute."""
+
+
+class _Term(msgspec.Struct, gc=False):
+    type: Literal["uri", "literal", "typed-literal", "bnode"]
+    value: str
+
+
+class _Results(msgspec.Struct):
+    bindings: list[dict[str, _Term]]
+
+
+class _Document(msgspec.Struct):
+    results: _Results
 
 
 class QueryService(GraphSource):
@@ -113,10 +126,13 @@ class QueryService(GraphSource):
         reply = self._post(query, timeout)
         raise_for_status(reply)
         try:
-            # Cutting each term down to its text while parsing keeps a whole index small in memory.
-            rows = json.loads(reply.body, object_hook=_text_of_term)["results"]["bindings"]
-        except (ValueError, KeyError, TypeError):
+            rows: list[Any] = msgspec.json.decode(reply.body, type=_Document).results.bindings
+        except (ValueError, msgspec.DecodeError):
             raise unreadable(reply) from None
+        # Cutting each term down to its text in place keeps a whole index small in memory.
+        for row in rows:
+            for name, term in row.items():
+                row[name] = "" if term.type == "bnode" else term.value
         # Virtuoso answers 200 with what it has, at its row cap or its time limit.
         cap = reply.headers.get("x-sparql-maxrows", "")
         if cap.isdecimal() and len(rows) >= int(cap):
@@ -162,9 +178,3 @@ class QueryService(GraphSource):
                 if headers.get("content-encoding") == "gzip":
                     body = gzip.decompress(body)
             return Reply(response.status or 0, headers, body)
-
-
-def _text_of_term(fields: dict[str, Any]) -> Any:
-    if "type" not in fields:
-        return fields
-    return "" if fields["type"] == "bnode" else fields["value"]
