@@ -61,13 +61,16 @@ class Stack:
             X = replace(X, language=self.language)
         if folds is None:
             folds = recall_folds(X, self.training_folds, [group.source for group in self.groups])
-        read = readable(X, self.known_words)
+        unread = self._unread(X)
+        read = X.with_last_posts(X.text.post_counts * ~unread) if unread.any() else X
         own, sketches = [], {}
         for place, svm in enumerate(self.svms):
-            if not (amount := svm.amount(read)).any():
+            # With no amount a score has no weight, so all stacks can share the counts of posts.
+            given, counts = (X, ~unread) if svm.source == Source.POSTS else (read, True)
+            if not (amount := svm.amount(given) * counts).any():
                 own.append(Decision(np.zeros((len(X), len(self.classes))), amount))
                 continue
-            features = svm.features(read)
+            features = svm.features(given)
             own.append(svm.decide_on(features, amount, folds))
             if sketched and place in self._compared:
                 sketches[place] = svm.sketch(features)
@@ -75,6 +78,12 @@ class Stack:
         base = self.base.score(X, folds=base_folds) if self.base and lends else None
         borrowed = [borrow(source, X, base, self.classes) for source in self.borrowed]
         return Scored(self, read, folds, own + borrowed, base, sketches)
+
+    def _unread(self, X: Evidence) -> np.ndarray:
+        """Posts in a language that was not learned count for nothing."""
+        if self.known_words is None or not len(X.text.tokens):
+            return np.zeros(len(X), bool)
+        return ~self.known_words.can_read(X.text) & (X.text.token_counts > 0)
 
     @property
     def _compared(self) -> list[int]:
@@ -187,14 +196,6 @@ class Model:
     @property
     def needs_store(self) -> bool:
         return any(group.needs_store for group in self.stack.groups)
-
-
-def readable(X: Evidence, known_words: KnownWords | None) -> Evidence:
-    """Posts in a language that was not learned count for nothing."""
-    if known_words is None:
-        return X
-    unread = ~known_words.can_read(X.text) & (X.text.token_counts > 0)
-    return X.with_last_posts(np.where(unread, 0, X.text.post_counts)) if unread.any() else X
 
 
 def borrow(source: Source, X: Evidence, base: Scored | None, classes: Sequence[Any]) -> Decision:
