@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from scipy.special import ndtri, rel_entr
 
 from ...core.attributes import AFFILIATIONS, AGE_BUCKETS
-from ...core.numbering import ABSENT
+from ...core.numbering import ABSENT, Numbering
 from ..data.accounts import FollowedAccounts, account_names, as_accounts, find_accounts
 from ..data.neighbourhood import Neighbourhood
 from ..matrices import incidence
@@ -99,10 +99,10 @@ class Interests:
         stored = np.where(a_user, accounts.celebrity_rows, accounts.stored_rows)
         others = _other_accounts(accounts, stored, a_user, like)
         pairs = pl.concat([_celebrities(accounts, stored), others])
-        topics = pairs.unique(["facet", "key"], keep="first", maintain_order=True).drop("account")
-        pairs = pairs.join(topics.with_row_index("topic"), on=["facet", "key"])
-        rows, columns = pairs.select("account", "topic").unique().to_numpy().T
-        of_accounts = incidence(rows, columns, (len(accounts), len(topics)))
+        columns, first = Numbering().add(pairs.select("facet", "key"))
+        topics = pairs[first].drop("account")
+        of_accounts = incidence(pairs["account"].to_numpy(), columns, (len(accounts), len(topics)))
+        of_accounts.data[:] = 1
         return Interests(topics, of_accounts, around.follows, around.stand_in)
 
     def tally(self, rows: np.ndarray) -> Tally:

@@ -12,7 +12,7 @@ import polars as pl
 
 from ...core.attributes import age_bucket
 from ...core.identity import AccountIndex, AccountKey
-from ...core.numbering import ABSENT, positions
+from ...core.numbering import ABSENT, distinct_rows, positions
 from ...core.platforms import is_popular
 from ...corpus.values.handles import with_handle_key
 from ..matrices import text_digests
@@ -165,7 +165,8 @@ def _having(keys: pl.DataFrame, names: pl.Series) -> np.ndarray:
 
 def account_names(keys: pl.DataFrame) -> pl.Series:
     """Such as "x/adele". An account with no handle of its own is "x/#184910040"."""
-    shared = pl.struct("platform", "handle_key").is_duplicated() & pl.col("id").is_not_null()
+    places = distinct_rows(keys.select("platform", "handle_key"))[1]
+    shared = pl.Series(np.bincount(places)[places] > 1) & keys["id"].is_not_null()
     return keys.with_columns(pl.when(~shared).then("handle_key")).select(_name()).to_series()
 
 

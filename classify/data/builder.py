@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 BATCH_POSTS = 80_000
 BATCH_USERS = 16_000
 """Of those with posts or bios, who each cost a row of every dense group, however short."""
-BATCH_FOLLOWS = 1_000_000
+BATCH_FOLLOWS = 2_500_000
 
 
 @dataclass(frozen=True)
