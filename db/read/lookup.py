@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from sqlalchemy import Connection, select
 
@@ -62,7 +62,7 @@ def _matches(
         *account.c["platform", "handle_key", "platform_id", "pinned_item", "status", "item"]
     ).where(could_be(connection, keys) | pinned)
     index, by_pin = AccountIndex[tuple[str, str | None]](), {}
-    rows = connection.execute(query.order_by(account.c.id)).all()
+    rows: Sequence[Any] = connection.execute(query.order_by(account.c.id)).all()
     for platform, handle_key, id_, pin, status, item in rows:
         index.add(AccountKey(platform, handle_key, id_), (status, item))
         if pin:
