@@ -12,7 +12,8 @@ from typing import Any
 def _documents(follows: str) -> Any:
     import pandas as pd
 
-    return pd.read_csv(follows, dtype=str).groupby("user", sort=False)["handle"].agg(" ".join)
+    # With pandas' own type for text, this takes three times as long.
+    return pd.read_csv(follows, dtype=object).groupby("user", sort=False)["handle"].agg(" ".join)
 
 
 def train_follows(users: str, follows: str, model: str) -> None:

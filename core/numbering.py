@@ -25,6 +25,15 @@ class Numbering:
     def add(self, values: Values) -> tuple[np.ndarray, np.ndarray]:
         """Each value's number, and the row at which each new value first comes."""
         hashes = _hashes(values)
+        changes = hashes[1:] != hashes[:-1]
+        if 4 * np.count_nonzero(changes) >= len(changes):
+            return self._add(hashes)
+        # Such as the users of a table of follows: each run of one value is looked up once.
+        starts = np.r_[0, np.flatnonzero(changes) + 1]
+        numbers, first = self._add(hashes[starts])
+        return np.repeat(numbers, np.diff(starts, append=len(hashes))), starts[first]
+
+    def _add(self, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         numbers = self._find(hashes)
         unseen = np.flatnonzero(numbers == ABSENT)
         hashes = hashes[unseen]

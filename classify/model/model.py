@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy.special import softmax
 
 from ..data.evidence import Evidence
 from ..data.text import Language
@@ -18,7 +17,7 @@ from ..options import BINARY, BUNDLED
 from ..statistics import SMALLEST_CELL
 from .folds import recall_folds
 from .known_words import KnownWords
-from .stacker import Stacker
+from .stacker import Stacker, softmax
 from .svm import SKETCH_WIDTH, Decision, LinearSVM
 
 

@@ -16,7 +16,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
 from .svm import Decision
 
@@ -139,6 +138,12 @@ class Stacker:
                 votes[place] = np.einsum("uk,ukc->uc", near, self.offsets[combinations, place])
                 votes[place] += weights[place, :, None] * decision.scores
         return weights.T, votes.swapaxes(0, 1)
+
+
+def softmax(logits: np.ndarray, axis: int) -> np.ndarray:
+    """Importing SciPy's would be a tenth of a small run."""
+    powers = np.exp(logits - logits.max(axis=axis, keepdims=True))
+    return powers / powers.sum(axis=axis, keepdims=True)
 
 
 def with_prior(probabilities: np.ndarray, shares: Sequence[float] | np.ndarray) -> np.ndarray:

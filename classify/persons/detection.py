@@ -12,7 +12,6 @@ from typing import Self
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, hstack
-from scipy.special import expit
 
 from ...core.attributes import Kind
 from ...core.numbering import encode_unordered
@@ -75,7 +74,7 @@ class PersonModel:
         for view in np.unique(views):
             weights = self.weights[:, view]
             log_odds[views == view] = (features @ weights[:-1])[views == view] + weights[-1]
-        return expit(log_odds)
+        return 1 / (1 + np.exp(-log_odds))
 
 
 @cache

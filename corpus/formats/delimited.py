@@ -10,6 +10,7 @@ from itertools import accumulate, chain, islice
 from typing import Any
 
 import polars as pl
+import stringzilla
 
 from ...core.errors import NO_DISPLAY_NAMES, InputError, NotATableError
 from ...core.identity import item_id
@@ -143,7 +144,7 @@ def _chunks(blocks: Blocks, dialect: _Dialect, names: list[str], origin: Origin)
         if cells is None:
             raise _first_bad_row(block, line, dialect, origin)
         lines = numbered(line, cells.height)
-        if cells.height != block.count(b"\n"):
+        if cells.height != stringzilla.count(block, b"\n"):
             inside = pl.select(
                 pl.sum_horizontal(each.str.count_matches("\n", literal=True) for each in cells)
             ).to_series()

@@ -15,6 +15,7 @@ from itertools import chain, pairwise
 from pathlib import Path, PurePath
 from typing import IO, Any
 
+import stringzilla
 from isal import igzip, isal_zlib
 
 from ...core.errors import DiskFullError, InputError, option, writing_to
@@ -235,7 +236,7 @@ def line_blocks(file: InputFile, encoding: str) -> Iterator[tuple[int, bytes]]:
         if end := (rest.rfind(b"\n") if b"\n" in rest else rest.rfind(b"\r", 0, -1)) + 1:
             block, rest = _with_plain_line_ends(rest[:end]), rest[end:]
             yield line, block
-            line += block.count(b"\n")
+            line += stringzilla.count(block, b"\n")
 
 
 def decoded(block: bytes, name: str, first_line: int) -> str:

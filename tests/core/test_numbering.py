@@ -7,11 +7,11 @@ from entourage.core.numbering import ABSENT, Numbering, distinct_rows, encode, p
 texts = st.lists(st.text("ab\0é", max_size=3), max_size=200)
 
 
-@given(st.lists(texts, max_size=5))
-def test_values_keep_the_numbers_that_they_first_got(parts):
+@given(st.lists(texts, max_size=5), st.sampled_from([1, 10]))
+def test_values_keep_the_numbers_that_they_first_got(parts, run):
     numbering, expected = Numbering(), {}
-    for part in parts:
-        known = len(expected)
+    for given_part in parts:
+        known, part = len(expected), [text for text in given_part for _ in range(run)]
         wanted = [expected.setdefault(text, len(expected)) for text in part]
         numbers, first = numbering.add(pl.Series(part, dtype=pl.String))
         assert numbers.tolist() == wanted
