@@ -221,8 +221,8 @@ def score(scorer: Scorer, batches: Iterable[Batch], notices: Notices) -> Iterato
         )
     if totals["unread"]:
         notices.add(
-            f"Users whose posts were not used, because they hold no words or are in a language "
-            f"that the model has not learned: {totals['unread']:,}."
+            f"Users whose posts were not used, because too few of the words are known, as in a "
+            f"language that the model has not learned: {totals['unread']:,}."
         )
     if Source.FOLLOWS in {*stack.borrowed, *(group.source for group in stack.groups)}:
         notices.of_stand_ins(totals["stand_in"])
