@@ -14,7 +14,7 @@ from .profiles.pronouns import declared_gender
 
 FEWEST_OF_A_CLASS = 5
 MOST_CLASSES = 50
-_CLEAR_NAME = 2.0
+_CLEAR_NAME = 1.8
 """In log-odds: a name that is right about nine times in ten, or more."""
 _ORIGINS = {LabelSource.PRONOUNS: "declared pronouns", LabelSource.NAMES: "first names"}
 

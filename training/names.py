@@ -1,6 +1,6 @@
 """Trains the name model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,7 @@ from entourage.classify.names.gender import (
     WEIGHTS,
     NameModel,
     field_terms,
+    name_log_odds,
     spelling_terms,
     terms,
 )
@@ -24,6 +25,7 @@ from . import FEWEST_USERS
 from .vocabulary import fit_vocabulary, wikidata_people
 
 _C = 0.02
+_FOLDS = 3
 _WIKIDATA_WEIGHT = 0.5
 _FORMS = {
     "name": {
@@ -82,7 +84,23 @@ def labelled_users(data: Path) -> pl.DataFrame:
 
 
 def fit(first: FirstStage, labelled_users: pl.DataFrame) -> NameModel:
-    """From users with `FIELDS` and a ``gender`` of female or male. Takes about a second."""
+    """From users with `FIELDS` and a ``gender`` of female or male. Takes a few seconds.
+
+    It is too sure of strangers, so it is scaled to fit held-out users who have a display name.
+    """
+    folds, odds = np.arange(len(labelled_users)) % _FOLDS, np.empty(len(labelled_users))
+    for fold in range(_FOLDS):
+        model = _uncalibrated(first, labelled_users.filter(folds != fold))
+        odds[folds == fold] = name_log_odds(labelled_users.filter(folds == fold), model)
+    named = labelled_users["name"].is_not_null().to_numpy()
+    users = _balanced(labelled_users.filter(named).with_columns(weight=1.0))
+    (scale,) = _regression(odds[named, None], users, 1.0)
+    model = _uncalibrated(first, labelled_users)
+    spelling = (model.spelling * [[1], [scale]]).astype(np.float16)
+    return replace(model, field_weights=scale * model.field_weights, spelling=spelling)
+
+
+def _uncalibrated(first: FirstStage, labelled_users: pl.DataFrame) -> NameModel:
     users = labelled_users.select(*FIELDS, "gender", weight=1.0)
     term_weights, scores = [], []
     for field in FIELDS:

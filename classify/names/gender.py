@@ -9,7 +9,16 @@ import numpy as np
 import polars as pl
 
 from ..profiles.pronouns import without_pronouns
-from .parsing import ENDING, LATIN, LONGEST_NAME, Words, read_words, split, without_host
+from .parsing import (
+    ENDING,
+    LATIN,
+    LONGEST_NAME,
+    Words,
+    read_words,
+    split,
+    without_host,
+    without_placeholders,
+)
 from .vocabulary import NameVocabulary, character_buckets, joined
 
 WEIGHTS = Path(__file__).parents[1] / "bundled" / "data" / "names.npz"
@@ -65,6 +74,10 @@ def shipped_model() -> NameModel:
 def name_log_odds(users: pl.DataFrame, model: NameModel | None = None) -> np.ndarray:
     """Of female over male, for equally common classes. It is 0 where there is nothing to read."""
     model = model or shipped_model()
+    users = users.select(
+        without_placeholders(pl.col("name")),
+        without_placeholders(without_host(pl.col("screen_name"))),
+    )
     found = field_terms(*(model.field_log_odds(users[field]) for field in FIELDS))
     odds = np.sum([w * term for w, term in zip(model.field_weights, found, strict=True)], axis=0)
     idf, weights = model.spelling
@@ -78,9 +91,12 @@ def spelling_terms(users: pl.DataFrame, idf: np.ndarray) -> tuple[np.ndarray, ..
     Emoji, digits and pet names tell something that no list of names knows. They were learned from
     social media, so a name that comes without a handle, as in a register, has none of these terms.
     """
-    accounts = users["screen_name"].str.contains(r"\p{L}").arg_true().to_numpy()
-    names = users[accounts].select("name", without_host(pl.col("screen_name")))
-    texts = without_pronouns(pl.concat(names.get_columns())).str.head(LONGEST_NAME)
+    handles = without_pronouns(users.select(without_host(pl.col("screen_name"))).to_series())
+    accounts = handles.str.contains(r"\p{L}.*\p{L}").arg_true().to_numpy()
+    # The handles that it learned from have no accents.
+    handles = handles.gather(accounts).str.normalize("NFD").str.replace_all("[\u0300-\u036f]", "")
+    names = without_pronouns(users["name"].gather(accounts))
+    texts = pl.concat([names, handles]).str.head(LONGEST_NAME)
     rows, buckets = character_buckets(texts.str.strip_chars(" _").str.to_lowercase(), _LONGEST_RUN)
     rows, values = np.tile(accounts, 2)[rows], idf[buckets].astype(np.float64)
     lengths = np.sqrt(np.bincount(rows, values**2, len(users)))

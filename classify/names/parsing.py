@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from ..profiles.pronouns import without_pronouns
-from ..profiles.text import spaced_at_capitals, spelt, unstyled
+from ..profiles.text import any_of, spaced_at_capitals, spelt, unstyled
 from ..wordlists import read_sections
 from .vocabulary import NameVocabulary, hashes
 
@@ -37,6 +37,13 @@ _LIKELY_ROLE, _CLEAR_LEAN = 4, 1.5
 def without_host(screen_names: pl.Expr) -> pl.Expr:
     """A Bluesky or Mastodon handle ends in a host, which its owner seldom chose."""
     return screen_names.str.replace(r"(.)(?:@.*|\.bsky\.social$)", "$1")
+
+
+def without_placeholders(names: pl.Expr) -> pl.Expr:
+    """Null for such as "user8837261" and "Deleted User", which nobody chose."""
+    filler = "[ 0-9_.()\\[\\]<>#-]*"
+    placeholder = f"^{filler}(?:{any_of(titles()['placeholder'])}{filler})*$"
+    return pl.when(~names.str.to_lowercase().str.contains(placeholder)).then(names)
 
 
 def read_words(texts: pl.Series, vocabulary: NameVocabulary) -> Words:

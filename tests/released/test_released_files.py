@@ -85,7 +85,7 @@ def test_a_model_from_names_answers_as_it_did_and_now_counts_the_names_too(store
     marias = tables | {"users": nameless["users"].with_columns(name=pl.lit("Maria Obi"))}
     gain = api.predict(marias, model, db=store)["p_female"] - expected["p_female"]
     assert gain.min() >= 0
-    assert gain.mean() > 0.2
+    assert gain.mean() > 0.15
 
 
 def test_the_default_model_answers_as_it_did_but_for_its_better_reading_of_names(store):

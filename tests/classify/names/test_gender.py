@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit
 
-from entourage.classify.names.gender import first_names_in, name_log_odds
+from entourage.classify.names.gender import first_names_in, name_log_odds, shipped_model
 from tests.support.profiles import profile, profiles
 
 
@@ -48,7 +48,7 @@ HANDLES = {
         "RepAnnLewis",
     ],
     "male": ["marksmith", "MrPotato", "robert", "daniel88", "drpaulkelly", "its_bob_lindsay"],
-    None: ["zzqx@anna.example", "darkstar99", "user12345", "jsmith", "GovLindsay"],
+    None: ["zzqx@anna.example", "darkstar99", "user12345", "jsmith"],
 }
 
 
@@ -82,6 +82,13 @@ def test_accents_change_nothing(column):
     answers = name_log_odds(profiles(**{column: ["Anais", "Anaïs", "Anai\u0308s"]}))
     assert len(set(answers)) == 1
     assert answers[0] > 1
+
+
+def test_a_first_name_after_an_office_may_be_a_surname():
+    titled, bare = shipped_model().field_log_odds(
+        pl.Series("screen_name", ["GovLindsay", "Lindsay"])
+    )
+    assert 0.3 < expit(titled) < 0.7 < expit(bare)
 
 
 def test_a_clear_display_name_outweighs_the_handle_and_an_unclear_one_does_not():
