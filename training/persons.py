@@ -29,9 +29,10 @@ _WEIGHTS = {
 }
 """Of an example from each source. The popular accounts' labels are noisy, and Wikidata's people
 and organisations are not ordinary ones."""
-_SHARE_WITH_BIO, _SHARE_WITHOUT = 0.33, 0.02
-"""The shares of organisations that the probabilities assume. Few of them leave the bio empty, and
-a table of bare names is nearly always of people."""
+_SHARE_WITH_BIO = 0.3
+_SHARES_WITHOUT = {NAME | HANDLE: 0.1, HANDLE: 0.05, NAME: 0.03}
+"""The shares of organisations that the probabilities assume. Few of them leave the bio empty, but
+some captures have no bios. A table of bare names is nearly always of people."""
 _HUMAN = "Q5"
 
 
@@ -66,11 +67,11 @@ def fit(users: pl.DataFrame, labels: np.ndarray) -> PersonModel:
     importance = users["source"].replace_strict(_WEIGHTS).to_numpy()
 
     weights = np.zeros((len(needed) + 1, (NAME | HANDLE | BIO) + 1), np.float32)
-    weights[-1, 0] = logit(_SHARE_WITHOUT)
+    weights[-1, 0] = logit(_SHARES_WITHOUT[NAME])
     for view in range(1, weights.shape[1]):
         # Everybody who has these fields teaches this view, with their other fields hidden.
         rows, columns = profiles.views & view == view, needed & view == needed
-        share = _SHARE_WITH_BIO if view & BIO else _SHARE_WITHOUT
+        share = _SHARE_WITH_BIO if view & BIO else _SHARES_WITHOUT[view]
         weights[np.r_[columns, True], view] = _calibrated_svm(
             features[rows][:, columns], labels[rows], importance[rows], share
         )

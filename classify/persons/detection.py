@@ -15,9 +15,9 @@ from scipy.sparse import csr_array, hstack
 
 from ...core.attributes import Kind
 from ...core.numbering import encode_unordered
-from ..data.evidence import STORED_KIND
+from ..data.evidence import NAME_ODDS, STORED_KIND
 from ..features.terms import Terms
-from ..names.parsing import without_host
+from ..names.parsing import without_host, without_placeholders
 from ..options import BINARY, Basis
 from ..profiles.pronouns import declared_gender
 from ..profiles.text import END, LETTERS, START, any_of, folded, spelt, unstyled, word_lists
@@ -25,6 +25,7 @@ from .features import (
     ORGANISATION_WORDS,
     ProfileFields,
     cut_at_capitals,
+    name_clarity,
     without_afterthought,
     word_frequencies,
 )
@@ -40,6 +41,8 @@ _PLAIN_PERSON, _LISTED = 0.01, 0.99
 _BATCH = 50_000
 _COMMON_NAME = 4.0
 """The log of the number of people who must bear a word for it to count as a first name."""
+_CLEAR_NAME = 2.0
+"""In log-odds. An "official account" with a name that is less clear is an organisation's."""
 _CLASS_NAMES = {
     Basis.BOT: r"(?i)^bots?$",
     Basis.NOT_A_PERSON: r"(?i)^(?:bots?$|orgs?$|brand|organi[sz]|compan|business|institution)",
@@ -110,14 +113,15 @@ def learned_exclusions(users: pl.DataFrame, labels: np.ndarray) -> list[str]:
 
 
 def p_not_a_person(users: pl.DataFrame, model: PersonModel | None = None) -> np.ndarray:
-    """From whichever of `FIELDS` each user has. With no bio, only plain evidence passes a half."""
+    """From whichever of `FIELDS` each user has. With no bio, it takes more to pass a half."""
     fields = _fields(users)
     doubtful = ~_is_plainly_a_person(fields)
     p = np.full(len(users), _PLAIN_PERSON)
     if doubtful.any():
         model, suspects = model or shipped_model(), fields.filter(doubtful)
         learned = np.concatenate([*map(model.p_organisation, suspects.iter_slices(_BATCH))])
-        p[doubtful] = np.maximum(learned, _LISTED * _is_institution(suspects))
+        listed = _is_institution(suspects) | _is_official(suspects)
+        p[doubtful] = np.maximum(learned, _LISTED * listed)
     return np.maximum(p, _LISTED * (_is_shared(fields) | _is_listed(fields)))
 
 
@@ -135,7 +139,9 @@ def is_not_a_person(users: pl.DataFrame, model: PersonModel | None = None) -> np
 def _fields(users: pl.DataFrame) -> pl.DataFrame:
     given = (pl.col(field) if field in users.columns else pl.lit(None) for field in FIELDS)
     columns = {field: each.cast(pl.String) for field, each in zip(FIELDS, given, strict=True)}
-    return users.with_columns(**columns).select(pl.col(FIELDS).replace("", None))
+    known_odds = [NAME_ODDS] if NAME_ODDS in users else []
+    fields = users.with_columns(**columns).select(pl.col(FIELDS).replace("", None), *known_odds)
+    return fields.with_columns(without_placeholders(pl.col("name")))
 
 
 def _is_plainly_a_person(users: pl.DataFrame) -> np.ndarray:
@@ -149,11 +155,12 @@ def _is_plainly_a_person(users: pl.DataFrame) -> np.ndarray:
     sizes = words.list.len().to_numpy().astype(np.int64)
     places, distinct = encode_unordered(words.explode(empty_as_null=False))
     starts = sizes.cumsum() - sizes
-    listed = spelt(distinct).is_in(ORGANISATION_WORDS + _LISTS["name.venue"]).to_numpy()
+    suspect = ORGANISATION_WORDS + _LISTS["name.venue"] + _LISTS["name.other_script"]
+    listed = spelt(distinct).is_in(suspect).to_numpy()
     frequencies = word_frequencies(distinct)
-    # A word that nobody knows is likelier a rare name than a brand, unless a bio says otherwise.
-    no_english = (frequencies["given"] >= frequencies["english"])[places[starts]]
-    first_name = np.where(has_bio[plain], _is_first_name(frequencies)[places[starts]], no_english)
+    # A rare first name is enough, unless there is a bio that may say otherwise.
+    borne = (frequencies["given"] > frequencies["english"])[places[starts]]
+    first_name = np.where(has_bio[plain], _is_first_name(frequencies)[places[starts]], borne)
     plain[plain] = first_name & ~np.logical_or.reduceat(listed[places], starts)
 
     in_handle = handles.str.contains_any(ORGANISATION_WORDS + _LISTS["name.ending"])
@@ -162,14 +169,24 @@ def _is_plainly_a_person(users: pl.DataFrame) -> np.ndarray:
 
 def _is_institution(users: pl.DataFrame) -> np.ndarray:
     """By its name, where there is no bio. Those write capitals, unlike "emma hates college"."""
-    names = without_afterthought(users["name"]).set(users["bio"].is_not_null(), None)
+    names = without_afterthought(users["name"])
+    word = _ANY["name.other_script"]
+    in_other_script = _true(names.str.to_lowercase().str.contains(f"^{word} |{word}$| {word} "))
+    names = names.set(users["bio"].is_not_null(), None)
     capitalised = names.str.extract_all(r"\p{Lu}\p{L}*").list.join(" ")
     words = pl.select(folded(pl.lit(capitalised))).to_series().str
     institution, title = (
         _true(words.contains(f"(?:^| ){_ANY[each]}(?: |$)"))
         for each in ("name.institution", "name.person")
     )
-    return institution & ~title
+    return (institution & ~title) | in_other_script
+
+
+def _is_official(users: pl.DataFrame) -> np.ndarray:
+    found = _true(users["bio"].str.to_lowercase().str.contains_any(_LISTS["bio.official"])).copy()
+    if found.any():
+        found[found] = name_clarity(users.filter(found)) < _CLEAR_NAME
+    return found
 
 
 def _is_shared(users: pl.DataFrame) -> np.ndarray:
@@ -211,7 +228,10 @@ def _is_listed(users: pl.DataFrame) -> np.ndarray:
     stan = names.str.contains(r"\p{Lu}\p{Ll}+ stan\P{L}*$")
     by_handle = users["screen_name"].str.contains(r"(?:[a-z0-9]Bot|[_.-][Bb]ot|_ebooks)(?:$|[_.@])")
     in_bio = _in_bio(users["bio"], f"(?:{_ANY['bio.fans']}|{_ANY['bio.bot']})")
-    return _true(named) | _true(stan) | _true(by_handle) | in_bio
+    handles = users["screen_name"].str.to_lowercase().str.strip_suffix(".com")
+    # On another platform, the same handle may be that of "Zara Khan".
+    famous = handles.is_in(_LISTS["handle.brand"]) & ~names.str.contains(" ", literal=True)
+    return _true(named) | _true(stan) | _true(by_handle) | _true(famous) | in_bio
 
 
 def _names(users: pl.DataFrame) -> pl.Series:

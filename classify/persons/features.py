@@ -10,6 +10,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from ...core.numbering import ABSENT
+from ..data.evidence import NAME_ODDS
 from ..data.text import Text
 from ..features.terms import (
     TermCounts,
@@ -21,7 +22,7 @@ from ..features.terms import (
     word_counts,
 )
 from ..matrices import incidence
-from ..names.gender import shipped_model
+from ..names.gender import name_log_odds, shipped_model
 from ..names.parsing import LONGEST_NAME, without_host
 from ..names.vocabulary import hashes
 from ..profiles.text import any_of, spelt, unstyled, word_lists
@@ -42,6 +43,7 @@ _KINDS = _SHORT + 3
 """A word's kind is its bins, its list, or else that it has one letter, two, or another script."""
 _MOST_WORDS = 5
 _HABITS = (r"^\P{Lu}*$", r"^\P{Ll}*$", r"[0-9]$", r"\p{Lu}{3}.*\p{Ll}|\p{Ll}.*\p{Lu}{3}", r"['’]s ")
+_CLARITY_EDGES = (0.5, 1, 2, 3, 4)
 _CUE_WEIGHT = 0.35
 """Beside the learned terms, whose rows have unit length."""
 
@@ -53,6 +55,8 @@ class ProfileFields:
     fields: pl.DataFrame
     """`name`, `handle` and `bio`, which are empty where there is nothing to read."""
     texts: Mapping[str, Text]
+    clarity: np.ndarray
+    """As `name_clarity` gives it."""
 
     @classmethod
     def read(cls, users: pl.DataFrame) -> Self:
@@ -64,7 +68,7 @@ class ProfileFields:
                 "bio": without_addresses(users["bio"]),
             }
         ).select(pl.when(pl.all().str.contains(r"\p{L}")).then(pl.all()).otherwise(pl.lit("")))
-        return cls(fields, {field.name: as_text(field) for field in fields})
+        return cls(fields, {field.name: as_text(field) for field in fields}, name_clarity(users))
 
     @property
     def views(self) -> np.ndarray:
@@ -87,6 +91,14 @@ class ProfileFields:
             found = self.fields.select(cue.alias(str(n)) for n, cue in enumerate(cues)).to_numpy()
             yield needs, csr_array(found, dtype=np.float32) * _CUE_WEIGHT
         yield BIO, _listed_words(*counts["bio.words"]) * _CUE_WEIGHT
+        levels = np.searchsorted(_CLARITY_EDGES, self.clarity)
+        shape = len(levels), len(_CLARITY_EDGES) + 1
+        yield NAME | HANDLE, incidence(np.arange(len(levels)), levels, shape) * _CUE_WEIGHT
+
+
+def name_clarity(users: pl.DataFrame) -> np.ndarray:
+    """The log-odds that the names give one gender or the other. Few organisations' give much."""
+    return np.abs(users[NAME_ODDS].to_numpy() if NAME_ODDS in users else name_log_odds(users))
 
 
 def without_afterthought(names: pl.Series) -> pl.Series:

@@ -28,8 +28,15 @@ NOT_ONE_PERSON = {
         *("Leeds Fire/Rescue/Alerts", "Aston Martin", "Laura & Daniel", "Marco e Giulia"),
         *("Sven och Karin Berg", "Mr. & Mrs. Okafor", "Familie Brandt", "Nina Vale Updates"),
         *("Nina Vale Fan Club", "Nina Vale stan", "Nina Vale [parodia]", "Ada Quote Bot"),
+        *("Liberal Party", "Kelly's Hardware", "Московский университет", "山川新聞", "وزارة الصحة"),
     ],
-    "screen_name": ["HaikuBot", "tide_bot@example.social", "PaulAndMaria", "nina_vale_fans"],
+    "screen_name": [
+        "HaikuBot",
+        "tide_bot@example.social",
+        "PaulAndMaria",
+        "nina_vale_fans",
+        "IKEA",
+    ],
     "bio": [
         "We are a family-run bakery. Visit our shop for offers!",
         "Cuenta oficial del Ayuntamiento. Noticias y servicios.",
@@ -57,8 +64,15 @@ PEOPLE = {
             "Salt & Pepper Sam",
         ),
         *("sleepy goblin 🌙", "xX_d4rk_Xx", "Ольга Иванова", "山田 花子", "ليلى حسن", "🙂", ""),
+        *("Zara", "Thandeka Mhlongo", "佐藤花子@山川新聞", "Анна, журналист", "Deleted User"),
     ],
-    "screen_name": ["sarahtalbot", "jo_davenport", "qzx8841", "lil_moth.bsky.social"],
+    "screen_name": [
+        "sarahtalbot",
+        "jo_davenport",
+        "qzx8841",
+        "lil_moth.bsky.social",
+        "zara.bsky.social",
+    ],
     "bio": [
         "Not a bot. I just like trains",
         "I build bots for a living",
@@ -87,6 +101,23 @@ def test_keeps_people(values):
 def test_a_bio_tells_a_brand_from_its_namesake():
     bios = ["Official store. We ship our handmade shoes worldwide", "I teach, and love my dog"]
     assert is_not_a_person(profiles(name=["Clara Finch"] * 2, bio=bios)).tolist() == [True, False]
+
+
+def test_an_official_account_is_an_organisation_unless_its_name_is_clearly_a_persons():
+    users = profiles(name=["Севстрой", "Иван Петров"], bio=["Официальный аккаунт"] * 2)
+    assert is_not_a_person(users).tolist() == [True, False]
+
+
+def test_a_coined_name_with_no_bio_can_be_an_organisations():
+    users = profiles(
+        name=["Acme Robotics", "Xochitl Tepox"], screen_name=["acmerobotics", "xtepox"]
+    )
+    assert is_not_a_person(users).tolist() == [True, False]
+
+
+def test_a_brands_handle_with_a_full_name_is_a_persons():
+    users = profiles(name=["Zara", "Zara Khan"], screen_name=["zara"] * 2)
+    assert is_not_a_person(users).tolist() == [True, False]
 
 
 def test_own_pronouns_make_a_person_but_not_of_a_couple():
