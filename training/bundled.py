@@ -30,6 +30,7 @@ from entourage.classify.model.fitting import Labelled, fit_svms
 from entourage.classify.model.folds import NO_TRAINING_FOLDS, digest_folds
 from entourage.classify.model.model import Model, Provenance
 from entourage.classify.options import BUNDLED, GENDER, Preset
+from entourage.classify.profiles.descriptions import DESCRIPTIONS, self_descriptions
 from entourage.core.attributes import age_bucket
 from entourage.core.platforms import MIN_FOLLOWERS
 
@@ -57,8 +58,9 @@ def feature_groups() -> list[FeatureGroup]:
 def read_evidence(data: Path, sets: tuple[str, ...] = SETS) -> Evidence:
     """Every training user, with their `set` as a column."""
     corpora = [_qualified(api.read(data / name), name) for name in sets]
+    partnered = [_partner_bios(each) for each in corpora]
     corpus = api.Corpus(
-        pl.concat([each.users for each in corpora], how="diagonal"),
+        pl.concat([*(each.users for each in corpora), *partnered], how="diagonal"),
         pl.concat([each.posts for each in corpora]),
         pl.concat([each.follows for each in corpora]),
     )
@@ -84,6 +86,20 @@ def _qualified(corpus: api.Corpus, name: str) -> api.Corpus:
         corpus.posts.with_columns(user=user),
         corpus.follows.with_columns(user=user),
     )
+
+
+def _partner_bios(corpus: api.Corpus) -> pl.DataFrame:
+    """Further users, each with a post that speaks of "my wife" or "my husband" as their bio.
+
+    Only 19 of the real bios do, which is too few to outweigh the words around them.
+    """
+    posts = corpus.posts.filter(~pl.col("is_repost")).select("user", bio="text").collect()
+    partners = [name.startswith("has_") for name in DESCRIPTIONS]
+    posts = posts.filter(self_descriptions(posts["bio"])[:, partners].any(axis=1))
+    shortest = posts.sort(pl.col("bio").str.len_chars(), "bio").unique("user", keep="first")
+    users = corpus.users.select("user", "platform", GENDER, "set").join(shortest, on="user")
+    renamed = pl.col("user").str.replace(r"^\S+", "partners")
+    return users.with_columns(user=renamed, part=pl.lit("partners")).sort("user")
 
 
 def fit(X: Evidence) -> Model:

@@ -32,6 +32,8 @@ from .terms import (
 _WEIGHTS = {"categories": 0.7, "words": 0.5, "characters": 1.0}
 """Of the parts, whose rows have unit length. The lexicon speaks for words too rare to learn."""
 _DESCRIPTION_WEIGHT = 1.5
+_DESCRIPTION_TOKENS = 30
+"""A self-description is trusted as a whole bio is, however few words stand round it."""
 _LEAST_LEXICON_SHARE = 0.3
 """Of the training bios' letters. If the lexicon knows fewer, they are in another language."""
 _CAPITALISED_WEIGHT = 0.3
@@ -83,8 +85,8 @@ class Bio(FeatureGroup):
         if not X.users["bio"].count():
             return np.zeros(len(X))
         bios = X.once(_bios)
-        described = bios.descriptions.any(axis=1)
-        return np.maximum(bios.text.token_counts, 1) * (self._readable(bios) | described)
+        read = np.maximum(bios.text.token_counts, 1) * self._readable(bios)
+        return np.maximum(read, _DESCRIPTION_TOKENS * bios.descriptions.any(axis=1))
 
     def has_data(self, X: Evidence) -> bool:
         return bool(X.users["bio"].count() and X.once(_bios).text.token_counts.any())

@@ -58,6 +58,11 @@ def test_a_self_description_counts_in_a_language_that_was_not_learned():
     assert group.amount(evidence(["Madre y abuela, jubilada"]))[0] > 0
 
 
+def test_a_short_self_description_is_trusted_as_a_long_bio_is():
+    short, described, long = fitted(ENGLISH).amount(evidence(["Coffee", "Dad", ENGLISH[1] * 3]))
+    assert short < long <= described
+
+
 def test_a_row_ignores_the_other_users():
     group, bios = fitted(ENGLISH), ["Dad. Coffee!", None, "books and football", "⚽"]
     alone = [group.transform(evidence([bio])).toarray()[0] for bio in bios]
