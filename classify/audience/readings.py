@@ -21,7 +21,9 @@ from scipy.special import expit
 from ..model.stacker import with_prior
 from ..statistics import Estimate
 
-_CLEAR_NAME = 2.25
+_CLEAR_NAME = 2.04
+_SHARPNESS = 1.1
+"""Of names' log-odds in a group's estimate, where caution would leave the interval too wide."""
 _FEWEST_CLEAR = 0.25
 """The share of clear names below which they are unlikely to be people's own."""
 _USUAL_CLARITY = 0.65
@@ -82,8 +84,8 @@ def from_names(log_odds: np.ndarray) -> np.ndarray:
     """The likelihood of each share of women, and of men. Some name must be clear."""
     # The odds allow for pseudonyms, of which a group with mostly clear names has few. Sharper odds
     # move the estimate, but are no reason to be surer of it.
-    clarity = np.square(np.tanh(log_odds[log_odds != 0] / 2)).mean()
-    both = np.column_stack([log_odds, -log_odds])
+    clarity = np.square(np.tanh(_SHARPNESS * log_odds[log_odds != 0] / 2)).mean()
+    both = _SHARPNESS * np.column_stack([log_odds, -log_odds])
     mix = _likeliest_mix(expit(both * (1 + 2 * max(clarity - _USUAL_CLARITY, -0.025))))
     # Made-up handles, such as user123 or a hash, all lean one way, but are seldom clear.
     clear = clear_names(log_odds).sum() / np.count_nonzero(log_odds)
