@@ -80,7 +80,11 @@ def test_with_no_labels_a_timeline_tells_much_and_a_name_is_not_outvoted(referen
         found = api.predict(corpus, **options)["gender"]
         return (found == corpus.users["gender"]).mean()
 
-    assert right(api.read(reference_data / "pan15" / "es-train.zip")) > 0.7
+    # Some of these users write mostly in Catalan, and get no answer.
+    spanish = api.read(reference_data / "pan15" / "es-train.zip")
+    answered = api.predict(spanish)["p_female"].is_not_null().mean()
+    assert answered > 0.85
+    assert right(spanish) / answered > 0.7
     congress = api.read(reference_data / "congress")
     assert right(congress) > right(api.Corpus(congress.users)) - 0.01 > 0.9
 
