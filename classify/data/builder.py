@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 BATCH_POSTS = 80_000
 BATCH_USERS = 16_000
 """Of those with posts or bios, who each cost a row of every dense group, however short."""
+BATCH_NAMES = 250_000
+"""Of users in a corpus with no posts."""
 BATCH_FOLLOWS = 2_500_000
 
 
@@ -48,6 +50,7 @@ class Batch:
 class EvidenceBuilder:
     def __init__(self, corpus: Corpus, store: Store | None, options: ClassifyOptions) -> None:
         self._store, self._options, self._posts = store, options, corpus.posts
+        self._has_posts = not corpus.posts.head(1).collect().is_empty()
         self._year = (options.as_of or _last_post(corpus) or date.today()).year
         self._graph = follow_graph(corpus)
         self.accounts = self._look_up(self._graph.accounts)
@@ -82,7 +85,7 @@ class EvidenceBuilder:
 
     def accounts_with_profiles(self, language: Language) -> FollowedAccounts:
         """With the lexicon shares of the corpus's popular users, under each key of theirs."""
-        if self._posts.head(1).collect().is_empty():
+        if not self._has_posts:
             return self.accounts
         keys = self._popular_users()
         theirs = pl.col("user").is_in(keys["user"].implode())
@@ -133,7 +136,7 @@ class EvidenceBuilder:
         """Users and their posts, user after user, oldest first. Undated posts keep their order."""
         if users.is_empty():
             return
-        for part in Corpus(users, posts).batches(BATCH_POSTS):
+        for part in Corpus(users, posts).batches(BATCH_POSTS if self._has_posts else BATCH_NAMES):
             own = part.posts.collect()
             own = own.with_columns(author=positions(own["user"], part.users["user"]))
             own = own.sort("author", "created_at", maintain_order=True)

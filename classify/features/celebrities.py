@@ -28,14 +28,11 @@ class CelebrityShares(FeatureGroup):
     def column(self) -> str: ...
 
     def transform(self, X: Evidence) -> np.ndarray:
-        counts = self._counts(X)
+        counts = X.neighbourhood.count_by(self.column(), self.feature_names()).astype(np.float64)
         return ratio(counts, counts.sum(axis=1))
 
     def amount(self, X: Evidence) -> np.ndarray:
-        return self._counts(X).sum(axis=1)
-
-    def _counts(self, X: Evidence) -> np.ndarray:
-        return X.neighbourhood.count_by(self.column(), self.feature_names()).astype(np.float64)
+        return X.neighbourhood.count_celebrities(pl.col(self.column()).is_in(self.feature_names()))
 
 
 class CelebrityAge(CelebrityShares):

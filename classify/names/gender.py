@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from ...core.numbering import encode_unordered
 from ..profiles.pronouns import without_pronouns
 from .parsing import (
     ENDING,
@@ -53,13 +54,12 @@ class NameModel:
         """From one of `FIELDS` alone, whose name the series has."""
         if not texts.count():
             return np.zeros(len(texts))
-        distinct = texts.unique()
+        places, distinct = encode_unordered(texts)
         words = read_words(distinct, self.vocabulary)
         weights = self.term_weights[FIELDS.index(texts.name)]
         found = zip(weights, terms(words, self.vocabulary), strict=True)
         each_word = sum(weight[bins] * value for weight, (bins, value) in found)
-        totals = pl.Series(np.bincount(words["row"], each_word, len(distinct)), dtype=pl.Float64)
-        return texts.replace_strict(distinct, totals, default=0.0).to_numpy()
+        return np.bincount(words["row"], each_word, len(distinct)).astype(np.float64)[places]
 
 
 @cache

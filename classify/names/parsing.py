@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from ...core.numbering import distinct_rows
+from ..matrices import ranges
 from ..profiles.pronouns import without_pronouns
 from ..profiles.text import any_of, spaced_at_capitals, spelt, unstyled
 from ..wordlists import read_sections
@@ -42,8 +44,8 @@ def without_host(screen_names: pl.Expr) -> pl.Expr:
 def without_placeholders(names: pl.Expr) -> pl.Expr:
     """Null for such as "user8837261" and "Deleted User", which nobody chose."""
     filler = "[ 0-9_.()\\[\\]<>#-]*"
-    placeholder = f"^{filler}(?:{any_of(titles()['placeholder'])}{filler})*$"
-    return pl.when(~names.str.to_lowercase().str.contains(placeholder)).then(names)
+    placeholder = f"(?i)^{filler}(?:{any_of(titles()['placeholder'])}{filler})*$"
+    return pl.when(~names.str.contains(placeholder)).then(names)
 
 
 def read_words(texts: pl.Series, vocabulary: NameVocabulary) -> Words:
@@ -66,10 +68,14 @@ def split(texts: pl.Series, vocabulary: NameVocabulary) -> tuple[pl.DataFrame, p
     chunks = chunks.with_columns(alone=pl.col("chunk").list.len() == 1).explode("chunk")
     # A display name of one word, in lower case or with digits, is written as handles are.
     like_handle = pl.col("alone") & pl.col("chunk").str.contains(r"^\P{Lu}|[0-9]")
-    distinct = chunks.select("chunk", "alone").unique().with_columns(glued=like_handle | handles)
-    words = _cut(distinct, vocabulary).with_row_index("word")
-    numbers = words.select("chunk", "alone", "word")
-    return chunks.join(numbers, on=["chunk", "alone"], maintain_order="left_right"), words
+    distinct, places = distinct_rows(chunks.select("chunk", "alone"))
+    words = _cut(
+        distinct.with_row_index("place").with_columns(glued=like_handle | handles), vocabulary
+    )
+    sizes = np.bincount(words["place"], minlength=len(distinct))
+    rows = np.repeat(chunks["row"].to_numpy(), sizes[places])
+    numbers = ranges((np.cumsum(sizes) - sizes)[places], sizes[places])
+    return pl.DataFrame({"row": rows, "word": numbers}), words
 
 
 def surname_marked(names: pl.Series) -> pl.Series:

@@ -122,7 +122,8 @@ def p_not_a_person(users: pl.DataFrame, model: PersonModel | None = None) -> np.
         learned = np.concatenate([*map(model.p_organisation, suspects.iter_slices(_BATCH))])
         listed = _is_institution(suspects) | _is_official(suspects)
         p[doubtful] = np.maximum(learned, _LISTED * listed)
-    return np.maximum(p, _LISTED * (_is_shared(fields) | _is_listed(fields)))
+    names = _names(fields)
+    return np.maximum(p, _LISTED * (_is_shared(names, fields["bio"]) | _is_listed(names, fields)))
 
 
 def is_not_a_person(users: pl.DataFrame, model: PersonModel | None = None) -> np.ndarray:
@@ -132,7 +133,8 @@ def is_not_a_person(users: pl.DataFrame, model: PersonModel | None = None) -> np
     found = p_not_a_person(users, model) > 0.5
     declaring = np.flatnonzero(found)[declared_gender(users.filter(found)).is_not_null().to_numpy()]
     if len(declaring):
-        found[declaring] = _is_shared(_fields(users[declaring]))
+        fields = _fields(users[declaring])
+        found[declaring] = _is_shared(_names(fields), fields["bio"])
     return found
 
 
@@ -189,16 +191,15 @@ def _is_official(users: pl.DataFrame) -> np.ndarray:
     return found
 
 
-def _is_shared(users: pl.DataFrame) -> np.ndarray:
+def _is_shared(names: pl.Series, bios: pl.Series) -> np.ndarray:
     """Whether it is a couple's or a family's."""
-    names = _names(users)
     word, capitalised, rest = r"(\p{L}{2,})", r"(\p{Lu}\p{L}+)", r"(?: \p{L}{2,})?"
     patterns = (
         rf"^\P{{L}}*{word}{rest}(?: ?[&+] ?| (?i:{_ANY['name.and']}) ){word}{rest}\P{{L}}*$",
         # "Mary E James" has an initial, and "José Ortega y Gasset" two surnames.
         rf"^\P{{L}}*{capitalised} {_ANY['name.and_letter']} {capitalised}{rest}\P{{L}}*$",
     )
-    couples = np.zeros(len(users), bool)
+    couples = np.zeros(len(names), bool)
     for pattern in patterns:
         rows = names.str.contains(pattern).arg_true().to_numpy()
         if len(rows):
@@ -207,16 +208,15 @@ def _is_shared(users: pl.DataFrame) -> np.ndarray:
             couples[rows] |= first & second
     family = rf"(?i)^(?:{_ANY['name.couple']}(?: |$)|{_ANY['name.family']} \S+$|the \S+ family$)"
     named = names.str.replace_all(".", "", literal=True).str.contains(family)
-    return couples | _true(named) | _in_bio(users["bio"], _ANY["bio.shared"])
+    return couples | _true(named) | _in_bio(bios, _ANY["bio.shared"])
 
 
 def _is_first_name(frequencies: dict[str, np.ndarray]) -> np.ndarray:
     return (frequencies["given"] > _COMMON_NAME) & (frequencies["given"] > frequencies["english"])
 
 
-def _is_listed(users: pl.DataFrame) -> np.ndarray:
+def _is_listed(names: pl.Series, users: pl.DataFrame) -> np.ndarray:
     """Whether it is a fan account, a parody, a bot or a listed brand."""
-    names = _names(users)
     brand, fans, bot = (_ANY[f"name.{kind}"] for kind in ("brand", "fans", "bot"))
     gap = f"[^{LETTERS}]"
     listed = (
@@ -236,15 +236,16 @@ def _is_listed(users: pl.DataFrame) -> np.ndarray:
 
 def _names(users: pl.DataFrame) -> pl.Series:
     """The display name, or failing that the words of the handle."""
-    handles = users.select(
-        pl.when(pl.col("name").is_null()).then(without_host(pl.col("screen_name")))
-    )
-    spaced = cut_at_capitals(handles.to_series()).str.replace_all(r"[ _]+", " ")
-    return unstyled(users["name"]).fill_null(spaced)
+    unnamed = users["name"].is_null().arg_true()
+    handles = users[unnamed].select(without_host(pl.col("screen_name"))).to_series()
+    spaced = cut_at_capitals(handles).str.replace_all(r"[ _]+", " ")
+    return unstyled(users["name"]).scatter(unnamed, spaced)
 
 
 def _in_bio(bios: pl.Series, phrases: str) -> np.ndarray:
     """Whether one is a phrase of its own, as in "A fan account for…" but not "not a bot"."""
+    if not bios.count():
+        return np.zeros(len(bios), bool)
     mark = rf"[^{LETTERS}0-9 '’/@#_-]"
     pattern = (
         rf"(?:^|{mark}| [-/] ) *(?:{_ANY['bio.opening']} )*{phrases}"

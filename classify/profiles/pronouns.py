@@ -136,7 +136,7 @@ def without_pronouns(texts: pl.Series) -> pl.Series:
     plain = unstyled(texts)
     whole = rf"(?i)(^|[^{LETTERS}(\[]|[(\[])(?:{_DECLARATION}|{_NON_BINARY})({END})"
     hint = rf"(?i){_HINT}"
-    declaring = (plain.str.contains(whole) | plain.str.contains(hint)).arg_true()
+    declaring = plain.str.contains(f"{whole}|{hint}").arg_true()
     # Twice, because two declarations cannot share the one character that parts them.
     struck = plain.gather(declaring).str.replace_all(whole, "$1\0$2")
     struck = struck.str.replace_all(whole, "$1\0$2").str.replace_all(hint, "\0")

@@ -60,6 +60,7 @@ def by_row_number(followed: pl.DataFrame, accounts: pl.DataFrame) -> pl.DataFram
 
 def maybe_private(accounts: pl.DataFrame, users: pl.DataFrame, notes: Notes) -> pl.DataFrame:
     """The accounts that come from a table of people, or are the corpus's own users."""
+    users = users if accounts["_undecided"].any() else users.clear()
     names = pl.concat([users["user"], users["screen_name"]]).str.to_lowercase().implode()
     is_a_user = pl.col("handle").str.to_lowercase().is_in(names) | pl.col("id").is_in(names)
     found = accounts.filter(pl.col("_of_people") | (pl.col("_undecided") & is_a_user))

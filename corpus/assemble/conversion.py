@@ -208,6 +208,8 @@ class Conversion:
 
     def _genders(self) -> pl.Series:
         raw, codes = self._raw("gender"), option("gender_codes")
+        if not raw.count():
+            return raw
         genders = cells.genders(raw, self.options.gender_codes)
         problem = f"is a code that could mean either gender. Say which with {codes}, such as"
         # Beside H for hombre, M is mujer; beside F for femme, H is homme.
@@ -217,8 +219,8 @@ class Conversion:
         return cells.without(genders, coded)
 
     def _name(self) -> pl.Series:
-        first, last = (cells.written(self._raw(ours)) for ours in ("first_name", "last_name"))
-        return cells.written(self._raw("name")).fill_null((first + " " + last).fill_null(first))
+        name, first, last = (cells.written(self._raw(f"{n}name")) for n in ("", "first_", "last_"))
+        return name.fill_null((first + " " + last).fill_null(first)) if first.count() else name
 
     def _times(self, dates: DateReader) -> pl.Series:
         if "created_at" not in (columns := self.layout.columns):

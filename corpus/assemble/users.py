@@ -7,6 +7,7 @@ import polars as pl
 
 from ...core.collection import AUDIENCE, BETWEEN_AUDIENCES
 from ...core.errors import InputError, option
+from ...core.numbering import all_differ
 from ..io.chunks import LINE, ORIGIN, Origin, first_place
 from ..report import Notes
 from ..tables import USERS
@@ -93,7 +94,7 @@ def _shared_names(
 ) -> list[str]:
     """The names that are on several platforms. Each of their rows must say which it means."""
     listed, authors, followers = tables
-    stated = followers.filter("_stated", ~_USER.is_in(listed["user"].implode()))
+    stated = followers.filter("_stated").join(listed, "user", "anti", maintain_order="left")
 
     def on_several(*some: pl.DataFrame) -> pl.DataFrame:
         pairs = pl.concat(each.select("user", "platform") for each in some).drop_nulls()
@@ -125,7 +126,7 @@ def _shared_names(
 
 def _merged(rows: pl.DataFrame, *key: str) -> pl.DataFrame:
     """A row a key, with the first value given for each column."""
-    if rows["user"].n_unique() == rows.height:
+    if all_differ(rows["user"]):
         return rows
     gender = pl.col("gender")
     agreed = pl.when(gender.min() != gender.max()).then(pl.lit(_DISPUTED)).otherwise(gender.min())
@@ -150,9 +151,9 @@ def _aliases(users: pl.DataFrame, listed: pl.Series) -> dict[str, str]:
     by_handle = (name.str.to_lowercase() == handle) & name.str.contains(r"\D")
     # One handle on two platforms is two people, and so are two ids with one handle.
     group = "handle", "_apart"
+    users = users.with_columns(handle=pl.coalesce(screen_name, name).str.to_lowercase())
     namesakes = (
-        users.with_columns(handle=pl.coalesce(screen_name, name).str.to_lowercase())
-        .filter(handle.is_duplicated())
+        (users.clear() if all_differ(users["handle"]) else users.filter(handle.is_duplicated()))
         .filter(screen_name.is_not_null() | by_handle)
         .with_columns(
             _apart=pl.when(_PLATFORM.drop_nulls().n_unique().over(handle) > 1).then(_PLATFORM)

@@ -62,6 +62,8 @@ class Withdrawals:
 
     def standing_users(self, *rows: UserRows) -> list[pl.DataFrame]:
         tables = [each.collect() for each in rows]
+        if self._gone.is_empty():
+            return tables
         # A stream tells of every closed account, so only those that were users count.
         is_a_user = pl.col("id").is_in(pl.concat(each["user"] for each in tables).implode())
         counted = self._gone.filter(is_a_user | (pl.col("reason") == OPTED_OUT)).unique("id")

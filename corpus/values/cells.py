@@ -42,7 +42,9 @@ def given(cells: pl.Series) -> pl.Series:
 
 def written(cells: pl.Series) -> pl.Series:
     """A name or a bio. R and pandas write NA and NaN for none, but Na and Nan are names."""
-    return without_r_escapes(given(cells).fill_null(stripped(cells).str.extract("^(Na[nt]?)$")))
+    if (texts := given(cells)).count() < cells.count():
+        texts = texts.fill_null(stripped(cells).str.extract("^(Na[nt]?)$"))
+    return without_r_escapes(texts)
 
 
 def without_r_escapes(texts: pl.Series) -> pl.Series:
