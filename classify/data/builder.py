@@ -25,7 +25,7 @@ from .text import MASKED_HANDLE, Language, Text
 if TYPE_CHECKING:
     from ...db.store import Store
 
-BATCH_POSTS = 80_000
+BATCH_POSTS = 125_000
 BATCH_USERS = 16_000
 """Of those with posts or bios, who each cost a row of every dense group, however short."""
 BATCH_NAMES = 250_000

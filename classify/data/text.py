@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from ...core.numbering import ABSENT, encode, encode_unordered, positions
 from ..language.cleanup import CleanUp
 from ..language.lexicon import Lexicon
-from ..language.tokens import TOKEN_PATTERN, kept_warm
+from ..language.tokens import tokens_of
 from ..matrices import dense_product, incidence, links, ranges, ratio, text_digests
 from ..profiles.pronouns import MAY_DECLARE, without_pronouns
 from ..profiles.text import folded
@@ -213,7 +213,7 @@ def _tokenise(texts: pl.Series) -> tuple[np.ndarray, np.ndarray, pl.Series]:
         .str.split(" ")
     )
     chunks, distinct_chunks = encode_unordered(chunked.explode())
-    split = distinct_chunks.str.extract_all(kept_warm(TOKEN_PATTERN))
+    split = tokens_of(distinct_chunks)
     places, distinct = encode(split.explode(empty_as_null=False))
     lengths = split.list.len().to_numpy().astype(np.int64)
     sizes = lengths[chunks]

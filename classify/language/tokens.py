@@ -1,5 +1,6 @@
 """What a token is. The patterns are for polars, whose regular expressions are Rust's."""
 
+import re
 from string import ascii_lowercase
 
 import polars as pl
@@ -37,11 +38,20 @@ TOKEN_PATTERN = "|".join(
     (_URL, EMOJI, _HANDLE, _HASHTAG, EMOTICON, _NUMBER, _WORD, _PUNCTUATION, r"\S")
 )
 """For ``str.extract_all`` on text without white space. Every character falls in one token."""
+_MOST_LISTED = 2_000
 
 
-def kept_warm(pattern: str) -> pl.Expr:
-    """A large pattern as a column, for which polars keeps its automaton from one batch to the next.
+def tokens_of(chunks: pl.Series) -> pl.Series:
+    """The list of tokens in each text without white space.
 
-    Given as text, it is built again each time, which can take longer than the search.
+    Most of the time would go to building an automaton for all of Unicode's letters, so the
+    pattern's large classes are first narrowed to the characters that these texts have.
     """
-    return pl.repeat(pattern, pl.len())
+    others = chunks.filter(chunks.str.len_bytes() > chunks.str.len_chars()).str.join().item()
+    present = "".join(sorted(each for each in set(others) if not each.isascii()))
+    pattern = TOKEN_PATTERN
+    if len(present) <= _MOST_LISTED:
+        pattern = re.sub(
+            r"\\w|\\p\{[LMN]\}", lambda all_: f"[{all_[0]}&&[[:ascii:]{present}]]", pattern
+        )
+    return chunks.str.extract_all(pattern)

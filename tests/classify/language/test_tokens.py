@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from entourage.classify.language.tokens import TOKEN_PATTERN
+from entourage.classify.language.tokens import TOKEN_PATTERN, tokens_of
 
 
 def tokens(chunk):
@@ -45,3 +45,9 @@ def test_splits(chunk, expected):
 @given(st.text(st.characters(exclude_categories=["Z", "C"]), min_size=1))
 def test_loses_no_character(chunk):
     assert "".join(tokens(chunk)) == chunk
+
+
+@given(st.lists(st.text(st.sampled_from("@#w.'’_:)1") | st.characters(codec="utf-8"))))
+def test_narrowing_the_pattern_changes_no_token(chunks):
+    texts = pl.Series(chunks, dtype=pl.String)
+    assert tokens_of(texts).to_list() == texts.str.extract_all(TOKEN_PATTERN).to_list()
