@@ -104,8 +104,7 @@ def pan18() -> None:
     users = corpus.users.join(countries, left_on="user", right_on="file", how="left")
     located = api.Corpus(users.drop("gender_right"), corpus.posts)
     result = api.evaluate(located, db=NO_STORE, by="country")
-    row = [*_row("PAN 2018 English, no store", result), _recipe_on_folds(PAN_TRAIN, result)]
-    report("Default model, 10-fold cross-validation", [*_COLUMNS, "Recipe"], [row])
+    report("Default model, 10-fold cross-validation", _COLUMNS, [_row("PAN 2018", result)])
     _report_errors("PAN 2018: errors by country and class", result)
 
 

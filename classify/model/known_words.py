@@ -29,7 +29,7 @@ _LANGUAGES = Path(__file__).parents[1] / "language" / "data" / "everyday.txt"
 _LEARNED_PART = 0.8
 """Of a language's listed words, which a model knows if it learned that language."""
 _KNOWN_PER_FOREIGN = 8
-"""Posts need so many known words for each everyday word of a language that was not learned."""
+"""A post needs so many known words for each everyday word of a language that was not learned."""
 _DICTIONARY_SHARE = 0.55
 """Of a user's words, which must be known or in the English dictionary."""
 _SHORTEST_RARE_WORD = 5
@@ -72,14 +72,15 @@ class KnownWords:
             return text.counts @ chosen.to_numpy()[places]
 
         known, totals = words.is_in(self._known.implode()), text.counts @ is_word(words)[places]
-        fewest = _KNOWN_PER_FOREIGN * count(words.is_in(self._foreign.implode()))
-        readable = (totals > 0) & (count(known) >= np.maximum(fewest, self.least_share * totals))
+        readable = count(known) >= self.least_share * totals
         if "en" in self._learned and totals[~readable].any():
             # Headlines and jargon are short of everyday words.
             long = words.str.len_chars() >= _SHORTEST_RARE_WORD
             hits = count(known | (long & words.is_in(english_words()["word"].implode())))
-            readable |= (totals > 0) & (hits >= np.maximum(fewest, _DICTIONARY_SHARE * totals))
-        return readable
+            readable |= hits >= _DICTIONARY_SHARE * totals
+        foreign = words.is_in(self._foreign.implode()).to_numpy()
+        leans = (known.to_numpy() - _KNOWN_PER_FOREIGN * foreign).astype(np.int8)[places]
+        return readable & (totals > 0) & ~_mostly_foreign(text, leans)
 
     @cached_property
     def _known(self) -> pl.Series:
@@ -103,6 +104,14 @@ class KnownWords:
         listed = self._listed
         own = set(self._known).union(*(listed[language] for language in self._learned))
         return pl.Series(list(set().union(*listed.values()) - own), dtype=pl.String)
+
+
+def _mostly_foreign(text: Text, leans: np.ndarray) -> np.ndarray:
+    """By the post, so that somebody who writes in two languages is read if the known one leads."""
+    sizes = text.posts["size"].to_numpy()
+    running = np.r_[0, np.cumsum(leans.take(text.tokens), dtype=np.int32)]
+    foreign = np.diff(running[np.cumsum(sizes)], prepend=0) < 0
+    return 2 * text.total(sizes * foreign) >= text.token_counts
 
 
 def is_word(tokens: pl.Series) -> np.ndarray:

@@ -41,6 +41,14 @@ def test_headlines_and_short_posts_in_a_learned_language_are_read(posts):
     assert predicted(posts)["evidence"] == "posts"
 
 
+@pytest.mark.parametrize(("english_posts", "evidence"), [(3, "posts"), (1, None)])
+def test_somebody_who_writes_two_languages_is_read_if_the_known_one_leads(english_posts, evidence):
+    dutch = [f"Ik heb het niet gezien, maar dat is ook niet erg {n}" for n in range(2)]
+    english = [f"I have not seen it yet, but that is not so bad {n}" for n in range(english_posts)]
+    posts = pl.DataFrame({"text": dutch + english}).with_columns(user=pl.lit("a"))
+    assert api.predict({"posts": posts}, "bundled")["evidence"].item() == evidence
+
+
 @pytest.mark.parametrize(
     "profile",
     [
