@@ -36,9 +36,8 @@ class Agreement(FeatureGroup):
         return X.once(_phrases).sum(axis=1)
 
     def has_data(self, X: Evidence) -> bool:
-        return np.count_nonzero(self.amount(X)) > _LEAST_PART * np.count_nonzero(
-            X.text.token_counts
-        )
+        writers = np.count_nonzero(X.text.token_counts)
+        return bool(np.count_nonzero(self.amount(X)) > _LEAST_PART * writers)
 
 
 def _phrases(X: Evidence) -> np.ndarray:

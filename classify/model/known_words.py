@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from scipy.sparse import csr_array
 
 from ..data.text import LINK, Text
 from ..matrices import renumbering
@@ -46,7 +47,7 @@ class KnownWords:
     def learn(text: Text) -> KnownWords:
         """The commonest words of all the writers, then of those still unread, and so on."""
         places, words = text.vocabulary.lower_case
-        counts = text.counts @ renumbering(places, len(words))
+        counts = csr_array(text.counts @ renumbering(places, len(words)))
         usable, known = is_word(words), np.zeros(len(words), bool)
         totals = counts @ usable
         unread = writers = np.flatnonzero(totals)

@@ -112,7 +112,7 @@ class Stacker:
                 weights[combination], offsets[combination] = weights[seen], offsets[seen]
                 continue
             used = (bits & combination) > 0
-            rows = nearness[:, used].any(axis=(1, 2))
+            rows = np.flatnonzero(nearness[:, used].any(axis=(1, 2)))
             weights[combination, used], offsets[combination, used] = _regress(
                 scores[rows][:, used],
                 nearness[rows][:, used],

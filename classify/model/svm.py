@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from ..data.evidence import Evidence
 from ..features.base import FeatureGroup, Matrix, Source
+from ..matrices import width_of
 
 STRANGER = 0
 """The fold of every user who was not trained on."""
@@ -106,7 +107,7 @@ class LinearSVM:
         projected out, not subtracted, so that having less evidence is no difference.
         """
         if self.centre is None:
-            return np.zeros((np.shape(features)[0], SKETCH_WIDTH))
+            return np.zeros((width_of(features.T), SKETCH_WIDTH))
         places = np.arange(len(self.centre))
         parts = csr_array(
             (self.weights[STRANGER, :-1, 0], (places, places % SKETCH_WIDTH)),
