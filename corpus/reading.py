@@ -20,6 +20,7 @@ from .assemble.conversion import Conversion
 from .detect.columns import fold
 from .detect.file_names import Owners
 from .detect.layout import ReadPlan, holds_predictions, layout_of
+from .detect.name_lists import with_users
 from .formats.dispatch import PendingFile, pending_files
 from .formats.frames import read_frame, typed_table
 from .io.chunks import LINE, Chunk, Origin, numbered
@@ -48,6 +49,7 @@ def read_corpus(
         assembly = Assembly(plan, notes)
         headers: dict[str, None] = {}
         for file in found:
+            file = replace(file, chunks=with_users(file.chunks, plan, notes))
             headers |= _take(file, assembly, notes, needed=file.named or plan.lone)
     _check_chosen(options.columns, list(headers))
     corpus = assembly.finish()

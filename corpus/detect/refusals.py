@@ -12,7 +12,7 @@ from .contents import HANDLE, NESTED, PROSE, first_with, has_several, share
 from .file_names import names_an_audience, table_named
 
 _Found = Mapping[str, str]
-_WHO = re.compile(
+WHO = re.compile(
     r"(?i)user|(?<!type)name|author|handle|account|channel|profile|insta|twit|who|nick"
 )
 """Words that make a column worth suggesting. Flags and codes look like handles too."""
@@ -108,7 +108,7 @@ def _check_one_a_row(chunk: Chunk, table: Table, found: _Found) -> None:
 def _use(ours: str, chunk: Chunk, found: _Found, table: Table = Table.POSTS) -> str:
     """The option that names a column, with the likeliest column in it."""
     taken = {name for each, name in found.items() if (ours, each) != ("user", "name")}
-    taken |= {name for name in chunk.cells.columns if ours != "text" and not _WHO.search(name)}
+    taken |= {name for name in chunk.cells.columns if ours != "text" and not WHO.search(name)}
     likely = first_with(chunk.cells, r"\s" if ours == "text" else HANDLE, taken)
     if ours != "text" and (nested := first_with(chunk.cells, NESTED)) and not likely:
         return f"Column {nested!r} holds whole records. Give each of their fields a column."

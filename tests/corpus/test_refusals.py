@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import zipfile
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
@@ -53,9 +54,39 @@ def test_the_suggested_options_work():
     assert rows(read("id,colour\n7,red", table="users").users, "user") == ["7"]
 
 
-def test_a_table_of_names_alone_can_be_users():
-    assert "{'user': 'name'}" in refusal("name\nAda King")
-    assert rows(read("name\nAda King", columns={"user": "name"}).users, "name") == ["Ada King"]
+@pytest.mark.parametrize(
+    "table",
+    [
+        "name\nAda King\nBo Li\nAda King",
+        "Full name,gender\nAda King,f\nBo Li,m\nAda King ,f",
+        "first_name,last_name,dept\nAda,King,a\nBo,Li,b\n,,c\nAda,King,d",
+    ],
+)
+def test_each_row_of_a_table_of_names_alone_is_a_user(table):
+    assert rows(read(table).users, "user", "name", "screen_name") == [
+        ("Ada King", "Ada King", None),
+        ("Bo Li", "Bo Li", None),
+        ("Ada King (2)", "Ada King", None),
+    ]
+    assert "no column of handles or ids" in refusal(table, lone="accounts")
+
+
+def test_namesakes_on_different_sheets_stay_apart():
+    sheet = [["name", "dept"], ["Ada King", "a"]]
+    users = read(workbook(one=sheet, two=sheet), "a.xlsx").users
+    assert rows(users, "user") == ["Ada King", "Ada King (2)"]
+
+
+def test_names_that_are_made_the_key_name_one_user_each():
+    users = read("name\nAda King\nAda King", columns={"user": "name"}).users
+    assert rows(users, "name") == ["Ada King"]
+
+
+@pytest.mark.parametrize("other", ["follows", "artist", "text"])
+def test_a_name_on_each_post_or_follow_is_not_a_person_each(other):
+    table = f"name,{other}\nAda King,adele\nAda King,nasa"
+    with suppress(InputError):
+        assert "Ada King (2)" not in rows(read(table).users, "user")
 
 
 def test_text_that_would_give_no_posts():
