@@ -9,6 +9,8 @@ import polars as pl
 
 Z = 1.959964
 SMALLEST_CELL = 10
+DECIMALS = 6
+"""Of a share. With four, 9/44 would be rounded twice, and shown as 20.4% instead of 20.5%."""
 OTHER = "(other)"
 _MOST_CELLS = 200
 

@@ -17,7 +17,7 @@ from ..features.base import Source
 from ..features.celebrities import Followed
 from ..options import ESTIMATED, Basis
 from ..predict import Scorer, Scores
-from ..statistics import SMALLEST_CELL, Estimate, few
+from ..statistics import DECIMALS, SMALLEST_CELL, Estimate, few
 from . import readings
 from .results import Share
 from .sampling import Sampling
@@ -30,9 +30,9 @@ _NEARLY_ALL = 0.9
 class Method(StrEnum):
     NONE = "Nothing could be estimated"
     DECLARED = "A count of declared pronouns"
-    NAMES = "The mix that best explains the users' names"
-    CONTENT = "The model's probabilities, allowing for how the group differs from its training"
-    BOTH = "The mix that best explains the users' names, weighed with the model's other evidence"
+    NAMES = "Estimated from the users' names"
+    CONTENT = "Estimated by the model, allowing for how these users differ from its training users"
+    BOTH = "Estimated from the users' names, and from the other evidence that the model can read"
     VALIDATED = "Predictions corrected by a random sample of known answers"
 
 
@@ -173,7 +173,7 @@ class Estimator:
 
 
 def _named(estimate: Estimate, classes: list[str]) -> dict[str, Share]:
-    figures = np.round([estimate.shares, estimate.low, estimate.high], 4).T.tolist()
+    figures = np.round([estimate.shares, estimate.low, estimate.high], DECIMALS).T.tolist()
     return {name: Share(*each) for name, each in zip(classes, figures, strict=True)}
 
 

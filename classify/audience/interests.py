@@ -15,7 +15,7 @@ from ...core.numbering import ABSENT, Numbering
 from ..data.accounts import FollowedAccounts, account_names, as_accounts, find_accounts
 from ..data.neighbourhood import Neighbourhood
 from ..matrices import incidence
-from ..statistics import SMALLEST_CELL, unless_few
+from ..statistics import DECIMALS, SMALLEST_CELL, unless_few
 
 _ACCOUNTS = ("celebrity", "account")
 _KINDS = ("occupation", "genre", "sport", *AFFILIATIONS, "famous_for")
@@ -60,7 +60,7 @@ class Tally:
             .sort("facet", -pl.col("users"), "value")
             .filter(pl.int_range(pl.len()).over("facet") < _MOST_LISTED)
             .select(pl.col("facet").cast(pl.String), "value", "users")
-            .with_columns(share=(pl.col("users") / self.people).round(4))
+            .with_columns(share=(pl.col("users") / self.people).round(DECIMALS))
         )
 
     def follows_by_attribute(self) -> pl.DataFrame:
@@ -145,8 +145,8 @@ def distinctive(group: str, own: Tally, other: Tally, most: int = _MOST_LISTED) 
         .filter(pl.int_range(pl.len()).over(is_account) < most)
         .with_columns(
             group=pl.lit(group),
-            share=(pl.col("users") / own.people).round(4),
-            other_share=(unless_few("others") / other.people).round(4),
+            share=(pl.col("users") / own.people).round(DECIMALS),
+            other_share=(unless_few("others") / other.people).round(DECIMALS),
         )
         .select(DISTINCTIVE.names())
     )

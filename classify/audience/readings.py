@@ -126,7 +126,8 @@ def combined(readings: list[np.ndarray], classes: int) -> Estimate:
     """The median and the shortest 95% interval, where every mix was as likely beforehand."""
     posterior = np.prod([np.tile((1 - _GRID) ** (classes - 2), classes), *readings], axis=0)
     tails, found = np.linspace(0, 0.05, 51), []
-    for below in (np.cumsum(posterior, axis=0) / posterior.sum(axis=0)).T:
+    # Half of a point's own mass lies below it. Otherwise two classes' intervals would not mirror.
+    for below in ((np.cumsum(posterior, axis=0) - posterior / 2) / posterior.sum(axis=0)).T:
         lows, highs = (np.interp(at, below, _GRID[:, 0]) for at in (tails, tails + 0.95))
         # With no reading, all are as short, and the middle one is taken.
         best = np.argmin(highs - lows + 0.01 * np.abs(tails - 0.025))

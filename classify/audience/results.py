@@ -10,7 +10,7 @@ import polars as pl
 
 from ...core.collection import Collection
 from ..model.model import Provenance
-from ..statistics import Z
+from ..statistics import DECIMALS, Z
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Difference:
                 chance = Z * math.sqrt(both * (1 - both) * (1 / people[0] + 1 / people[1]))
                 low = max(x - y - math.hypot(x - x_low, y_high - y, chance), -1.0)
                 high = min(x - y + math.hypot(x_high - x, y - y_low, chance), 1.0)
-                return Difference(round(x - y, 4), round(low, 4), round(high, 4))
+                return Difference(*(round(each, DECIMALS) for each in (x - y, low, high)))
             case _:
                 return Difference(None)
 

@@ -14,7 +14,7 @@ from ..data.builder import Batch
 from ..data.neighbourhood import Neighbourhood
 from ..options import ESTIMATED, GENDER, Basis, Notices
 from ..predict import Scorer, Scores, score
-from ..statistics import OTHER, SMALLEST_CELL, pooled, safe_to_split
+from ..statistics import DECIMALS, OTHER, SMALLEST_CELL, pooled, safe_to_split
 from .cells import Cells, without_small_overlaps
 from .estimation import Estimator, Finding, Method
 from .interests import DISTINCTIVE, Interests, Tally, comparable, distinctive
@@ -134,7 +134,7 @@ def _overlap(a: ScoredCorpus, b: ScoredCorpus) -> Overlap:
     both = pl.concat([by_user["user"], by_handle["user"]]).n_unique()
     if 0 < both < SMALLEST_CELL:
         return Overlap(None)
-    return Overlap(both, *(round(both / max(len(each), 1), 4) for each in (ours, theirs)))
+    return Overlap(both, *(round(both / max(len(each), 1), DECIMALS) for each in (ours, theirs)))
 
 
 def _breakdown(corpus: ScoredCorpus, cells: Cells) -> tuple[pl.DataFrame, pl.DataFrame]:

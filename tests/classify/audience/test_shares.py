@@ -170,6 +170,18 @@ def test_intervals_cover_the_truth_about_95_times_in_100():
     assert np.mean(covered, axis=(0, 2)) == pytest.approx([0.96, 0.96], abs=0.035)
 
 
+def test_the_intervals_of_two_classes_mirror_each_other():
+    odds = np.random.default_rng(0).normal(-1, 3, 200)
+    estimate = readings.combined([readings.from_names(odds)], 2)
+    assert estimate.low == pytest.approx(1 - estimate.high[::-1], abs=1e-6)
+
+
+def test_a_share_is_not_rounded_twice():
+    bios = ["she/her"] * 9 + ["he/him"] * 35
+    shares = api.audience(pl.DataFrame({"user": [f"u{n}" for n in range(44)], "bio": bios})).shares
+    assert [f"{share.estimate:.1%}" for share in shares.values()] == ["20.5%", "79.5%"]
+
+
 def test_a_further_error_adds_in_quadrature():
     wider = Estimate(*np.array([[0.5], [0.47], [0.5]])).widened(*np.array([[0.46], [0.54]]))
     assert (wider.low[0], wider.high[0]) == pytest.approx((0.45, 0.54), abs=1e-4)

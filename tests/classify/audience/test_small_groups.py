@@ -63,7 +63,9 @@ def test_a_few_non_binary_people_are_left_out_of_shares_that_sum_to_one(surveyed
 )
 def test_taking_cells_from_the_whole_never_leaves_a_few_non_binary_people(non_binary, shown):
     result = api.audience(with_towns(non_binary), by="town")
-    assert result.shares["non-binary"].estimate == round(sum(non_binary.values()) / 120, 4)
+    assert result.shares["non-binary"].estimate == pytest.approx(
+        sum(non_binary.values()) / 120, abs=1e-6
+    )
     assert result.breakdown.filter(pl.col("class") == "non-binary")["value"].to_list() == shown
 
 
