@@ -100,7 +100,7 @@ def forget(
             return f"The next `entourage enrich` may store {target} again."
         if item:
             erased = erasure.forget_item(store, item)
-            done = f"Erased {item} and {erased} of its accounts, now and in later runs."
+            done = f"Erased {item} and all its accounts ({erased}). Later runs keep them out."
             return done + _scrubbed(store)
         erased = erasure.forget_accounts(store, found.single(stored=False).keys())
         message = f"Erased {target}" if erased else f"{target} is not stored"

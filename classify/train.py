@@ -20,7 +20,7 @@ from .options import BINARY, BUNDLED, ClassifyOptions, LabelSource, Notices, Pre
 from .persons.detection import learned_exclusions
 
 _METHODS = {
-    Preset.DEFAULT: "A linear SVM a feature group, weighed and calibrated on held-out users",
+    Preset.DEFAULT: "One linear SVM for each feature group, calibrated on held-out users",
     Preset.PAPER: "One linear SVM on the first paper's features, calibrated on held-out users",
 }
 

@@ -220,7 +220,7 @@ def _print_page(page: "api.Page", asked: Sequence[str]) -> None:
     )
     print_table(columns, ([cell(name, row[name]) for name in columns] for row in rows))
     if (shown := len(page.rows.values)) < page.total:
-        logger.warning(f"These are {shown:,} of {page.total:,}. For more use --limit or --output.")
+        logger.warning(f"Showing {shown:,} of {page.total:,}. For more, use --limit or --output.")
 
 
 def _print_json_rows(batches: "Iterable[api.Rows]") -> None:

@@ -27,9 +27,7 @@ To count the celebrities that they follow too, and to query those, first run:
 If you have labels:
 
   entourage evaluate my-export --ablation
-  entourage train my-export --model gender.model
-
-To try these on the example's files: entourage demo --save example"""
+  entourage train my-export --model gender.model"""
 
 
 @app.command()
@@ -70,4 +68,6 @@ def demo(
 
     print_text(f"\n4. On your own data\n\n{_NEXT}")
     if save:
-        print_text(f"\nThe example's files are in {save}.")
+        print_text(f"\nThe example's files are in {save}. Use {save / 'corpus'} as my-export.")
+    else:
+        print_text("\nTo try these on the example's files: entourage demo --save example")

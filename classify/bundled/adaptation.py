@@ -41,7 +41,8 @@ def adapted(
     from ..train import Training  # It loads scikit-learn, which a small corpus is spared.
 
     X = builder.evidence(bundled.stack.language, rows)
-    training = Training.of(X, labels, "their profiles", options, "this corpus", Notices(quiet=True))
+    origin, corpus = "declared pronouns and first names", "this corpus, on top of the bundled model"
+    training = Training.of(X, labels, origin, options, corpus, Notices(quiet=True))
     if not training.groups:
         return None
     notices.add(

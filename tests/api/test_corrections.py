@@ -154,7 +154,7 @@ def test_forgetting_waits_for_a_workers_batch_without_blocking_it(live, postgres
             while not rows(live.db, "SELECT pid FROM pg_locks WHERE NOT granted"):
                 assert not erasing.done()
             assert rows(live.db, "SELECT pid FROM pg_locks WHERE locktype = 'advisory'") == []
-        assert "1 of its accounts" in erasing.result(60)
+        assert "all its accounts (1)" in erasing.result(60)
 
 
 def test_no_trace_stays_in_the_file(live):
