@@ -10,7 +10,7 @@ from ..options import Table
 from ..report import Notes
 from .columns import FOLLOW_EDGES, FOLLOWED, POSTS, USERS, match
 from .layout import ReadPlan
-from .refusals import WHO
+from .refusals import WHO, unread_text
 
 _OTHER_TABLES = {"user", "handle", "id", "account", "wikidata", "text"}
 """With any of these, a row has a key of its own, or is a post or a follow."""
@@ -35,7 +35,8 @@ def with_users(chunks: Iterator[Chunk], plan: ReadPlan, notes: Notes) -> Iterato
     told_apart = pl.when(turn > 1).then(pl.format("{} ({})", name, turn)).otherwise(name)
     users = pl.concat(names for _, names in held).to_frame().select(user=told_apart)["user"]
     for chunk, names in held:
-        yield replace(chunk, cells=chunk.cells.with_columns(users[: len(names)]))
+        origin = replace(chunk.origin, table=Table.USERS)
+        yield Chunk(origin, chunk.cells.with_columns(users[: len(names)]), chunk.lines)
         users = users[len(names) :]
 
 
@@ -48,9 +49,9 @@ def _names(chunk: Chunk, plan: ReadPlan) -> pl.Series | None:
         if match(header, known, options.columns).keys() & _OTHER_TABLES:
             return None
     found = match(header, USERS, options.columns)
-    if any(WHO.search(column) for column in header if column not in found.values()):
+    if not found.keys() & {"name", "first_name"} or unread_text(chunk, found):
         return None
-    if not found.keys() & {"name", "first_name"} or "user" in header:
+    if any(WHO.search(column) for column in header if column not in found.values()):
         return None
     parts = ("name",) if "name" in found else ("first_name", "last_name")
     columns = [found[ours] for ours in parts if ours in found]

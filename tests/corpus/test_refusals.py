@@ -7,7 +7,6 @@ import re
 import subprocess
 import sys
 import zipfile
-from contextlib import suppress
 
 import pytest
 from hypothesis import given
@@ -62,8 +61,9 @@ def test_the_suggested_options_work():
         "first_name,last_name,dept\nAda,King,a\nBo,Li,b\n,,c\nAda,King,d",
     ],
 )
-def test_each_row_of_a_table_of_names_alone_is_a_user(table):
-    assert rows(read(table).users, "user", "name", "screen_name") == [
+@pytest.mark.parametrize("lone", ["users", "both"])
+def test_each_row_of_a_table_of_names_alone_is_a_user(table, lone):
+    assert rows(read(table, lone=lone).users, "user", "name", "screen_name") == [
         ("Ada King", "Ada King", None),
         ("Bo Li", "Bo Li", None),
         ("Ada King (2)", "Ada King", None),
@@ -82,11 +82,10 @@ def test_names_that_are_made_the_key_name_one_user_each():
     assert rows(users, "name") == ["Ada King"]
 
 
-@pytest.mark.parametrize("other", ["follows", "artist", "text"])
+@pytest.mark.parametrize("other", ["follows", "insta", "text", "said"])
 def test_a_name_on_each_post_or_follow_is_not_a_person_each(other):
-    table = f"name,{other}\nAda King,adele\nAda King,nasa"
-    with suppress(InputError):
-        assert "Ada King (2)" not in rows(read(table).users, "user")
+    value = SENTENCE if other == "said" else "adele"
+    assert refusal(f"name,{other}\nAda King,{value}\nAda King,{value}s", lone="users")
 
 
 def test_text_that_would_give_no_posts():
