@@ -119,7 +119,7 @@ def fit(X: Evidence) -> Model:
         class_counts(labels),
         BUNDLED,
         (*(group.name for group in stack.groups), "names"),
-        "A linear SVM a feature group, weighed and calibrated on held-out users",
+        "One linear SVM for each feature group, calibrated on held-out users",
     )
     # The name model learned from these profiles, so a weight fitted on them would be too large.
     stack = replace(stack, svms=svms, training_folds=NO_TRAINING_FOLDS, adds_names=True)

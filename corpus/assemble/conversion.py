@@ -112,7 +112,7 @@ class Conversion:
             texts = self._raw(present[0]).fill_null("")
             self._tally(texts, users.is_null(), "names no user.", "rows with no user")
         elif users.has_nulls() and not self.layout.undecided:
-            self.notes.assume("Where a file names no user, its name or its folder's stands in.")
+            self.notes.assume("Rows that name no user were given their file's or folder's name.")
             users = users.fill_null(self.owner(self.chunk.origin.path))
         return users.alias("user")
 

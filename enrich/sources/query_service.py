@@ -31,10 +31,7 @@ from .graph import IDS_A_QUERY, GraphSource, Pairs, Query, Solution, pairs_of
 from .statements import FactReader
 from .wikimedia import advice, user_agent
 
-_WHEN_DOWN = (
-    "The next run carries on from here. The service may also have moved, as Wikidata's does "
-    "during 2027."
-)
+_WHEN_DOWN = "Try again later. The service may also have moved, as Wikidata's does during 2027."
 _THROTTLED_GAP_SECONDS = 61
 """When it is under load, the service allows a client one query a minute."""
 
