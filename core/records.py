@@ -1,8 +1,12 @@
-"""The typed records that every source yields and the store keeps."""
+"""The typed records that every source yields and the store keeps.
 
-from collections.abc import Sequence
+Those made for every account are Structs, which are several times quicker to make than named tuples.
+"""
+
 from enum import StrEnum
-from typing import Any, Generic, NamedTuple, Self, TypeVar
+from typing import Generic, NamedTuple, TypeVar
+
+from msgspec import Struct
 
 from .attributes import AFFILIATIONS, FamousFor, Gender, Kind, MatchedBy, Status
 from .identity import AccountKey
@@ -27,7 +31,7 @@ class GivenAccount(NamedTuple):
         return AccountKey(self.platform, self.handle_key, self.platform_id)
 
 
-class QueuedAccount(NamedTuple):
+class QueuedAccount(Struct, frozen=True, gc=False, eq=False):
     """An account that a worker has claimed. The handle and the id are only those given."""
 
     id: int
@@ -52,7 +56,7 @@ class QueuedAccount(NamedTuple):
         return AccountKey(self.platform, self.handle_key, self.platform_id)
 
 
-class Verdict(NamedTuple):
+class Verdict(Struct, frozen=True, gc=False):
     """The outcome of checking an account, with the handle and id that Wikidata lists for it."""
 
     status: Status
@@ -66,7 +70,7 @@ class Verdict(NamedTuple):
     """Ambiguous because the handle is one candidate's and the id another's."""
 
 
-class Listing(NamedTuple):
+class Listing(Struct, frozen=True, gc=False):
     """One statement on Wikidata that an item owns an account."""
 
     item: str
@@ -98,7 +102,7 @@ class Fact(NamedTuple):
     ended: bool = False
 
 
-class Item(NamedTuple):
+class Item(Struct, frozen=True, gc=False, array_like=True):
     """What Wikidata says of one item: best-ranked values only, sorted, so that sources agree."""
 
     id: str
@@ -115,16 +119,6 @@ class Item(NamedTuple):
     revision: int | None = None
     facts: tuple[Fact, ...] = ()
     """Of any rank but deprecated. Each property's values are in their order of precedence."""
-
-    @classmethod
-    def from_json(cls, fields: Sequence[Any]) -> Self:
-        """Rebuild an item whose tuples were stored as lists."""
-        id_, label, description, *ids, births, deaths, title, revision, facts = fields
-        years = tuple(map(Year._make, births)), tuple(map(Year._make, deaths))
-        facts = tuple(map(Fact._make, facts))
-        return cls._make(
-            (id_, label, description, *map(tuple, ids), *years, title, revision, facts)
-        )
 
     @property
     def concepts(self) -> tuple[str, ...]:
@@ -183,7 +177,7 @@ class Ruling(NamedTuple, Generic[_Value]):
     reason: str
 
 
-class Celebrity(NamedTuple):
+class Celebrity(Struct, frozen=True, gc=False):
     """The attributes that the rules derive from an item and its article."""
 
     wikidata: str

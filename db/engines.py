@@ -18,6 +18,9 @@ from . import sqlite_file
 _POSTGRES_KEEPALIVE = (
     "SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 6"
 )
+_UNPOOLED = {"poolclass": NullPool}
+# A SQLite connection drops its page cache whenever another one has written.
+_LAST_USED_FIRST = {"poolclass": QueuePool, "pool_use_lifo": True}
 
 
 def store_url(given: str | os.PathLike[str] | None, called: str | None = None) -> URL:
@@ -55,9 +58,9 @@ def location_of(url: URL) -> str:
 def engine_for(url: URL, *, create: bool) -> Engine:
     if path := file_of(url):
         # How a user without the right to write must connect depends on the log files of the moment.
-        pool = NullPool if sqlite_file.is_read_only(path) else QueuePool
+        pool = _UNPOOLED if sqlite_file.is_read_only(path) else _LAST_USED_FIRST
         creator = partial(sqlite_file.connect, path, create=create)
-        return _engine(URL.create("sqlite"), creator=creator, poolclass=pool)
+        return _engine(URL.create("sqlite"), creator=creator, **pool)
     try:
         engine = _engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 20})
     except ImportError:

@@ -1,6 +1,8 @@
 """Processing the queue of accounts: match a batch, fetch its facts, and store it as a whole."""
 
-from collections.abc import Mapping, Sequence
+import gc
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from ..core.attributes import Status
 from ..core.identity import AccountKey
@@ -32,7 +34,7 @@ def check_accounts(run: RunContext, indexes: HandleIndexes, derivation: Derivati
     batch = FILE_BATCH if run.wikidata.is_file else BATCH
     while done != limit:
         size = batch if limit is None else min(batch, limit - done)
-        with queue.claim(run.store, size) as (connection, accounts):
+        with _collector_paused(), queue.claim(run.store, size) as (connection, accounts):
             outcomes = (
                 _check(run, connection, accounts, indexes, fetcher, derivation) if accounts else []
             )
@@ -47,6 +49,18 @@ def check_accounts(run: RunContext, indexes: HandleIndexes, derivation: Derivati
         else:
             run.clock.pause()  # The rest is with other workers, any of which may die.
     fetcher.warn_of_missing_classes()
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A batch's records all live until it ends, so searching them for garbage finds none."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _check(
@@ -88,13 +102,14 @@ def _check(
         for id_ in verdict.candidates or ()
     }
     items = {item.id: item for item in answers.found.values()}
-    facts.save_items(
-        connection, [items[id_] for id_ in fresh & (winners | rivals)], run.clock.now()
-    )
-    facts.owe_articles(connection, [items[id_] for id_ in fresh & winners])
-    derivation.save(connection, [items[id_] for id_ in winners & items.keys()])
+    # Both databases fill and search an index much faster in its own order.
+    kept = [items[id_] for id_ in sorted((winners | rivals) & items.keys())]
+    won = [item for item in kept if item.id in winners]
+    facts.save_items(connection, [item for item in kept if item.id in fresh], run.clock.now())
+    facts.owe_articles(connection, [item for item in won if item.id in fresh])
+    saved = derivation.save(connection, won)
     duplicates = intake.merge_duplicates(connection, winners)
-    facts.settle(connection, previous | winners)
+    facts.settle(connection, (previous | winners) - saved)
     return [
         verdict.status if verdict else Status.MATCHED if account.item else Status.AMBIGUOUS
         for account, verdict in verdicts.items()
@@ -143,7 +158,7 @@ def _verdict(
     answers: Answers[Item],
 ) -> Verdict | None:
     """None where what is stored holds, although this source does not bear it out."""
-    if failed := min(candidates.items & answers.failed.keys(), default=None):
+    if answers.failed and (failed := min(candidates.items & answers.failed.keys(), default=None)):
         return Verdict(Status.FAILED, error=f"{failed}: {answers.failed[failed]}")
     verdict = decide(candidates, celebrities)
     if run.wikidata.is_file and not file_may_decide(account, verdict, answers.found, celebrities):

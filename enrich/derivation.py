@@ -1,10 +1,12 @@
 """Applying the rules to stored facts, which needs no download."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Set
 from hashlib import sha256
 from importlib.resources import files
 from itertools import chain
 from typing import Any
+
+from msgspec.structs import replace
 
 from ..core.attributes import Kind
 from ..core.records import Celebrity, Concept, Item, PronounCounts
@@ -49,9 +51,9 @@ class Derivation:
                 self.concepts.update({id_: each.facts for id_, each in stored.items()})
         self.save(connection, items)
 
-    def save(self, connection: Connection, items: Collection[Item]) -> None:
-        """Derive and store these celebrities, whose concepts are loaded."""
-        ids = sorted(item.id for item in items)
+    def save(self, connection: Connection, items: Collection[Item]) -> Set[str]:
+        """Derive and store these celebrities, whose concepts are loaded. Returns those stored."""
+        ids = [item.id for item in items]
         pronouns = facts.load_pronouns(connection, ids)
         corrections = facts.load_corrections(connection, ids)
         drafts, self._drafts = self._drafts, {}
@@ -64,7 +66,7 @@ class Derivation:
                 derived.append(draft[1])
             else:
                 derived.append(self._rules(item, counts))
-        facts.save_celebrities(connection, derived)
+        return facts.save_celebrities(connection, derived)
 
     def catch_up(self, clock: Clock) -> int:
         """If the rules or the mapping have changed, derive everyone again. Returns how many."""
@@ -86,11 +88,11 @@ class Derivation:
         self, item: Item, pronouns: PronounCounts | None, changes: dict[str, Any]
     ) -> Celebrity:
         kind = Kind(changes["kind"]) if "kind" in changes else None
-        celebrity = self._rules(item, pronouns, kind)._replace(**changes)
+        celebrity = replace(self._rules(item, pronouns, kind), **changes)
         if "famous_for" in changes:
-            celebrity = celebrity._replace(famous_for_reason="set by a correction")
+            celebrity = replace(celebrity, famous_for_reason="set by a correction")
         if celebrity.kind != Kind.PERSON:
-            celebrity = celebrity._replace(**dict.fromkeys(facts.PERSONS_ONLY))
+            celebrity = replace(celebrity, **dict.fromkeys(facts.PERSONS_ONLY))
         return celebrity
 
     def _digest(self) -> str:

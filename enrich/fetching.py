@@ -5,6 +5,9 @@ from collections.abc import Collection, Mapping, Sequence, Set
 from itertools import chain
 from typing import NamedTuple
 
+from msgspec import convert
+from msgspec.structs import replace
+
 from ..core.attributes import AFFILIATION_PROPERTIES
 from ..core.errors import EnrichError, option
 from ..core.records import Concept, Item
@@ -115,7 +118,7 @@ class FactFetcher:
 
         for name, items in downloads.load(FACTS_TOPIC).items():
             if wanted := ids & items.keys():
-                answers.found |= {id_: Item.from_json(items[id_]) for id_ in wanted if items[id_]}
+                answers.found |= {id_: convert(items[id_], Item) for id_ in wanted if items[id_]}
                 self._downloads.add(name)
                 ids -= wanted
         # Known troublemakers go alone, so that they hold up nobody and do not look like an outage.
@@ -123,7 +126,7 @@ class FactFetcher:
             for more in self._source.items(batch):
                 for id_, item in more.found.items():
                     if (genders := coarsened(item.genders)) != item.genders:
-                        more.found[id_] = item._replace(genders=genders)
+                        more.found[id_] = replace(item, genders=genders)
                 keep(more.found)
                 answers.update(more)
             keep(dict.fromkeys(batch - answers.found.keys() - answers.failed.keys()))
@@ -188,7 +191,7 @@ def _without(forgotten: Forgotten, item: Item) -> Item:
         for each in item.facts
         if each.property in AFFILIATION_PROPERTIES or not forgotten.covers_item(each.value)
     )
-    return item._replace(facts=tuple(kept))
+    return replace(item, facts=tuple(kept))
 
 
 def _is_older(item: Item, before: Item) -> bool:

@@ -1,7 +1,8 @@
 """Which item an account belongs to. Pure rules; a display name never plays a part."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from ..core.attributes import Kind, MatchedBy, Status
 from ..core.identity import AccountKey
@@ -9,7 +10,7 @@ from ..core.records import Celebrity, Item, Listing, QueuedAccount, Verdict
 from ..db.write.handle_index import IndexHits
 
 
-class Candidates(NamedTuple):
+class Candidates(Struct, frozen=True, gc=False):
     matched_by: MatchedBy
     listings: Sequence[Listing]
     handle_owners: Sequence[Listing]
@@ -98,11 +99,11 @@ def decide(candidates: Candidates, celebrities: Mapping[str, Celebrity]) -> Verd
         return Verdict(Status.AMBIGUOUS, candidates=tuple(sorted(listed)))
     (winner,) = persons or listed
     handles, ids = set(), set()
-    for _, handle, platform_id, ended in listed[winner]:
-        if handle and not ended:
-            handles.add(handle)
-        if platform_id:
-            ids.add(platform_id)
+    for each in listed[winner]:
+        if each.handle and not each.ended:
+            handles.add(each.handle)
+        if each.platform_id:
+            ids.add(each.platform_id)
     return Verdict(Status.MATCHED, winner, candidates.matched_by, None, _only(handles), _only(ids))
 
 

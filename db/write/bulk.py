@@ -7,11 +7,12 @@ by column, and their values must be hashable.
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
 from itertools import chain
 from typing import Any, TypeAlias
 
 import sqlalchemy
+from msgspec import Struct
+from msgspec.structs import astuple
 from sqlalchemy import (
     ARRAY,
     Connection,
@@ -40,6 +41,10 @@ _ROWS_A_STATEMENT = 250
 def by_column(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> dict[str, Sequence[Any]]:
     cells = list(chain.from_iterable(rows))
     return {name: cells[place :: len(names)] for place, name in enumerate(names)}
+
+
+def by_field(kind: type[Struct], records: Iterable[Struct]) -> dict[str, Sequence[Any]]:
+    return by_column(kind.__struct_fields__, map(astuple, records))
 
 
 def insert_columns(connection: Connection, table: Table, columns: Columns, **same: Any) -> None:
@@ -130,11 +135,14 @@ def _execute_on_sqlite(
         connection.exec_driver_sql(sql, (*some, *constants))
 
 
-def _for_sqlite(dialect: Dialect, kind: TypeEngine[Any], values: Iterable[Any]) -> list[Any]:
+def _for_sqlite(dialect: Dialect, kind: TypeEngine[Any], values: Sequence[Any]) -> Sequence[Any]:
     """The driver is five times slower with None or an enum than with a plain number or string.
 
     SQLite stores NaN as NULL.
     """
     process = kind.dialect_impl(dialect).bind_processor(dialect)
-    convert = cache(process) if process else kind.python_type
-    return [math.nan if value is None else convert(value) for value in values]
+    if not process and set(map(type, values)) == {kind.python_type}:
+        return values
+    convert = process or kind.python_type
+    converted = {value: math.nan if value is None else convert(value) for value in set(values)}
+    return list(map(converted.__getitem__, values))

@@ -1,12 +1,12 @@
 """What is known of celebrities: Wikidata's raw facts, their articles, and the derived rows."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from datetime import datetime
 from functools import partial
-from operator import attrgetter
 from typing import Any, NamedTuple
 
+from msgspec import convert
 from sqlalchemy import Column, Connection, and_, case, func, or_, select
 
 from ...core.attributes import AFFILIATIONS
@@ -33,9 +33,9 @@ from ..schema import (
 )
 from ..statements import is_among
 from ..store import Store
-from .bulk import by_column, insert_columns, update_columns, upsert_columns
+from .bulk import by_column, by_field, insert_columns, update_columns, upsert_columns
 
-_ITEM_FIELDS = Item._fields[:-1]
+_ITEM_FIELDS = Item.__struct_fields__[:-1]
 """All but the facts, which have a table of their own."""
 
 
@@ -58,9 +58,7 @@ def load_items(connection: Connection, ids: Collection[str]) -> dict[str, Stored
     among = is_among(connection, fact.c.item, [row[0] for row in rows])
     for row in connection.execute(query.where(among)).all():
         values[row[0]].append(row[1:])
-    return {
-        row[0]: StoredItem(Item.from_json((*row[:-1], values[row[0]])), row[-1]) for row in rows
-    }
+    return {row[0]: StoredItem(convert((*row[:-1], values[row[0]]), Item), row[-1]) for row in rows}
 
 
 def count_items(store: Store) -> int:
@@ -82,8 +80,7 @@ def item_pages(store: Store, size: int) -> Iterator[list[str]]:
 
 
 def save_items(connection: Connection, items: Collection[Item], now: datetime) -> None:
-    items = _in_order(items)
-    columns = by_column(Item._fields, items)
+    columns = by_field(Item, items)
     del columns["facts"]
     known = select(item.c.id).where(is_among(connection, item.c.id, columns["id"]))
     _delete(connection, connection.scalars(known).all(), occupation.c.item, fact.c.item)
@@ -93,11 +90,6 @@ def save_items(connection: Connection, items: Collection[Item], now: datetime) -
     rows = [row for each in items if each.facts for row in _fact_rows(each)]
     names = ("item", "position", *Fact._fields, "attribute")
     insert_columns(connection, fact, by_column(names, rows))
-
-
-def _in_order(items: Collection[Item]) -> list[Item]:
-    """Both databases fill and search an index much faster in its own order."""
-    return sorted(items, key=attrgetter("id"))
 
 
 def _fact_rows(of: Item) -> list[tuple[object, ...]]:
@@ -129,7 +121,6 @@ _UNREAD = {"state": ArticleState.UNREAD} | dict.fromkeys(("revision", "he_count"
 
 def owe_articles(connection: Connection, items: Collection[Item]) -> None:
     """Ask for the articles of freshly fetched items. Counts stay while the title does."""
-    items = _in_order(items)
     among = is_among(connection, article.c.item, [each.id for each in items])
     titles = dict(connection.execute(select(article.c.item, article.c.title).where(among)).all())
     unlinked = [each.id for each in items if not each.wikipedia_title and each.id in titles]
@@ -203,17 +194,19 @@ def load_corrections(connection: Connection, items: Collection[str]) -> dict[str
 PERSONS_ONLY = ("birth_year", "death_year", "gender", "stated_gender", "pronoun_gender")
 
 
-def save_celebrities(connection: Connection, derived: Collection[Celebrity]) -> None:
-    """Call this after the accounts are written. One that has no account is left out."""
+def save_celebrities(connection: Connection, derived: Collection[Celebrity]) -> Set[str]:
+    """Call this after the accounts are written. Returns the items saved: those with an account."""
     rows = {each.wikidata: each for each in derived}
     accounts = select(account.c.item, func.max(account.c.followers)).group_by(account.c.item)
     among = is_among(connection, account.c.item, rows)
     followers: dict[str, int | None] = dict(connection.execute(accounts.where(among)).all())
     names = [rows[id_].name or _handle(connection, id_) or id_ for id_ in followers]
-    columns = by_column(("item", *Celebrity._fields[1:]), map(rows.__getitem__, followers))
+    columns = by_field(Celebrity, map(rows.__getitem__, followers))
+    columns["item"] = columns.pop("wikidata")
     columns["name"], columns["name_key"] = names, list(map(name_key, names))
     columns["followers"] = list(followers.values())
     upsert_columns(connection, celebrity, columns)
+    return followers.keys()
 
 
 def _handle(connection: Connection, item_id: str) -> str | None:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import NamedTuple
 
+from msgspec import Struct
 from sqlalchemy import ColumnElement, Connection, and_, exists, false, func, or_, select
 
 from ...core.identity import AccountKey
@@ -14,11 +15,11 @@ from ...core.records import Listing
 from ..schema import account, handle_index, listing
 from ..statements import chunks, is_among
 from ..store import Store, begin_writing
-from .bulk import by_column, insert_columns
+from .bulk import by_field, insert_columns
 from .forgotten import Forgotten
 
 
-class IndexHits(NamedTuple):
+class IndexHits(Struct, frozen=True, gc=False):
     """The listings that share an account's id, and those that share its handle."""
 
     by_id: Sequence[Listing]
@@ -55,7 +56,7 @@ def replace_index(
         )
         forgotten = Forgotten(connection)
         for chunk in chunks(forgotten.screen(platform, listings), 20_000):
-            columns = by_column(Listing._fields, chunk)
+            columns = by_field(Listing, chunk)
             columns["handle_key"] = [each and platform.key(each) for each in columns["handle"]]
             insert_columns(connection, listing, columns, index_id=index_id, contested=False)
         if connection.dialect.name == "postgresql":
@@ -113,15 +114,15 @@ def look_up(
     contested: bool = True,
 ) -> list[IndexHits]:
     def listings_by(name: str, values: set[str | None]) -> dict[str | None, list[Listing]]:
-        query = select(listing.c[name].label("value"), *listing.c[Listing._fields]).where(
+        query = select(listing.c[name].label("value"), *listing.c[Listing.__struct_fields__]).where(
             listing.c.index_id == index_id,
             is_among(connection, listing.c[name], sorted(filter(None, values))),
         )
         found = defaultdict(list)
-        for row in connection.execute(
+        for value, item, handle, platform_id, ended in connection.execute(
             query if contested else query.where(~listing.c.contested)
         ).all():
-            found[row[0]].append(Listing._make(row[1:]))
+            found[value].append(Listing(item, handle, platform_id, ended))
         return found
 
     ids, handles = [key.possible_id for key in keys], [key.handle_key for key in keys]

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import IntEnum
+from itertools import starmap
 from operator import attrgetter
 
 from sqlalchemy import (
@@ -167,14 +168,14 @@ def claim(store: Store, size: int) -> Iterator[tuple[Connection, list[QueuedAcco
         "revision": select(item.c.revision).where(item.c.id == account.c.item),
     }
     query = (
-        select(*(columns[name].label(name) for name in QueuedAccount._fields))
+        select(*(columns[name].label(name) for name in QueuedAccount.__struct_fields__))
         .where(_IS_QUEUED)
         .order_by(account.c.priority, account.c.id)
         .limit(size)
         .with_for_update(skip_locked=True, of=account)
     )
     with store.connect() as connection:
-        yield connection, list(map(QueuedAccount._make, connection.execute(query).all()))
+        yield connection, list(starmap(QueuedAccount, connection.execute(query).all()))
         connection.commit()
 
 

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any
 
+import msgspec
 import orjson
 from sqlalchemy import ColumnElement, select
 
@@ -118,7 +119,7 @@ class Downloads:
     fresh_since: datetime
 
     def save(self, topic: str, name: str, content: object) -> None:
-        packed = zlib.compress(orjson.dumps(content, default=list), 1)
+        packed = zlib.compress(orjson.dumps(content, default=msgspec.to_builtins), 1)
         row = {"source": self.source, "topic": topic, "name": name, "content": packed}
         with self.store.connect() as connection:
             upsert(connection, download, [row | {"fetched_at": datetime.now(UTC)}])

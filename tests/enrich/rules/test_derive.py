@@ -3,6 +3,7 @@ from itertools import pairwise
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from entourage.core.attributes import Gender, Kind
 from entourage.core.records import Concept, Item, PronounCounts, Year
@@ -243,7 +244,8 @@ LABELS = st.sampled_from([None, "poet", "rock band", "thing"])
 def test_order_never_matters(concepts, item):
     forwards = {concept.id: concept for concept in concepts}
     backwards = {id_: c._replace(parents=c.parents[::-1]) for id_, c in forwards.items()}
-    mirrored = item._replace(
+    mirrored = replace(
+        item,
         classes=item.classes[::-1],
         occupations=item.occupations[::-1],
         births=item.births[::-1],
