@@ -66,6 +66,9 @@ def connect(path: Path, *, create: bool) -> sqlite3.Connection:
         connection = _open(path, "mode=rwc" if create else "mode=rw", factory=_Writer)
         connection.path = path
     connection.execute("PRAGMA synchronous = NORMAL")
+    if create:
+        # Large pages fill indexes faster. This comes first, since the cache is counted in pages.
+        connection.execute("PRAGMA page_size = 16384")
     connection.execute("PRAGMA cache_size = -65536")
     _match_permissions(path)
     return connection

@@ -23,7 +23,7 @@ _NO_IDS_YET = Verdict(
 
 BATCH = 2000
 """Large enough to share the class hierarchy's requests, small enough to lose little to a kill."""
-FILE_BATCH = 10_000
+FILE_BATCH = 25_000
 """A file costs nothing to ask again, and each commit rewrites much of every index."""
 
 
@@ -130,7 +130,7 @@ def _candidates(
     pins = {id_ for each in candidates.values() for id_ in each.items}
     indexes.prepare({each.platform for each in unpinned}, pins)
     for account, own in indexes.candidates(connection, unpinned):
-        at_stake = account.item or account.rivals or (account.key.possible_id and not own.listings)
+        at_stake = account.item or account.rivals or (not own.listings and account.key.possible_id)
         if not (at_stake and indexes[account.platform].lacks_ids_since):
             candidates[account] = own
     return candidates

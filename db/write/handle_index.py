@@ -119,10 +119,10 @@ def look_up(
             is_among(connection, listing.c[name], sorted(filter(None, values))),
         )
         found = defaultdict(list)
-        for value, item, handle, platform_id, ended in connection.execute(
+        for value, *fields in connection.execute(
             query if contested else query.where(~listing.c.contested)
         ).all():
-            found[value].append(Listing(item, handle, platform_id, ended))
+            found[value].append(Listing(*fields))
         return found
 
     ids, handles = [key.possible_id for key in keys], [key.handle_key for key in keys]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
 from itertools import product
 from typing import Any
 
@@ -124,10 +123,10 @@ def listings_of(entity: Entity, platform: Platform) -> list[Listing]:
 
 
 def item_of(entity: Entity, reader: FactReader) -> Item:
-    fields: dict[str, Any] = {}
+    claims, fields = entity.claims, {}
     for name, field_name, read in _FIELDS:
-        if getattr(entity.claims, name, ()):
-            fields[field_name] = read(entity, name)
+        if stated := getattr(claims, name, ()):
+            fields[field_name] = read(stated)
     article = getattr(entity.sitelinks, "enwiki", None)
     return Item(
         entity.id,
@@ -135,13 +134,17 @@ def item_of(entity: Entity, reader: FactReader) -> Item:
         _term(entity.descriptions),
         wikipedia_title=article.title if article else None,
         revision=entity.lastrevid,
-        facts=reader.facts(partial(_dated, entity), partial(_item_ids, entity)),
+        facts=reader.facts(
+            lambda name: (stated := getattr(claims, name, ())) and _dated(stated),
+            lambda name: _item_ids(getattr(claims, name)),
+        ),
         **fields,
     )
 
 
 def concept_of(entity: Entity) -> Concept:
-    return Concept(entity.id, _term(entity.labels), _item_ids(entity, SUBCLASS_OF))
+    parents = getattr(entity.claims, SUBCLASS_OF, ())
+    return Concept(entity.id, _term(entity.labels), _item_ids(parents) if parents else ())
 
 
 def _term(terms: Any) -> str | None:
@@ -156,9 +159,11 @@ def _standing(entity: Entity, name: str) -> Sequence[_Claim]:
     return claims and [each for each in claims if each.rank != "deprecated"]
 
 
-def _best(entity: Entity, name: str) -> list[_Claim]:
+def _best(claims: Sequence[_Claim]) -> Sequence[_Claim]:
+    if len(claims) == 1 and claims[0].rank != "deprecated":
+        return claims
     preferred, normal = [], []
-    for claim in getattr(entity.claims, name, ()):
+    for claim in claims:
         if claim.rank != "deprecated":
             (preferred if claim.rank == "preferred" else normal).append(claim)
     return preferred or normal
@@ -190,42 +195,42 @@ def _times(claim: _Claim, name: str) -> Sequence[str]:
 
 
 def _has_ended(claim: _Claim) -> bool:
-    return bool(_times(claim, END_TIME))
+    return bool(claim.qualifiers and _times(claim, END_TIME))
 
 
 def _platform_ids(claim: _Claim, name: str) -> list[str]:
-    return list(filter(None, map(_text, getattr(claim.qualifiers, name, ()))))
+    return [id_ for snak in getattr(claim.qualifiers, name, ()) if (id_ := _text(snak))]
 
 
-def _item_ids(entity: Entity, name: str) -> tuple[str, ...]:
+def _item_ids(claims: Sequence[_Claim]) -> tuple[str, ...]:
     ids = set()
-    for claim in _best(entity, name):
+    for claim in _best(claims):
         if id_ := _item_id(claim.mainsnak):
             ids.add(id_)
     return tuple(sorted(ids))
 
 
-def _genders(entity: Entity, name: str) -> tuple[str, ...]:
+def _genders(claims: Sequence[_Claim]) -> tuple[str, ...]:
     genders = set()
-    for claim in _best(entity, name):
+    for claim in _best(claims):
         if id_ := _item_id(claim.mainsnak):
             genders.add(UNMAPPED_GENDER if _has_ended(claim) else id_)
     return tuple(sorted(genders))
 
 
-def _years(entity: Entity, name: str) -> tuple[Year, ...]:
+def _years(claims: Sequence[_Claim]) -> tuple[Year, ...]:
     years = set()
-    for claim in _best(entity, name):
+    for claim in _best(claims):
         value = claim.mainsnak.datavalue.value
         if isinstance(value, _Value) and (year := year_of(value.time)) is not None:
             years.add(Year(year, int(value.precision)))
     return tuple(sorted(years))
 
 
-def _dated(entity: Entity, name: str) -> list[Statement]:
+def _dated(claims: Sequence[_Claim]) -> list[Statement]:
     """With several starts or ends, once for each pair of them, as a query gives it."""
     statements = []
-    for claim in getattr(entity.claims, name, ()):
+    for claim in claims:
         if claim.rank != "deprecated" and (id_ := _item_id(claim.mainsnak)):
             starts, ends = _times(claim, START_TIME), _times(claim, END_TIME)
             for start, end in product(starts or [None], ends or [None]):

@@ -1,5 +1,6 @@
 """Matching and reading facts, through each source that can carry the case."""
 
+import gc
 import re
 from pathlib import Path
 
@@ -245,6 +246,17 @@ def test_the_category_comes_through_a_hierarchy_with_cycles_in_any_order(world):
     )
     world.enrich("handle\nplayer\n")
     assert celebrities(world.db)["Q1"]["famous_for"] == "Sports"
+
+
+@pytest.mark.parametrize("switch", [gc.enable, gc.disable])
+def test_a_run_leaves_the_garbage_collector_as_it_was(world, switch):
+    world.holds(person("Q1", "Star", "star"))
+    switch()
+    try:
+        world.enrich("handle\nstar\n")
+        assert gc.isenabled() == (switch is gc.enable)
+    finally:
+        gc.enable()
 
 
 listings = st.builds(
