@@ -136,8 +136,8 @@ def test_a_full_disk_under_an_rdf_dumps_graph_is_named(dump, tmp_path, monkeypat
     (scratch := tmp_path / "scratch").mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(scratch))
     dump.kind = "nt"
-    dump.holds(*(person(f"Q{n}", f"{n}{hash(str(n))}" * 40, f"h{n}") for n in range(10, 4000)))
-    with pytest.raises(DiskFullError, match=str(scratch)), room_for(600_000):
+    dump.holds(*(person(f"Q{n}", f"{n}{hash(str(n))}" * 40, f"h{n}") for n in range(10, 6000)))
+    with pytest.raises(DiskFullError, match=str(scratch)), room_for(900_000):
         dump.enrich("handle\nh10\n")
     assert list(scratch.iterdir()) == []
 
