@@ -50,9 +50,9 @@ def test_useless_groups_do_not_drag_down_a_strong_one():
 
 
 def test_noise_gives_chance_and_no_confidence():
-    result = api.evaluate(even(200, lean=0, follows=5), folds=3)
-    assert 0.38 < result.accuracy < 0.62
-    assert result.predictions["p_female"].std() < 0.1
+    results = [api.evaluate(even(200, lean=0, follows=5, seed=n), folds=3) for n in range(3)]
+    assert 0.42 < np.mean([each.accuracy for each in results]) < 0.58
+    assert np.mean([each.predictions["p_female"].std() for each in results]) < 0.08
 
 
 @pytest.mark.parametrize(("posts", "follows"), [(12, 8), (1, 0), (3, 0), (0, 8)])
