@@ -20,6 +20,9 @@ from .reading import follows
 _RECIPE = sys.executable, "-m", "benchmarks.recipe"
 _PEERS = sys.executable, "-m", "benchmarks.peers"
 _LARGE_COPIES = 10
+_SHORT_SECONDS = 20
+_IMPORT_SVM = "import sys; sys.modules.update(pandas=None, pyarrow=None); import sklearn.svm"
+"""As where only Entourage is installed. scikit-learn loads those two if it finds them."""
 _MODEL, _PEER_MODEL, _OUTPUT = WORK / "pan.model", WORK / "recipe.joblib", WORK / "predictions.csv"
 
 
@@ -42,8 +45,16 @@ def _beside_peers(jobs: dict[str, tuple[Cost, Cost]]) -> None:
     )
 
 
+def _quickest(*command: object) -> Cost:
+    """Of up to three runs, since a short one is easily disturbed."""
+    costs = [measure(*command)]
+    if costs[0].cpu_seconds < _SHORT_SECONDS:
+        costs += [measure(*command), measure(*command)]
+    return min(costs, key=lambda cost: cost.cpu_seconds)
+
+
 def _predict(*arguments: object) -> Cost:
-    return measure(ENTOURAGE, "predict", *arguments, "--output", _OUTPUT)
+    return _quickest(ENTOURAGE, "predict", *arguments, "--output", _OUTPUT)
 
 
 def posts() -> dict[str, tuple[Cost, Cost]]:
@@ -63,12 +74,12 @@ def follow_lists() -> dict[str, tuple[Cost, Cost]]:
     users, lists, model = followers(50_000), follows(50_000, "handle"), WORK / "follows.model"
     return {
         "`train`, 50,000 users × 100 follows": (
-            measure(ENTOURAGE, "train", users, lists, "--model", model, "--db", NO_STORE),
-            measure(*_PEERS, "train-follows", users, lists, _PEER_MODEL),
+            _quickest(ENTOURAGE, "train", users, lists, "--model", model, "--db", NO_STORE),
+            _quickest(*_PEERS, "train-follows", users, lists, _PEER_MODEL),
         ),
         "`predict`, 50,000 users × 100 follows": (
             _predict(lists, "--model", model),
-            measure(*_PEERS, "predict-follows", lists, _PEER_MODEL, _OUTPUT),
+            _quickest(*_PEERS, "predict-follows", lists, _PEER_MODEL, _OUTPUT),
         ),
     }
 
@@ -77,14 +88,14 @@ def no_model() -> dict[str, tuple[Cost, Cost]]:
     jobs = {
         f"`predict`, {count:,} names": (
             _predict(full_names(count)),
-            measure(*_PEERS, "names", full_names(count), _OUTPUT),
+            _quickest(*_PEERS, "names", full_names(count), _OUTPUT),
         )
         for count in (137_000, 1_400_000)
     }
     return jobs | {
         "`predict`, one user, beside `import sklearn.svm`": (
             _predict(whole_users(1)),
-            measure(sys.executable, "-c", "import sklearn.svm"),
+            _quickest(sys.executable, "-c", _IMPORT_SVM),
         ),
         "`predict`, 100,000 whole users, beside `--model bundled`": (
             _predict(whole_users(100_000)),

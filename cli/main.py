@@ -1,7 +1,9 @@
 """The `entourage` command: its subcommands, and how failures become exit statuses."""
 
+import atexit
 import gc
 import io
+import os
 import sys
 from typing import Annotated, NoReturn
 
@@ -61,6 +63,10 @@ def entourage(
 def main() -> None:
     # The commands make millions of short-lived rows and few cycles, so collect less often.
     gc.set_threshold(50_000)
+    # Nor is it worth searching the libraries' objects for cycles as the process ends.
+    atexit.register(gc.freeze)
+    # No matrix here is large enough for these threads to do more than spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Cron and Windows pipes default to encodings that cannot hold most names.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

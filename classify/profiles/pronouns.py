@@ -137,6 +137,8 @@ def without_pronouns(texts: pl.Series) -> pl.Series:
     whole = rf"(?i)(^|[^{LETTERS}(\[]|[(\[])(?:{_DECLARATION}|{_NON_BINARY})({END})"
     hint = rf"(?i){_HINT}"
     declaring = plain.str.contains(f"{whole}|{hint}").arg_true()
+    if declaring.is_empty():
+        return texts
     # Twice, because two declarations cannot share the one character that parts them.
     struck = plain.gather(declaring).str.replace_all(whole, "$1\0$2")
     struck = struck.str.replace_all(whole, "$1\0$2").str.replace_all(hint, "\0")
@@ -155,10 +157,11 @@ def _listed(fields: pl.Series) -> pl.Series:
 
 def _in_prose(texts: pl.Series) -> pl.Series:
     """The gender of each text's own declarations, unless they are of several people."""
+    if (found := _declarations(texts)) is None:
+        return _nothing(len(texts))
     attached, gender = pl.col("before").str.contains(_ATTACHED), pl.col("gender")
     own = (
-        _declarations(texts)
-        .with_columns(gender=_gender(pl.col("declared")))
+        found.with_columns(gender=_gender(pl.col("declared")))
         .filter(_is_declaration() & ~_is_somebody_elses())
         .select("row", "gender", attached=attached)
         # Brackets after a name may be that person's, so a declaration that stands free wins.
@@ -176,10 +179,11 @@ def _in_prose(texts: pl.Series) -> pl.Series:
     return _spread(own, len(texts))
 
 
-def _declarations(texts: pl.Series) -> pl.DataFrame:
+def _declarations(texts: pl.Series) -> pl.DataFrame | None:
     """A row for each: the text's `row`, what is `declared`, and what is `before` and `after` it."""
     whole = rf"({START})({_DECLARATION})({END})"
-    rows = texts.str.contains(whole).arg_true()
+    if (rows := texts.str.contains(whole).arg_true()).is_empty():
+        return None
     parts = (
         _tidied(texts.gather(rows))
         .str.replace_all(whole, "$1\0$2\0$3")
@@ -266,7 +270,8 @@ def _gender(declared: pl.Expr) -> pl.Expr:
 
 def _self_described(texts: pl.Series) -> pl.Series:
     """``non-binary`` where a sentence says so of its writer, and names no cause or other people."""
-    rows = texts.str.contains(_NON_BINARY).arg_true()
+    if (rows := texts.str.contains(_NON_BINARY).arg_true()).is_empty():
+        return _nothing(len(texts))
     sentence = pl.col("sentence").str
     found = (
         pl.DataFrame({"row": rows, "sentence": _tidied(texts.gather(rows))})
