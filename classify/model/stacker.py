@@ -22,6 +22,9 @@ from .svm import Decision
 _KNOTS = 4
 """Weights are fitted at this many amounts, evenly spaced on a log scale, and interpolated."""
 
+_MOST_ROWS = 30_000
+"""Of one regression. It has about a hundred unknowns, so more rows would only cost time."""
+_ROWS_OF_A_RARE_CLASS = 1_000
 _STEP_SPREAD = 0.3
 """Of the prior on the change in a weight from one knot to the next."""
 
@@ -113,11 +116,17 @@ class Stacker:
                 continue
             used = (bits & combination) > 0
             rows = np.flatnonzero(nearness[:, used].any(axis=(1, 2)))
+            rows, some = _sampled(rows, targets[rows])
+            # The search starts from the fits of this combination's first source and of its others.
+            first = combination & -combination
+            parts = [first, combination - first]
+            own = (bits[used] == first)[:, None]
+            start = (
+                np.where(own, *weights[parts][:, used]),
+                np.where(own[..., None], *offsets[parts][:, used]),
+            )
             weights[combination, used], offsets[combination, used] = _regress(
-                scores[rows][:, used],
-                nearness[rows][:, used],
-                table[used],
-                targets[rows],
+                scores[rows][:, used], nearness[rows][:, used], table[used], some, start
             )
         return Stacker(bits, knots, weights / spreads, offsets)
 
@@ -170,8 +179,22 @@ def _nearness(decisions: Sequence[Decision], knots: np.ndarray) -> np.ndarray:
     return np.maximum(1 - distances, 0) * (amounts > 0)[..., None]
 
 
+def _sampled(rows: np.ndarray, targets: Targets) -> tuple[np.ndarray, Targets]:
+    """About _MOST_ROWS of them at most, each of which counts for those that it stands for."""
+    labels = targets.likelihoods.argmax(axis=1)
+    chances = np.maximum(
+        _MOST_ROWS / max(len(rows), 1), _ROWS_OF_A_RARE_CLASS / np.bincount(labels)[labels]
+    )
+    kept = np.random.default_rng(0).random(len(rows)) < chances
+    return rows[kept], Targets(targets.likelihoods, targets.importance / chances.clip(max=1))[kept]
+
+
 def _regress(
-    scores: np.ndarray, nearness: np.ndarray, priors: np.ndarray, targets: Targets
+    scores: np.ndarray,
+    nearness: np.ndarray,
+    priors: np.ndarray,
+    targets: Targets,
+    start: tuple[np.ndarray, np.ndarray],
 ) -> tuple[np.ndarray, np.ndarray]:
     from scipy.optimize import minimize  # Scoring has no need of it, and it is slow to import.
 
@@ -181,7 +204,9 @@ def _regress(
     if len(np.unique(targets.likelihoods.argmax(axis=1))) == classes:
         loss = loss_function(scores, nearness, priors, targets)
         bounds = [(0, None)] * size + [(None, None)] * (size * classes)
-        values = minimize(loss, values, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-6).x
+        values = minimize(
+            loss, np.append(*start), jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-6
+        ).x
     return _split(values, svms)
 
 

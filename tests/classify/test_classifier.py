@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline, make_union
 from sklearn.svm import LinearSVC
 
 from entourage import api
-from entourage.classify.model import fitting
+from entourage.classify.model import fitting, stacker
 from entourage.classify.model.stacker import CALIBRATED, RAW, RIVAL, Targets, loss_function
 from tests.support.people import even, people, trained
 
@@ -68,6 +68,14 @@ def test_a_training_set_cut_into_blocks_learns_as_well(monkeypatch):
     blocks = api.Classifier().fit(*labelled(even(600, follows=8)))
     X, y = labelled(even(1000, follows=8, seed=5))
     assert blocks.score(X, y) > accuracy(trained().stack.probabilities(X), y) - 0.03
+
+
+def test_a_stacker_fitted_on_a_sample_of_the_rows_agrees_with_one_on_all(monkeypatch):
+    training, (X, _) = labelled(even(600, follows=8)), labelled(even(300, follows=8, seed=5))
+    whole = api.Classifier().fit(*training).predict_proba(X)
+    monkeypatch.setattr(stacker, "_MOST_ROWS", 900)
+    monkeypatch.setattr(stacker, "_ROWS_OF_A_RARE_CLASS", 10)
+    assert 0 < np.abs(api.Classifier().fit(*training).predict_proba(X) - whole).mean() < 0.04
 
 
 def test_more_than_two_classes():
