@@ -18,6 +18,11 @@ def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     return np.repeat(starts - ends + lengths, lengths) + np.arange(lengths.sum())
 
 
+def chosen_runs(lengths: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """Of runs with these lengths that lie end to end, the places of the chosen ones' items."""
+    return ranges((np.cumsum(lengths) - lengths)[chosen], lengths[chosen])
+
+
 def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
     """How often each pair of row and column occurs. Pairs with an ABSENT column are skipped."""
     known = columns != ABSENT

@@ -56,8 +56,7 @@ def _with_stand_ins(corpus: Corpus) -> tuple[FollowLists, np.ndarray]:
     """Each user's follows or else their mentions, and whether it is the mentions."""
     names = corpus.users["user"]
     listed = corpus.follow_lists.of(names)
-    has_posts = not corpus.posts.head(1).collect().is_empty()
-    unlisted = corpus.users.filter(~corpus.has_follow_list() & has_posts)
+    unlisted = corpus.users.filter(~corpus.has_follow_list() & corpus.has_posts())
     mentioned = FollowLists.from_frame(_mentioned(corpus, unlisted)).of(names)
     return listed.plus(mentioned), mentioned.counts > 0
 

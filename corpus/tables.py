@@ -176,6 +176,9 @@ class Corpus:
         """The record of each folder that `entourage collect` wrote."""
         return self.report.collections
 
+    def has_posts(self) -> bool:
+        return not self.posts.head(1).collect().is_empty()
+
     def has_follow_list(self) -> np.ndarray:
         """For each user. One with no follows has an unknown list, unless it was read whole."""
         has_follows = self.follow_lists.of(self.users["user"]).counts > 0

@@ -50,7 +50,7 @@ class Batch:
 class EvidenceBuilder:
     def __init__(self, corpus: Corpus, store: Store | None, options: ClassifyOptions) -> None:
         self._store, self._options, self._posts = store, options, corpus.posts
-        self._has_posts = not corpus.posts.head(1).collect().is_empty()
+        self._has_posts = corpus.has_posts()
         self._year = (options.as_of or _last_post(corpus) or date.today()).year
         self._graph = follow_graph(corpus)
         self.accounts = self._look_up(self._graph.accounts)

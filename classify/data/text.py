@@ -15,7 +15,7 @@ from ...core.numbering import ABSENT, encode, encode_unordered, positions
 from ..language.cleanup import CleanUp
 from ..language.lexicon import Lexicon
 from ..language.tokens import tokens_of
-from ..matrices import dense_product, incidence, links, ranges, ratio, text_digests
+from ..matrices import chosen_runs, dense_product, incidence, links, ranges, ratio, text_digests
 from ..profiles.pronouns import MAY_DECLARE, without_pronouns
 from ..profiles.text import folded
 
@@ -130,8 +130,7 @@ class Text:
         if last_posts is not None:
             counts = np.minimum(counts, last_posts)
         posts = ranges(np.cumsum(self.post_counts)[users] - counts, counts)
-        sizes = self.posts["size"].to_numpy()
-        tokens = ranges(np.cumsum(sizes)[posts] - sizes[posts], sizes[posts])
+        tokens = chosen_runs(self.posts["size"].to_numpy(), posts)
         return Text(self.vocabulary, counts, self.posts[posts], self.tokens[tokens])
 
     def respelt(self, tokens: pl.Series) -> Text:
@@ -216,7 +215,6 @@ def _tokenise(texts: pl.Series) -> tuple[np.ndarray, np.ndarray, pl.Series]:
     split = tokens_of(distinct_chunks)
     places, distinct = encode(split.explode(empty_as_null=False))
     lengths = split.list.len().to_numpy().astype(np.int64)
-    sizes = lengths[chunks]
-    tokens = places[ranges((np.cumsum(lengths) - lengths)[chunks], sizes)]
-    ends = np.cumsum(sizes)[np.cumsum(chunked.list.len().to_numpy()) - 1]
+    tokens = places[chosen_runs(lengths, chunks)]
+    ends = np.cumsum(lengths[chunks])[np.cumsum(chunked.list.len().to_numpy()) - 1]
     return tokens, np.diff(ends, prepend=0), distinct

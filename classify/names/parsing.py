@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from ...core.numbering import distinct_rows
-from ..matrices import ranges
+from ..matrices import chosen_runs
 from ..profiles.pronouns import without_pronouns
 from ..profiles.text import any_of, spaced_at_capitals, spelt, unstyled
 from ..wordlists import read_sections
@@ -74,8 +74,7 @@ def split(texts: pl.Series, vocabulary: NameVocabulary) -> tuple[pl.DataFrame, p
     )
     sizes = np.bincount(words["place"], minlength=len(distinct))
     rows = np.repeat(chunks["row"].to_numpy(), sizes[places])
-    numbers = ranges((np.cumsum(sizes) - sizes)[places], sizes[places])
-    return pl.DataFrame({"row": rows, "word": numbers}), words
+    return pl.DataFrame({"row": rows, "word": chosen_runs(sizes, places)}), words
 
 
 def surname_marked(names: pl.Series) -> pl.Series:

@@ -114,9 +114,10 @@ def learned_exclusions(users: pl.DataFrame, labels: np.ndarray) -> list[str]:
 
 def p_not_a_person(users: pl.DataFrame, model: PersonModel | None = None) -> np.ndarray:
     """From whichever of `FIELDS` each user has. With no bio, it takes more to pass a half."""
-    fields = _fields(users)
+    fields, p = _fields(users), np.full(len(users), _PLAIN_PERSON)
+    if not any(fields[name].count() for name in FIELDS):
+        return p
     doubtful = ~_is_plainly_a_person(fields)
-    p = np.full(len(users), _PLAIN_PERSON)
     if doubtful.any():
         model, suspects = model or shipped_model(), fields.filter(doubtful)
         learned = np.concatenate([*map(model.p_organisation, suspects.iter_slices(_BATCH))])
@@ -128,8 +129,6 @@ def p_not_a_person(users: pl.DataFrame, model: PersonModel | None = None) -> np.
 
 def is_not_a_person(users: pl.DataFrame, model: PersonModel | None = None) -> np.ndarray:
     """Whoever declares pronouns of their own is a person, unless two people share the account."""
-    if not any(field.count() for field in _fields(users)):
-        return np.zeros(len(users), bool)
     found = p_not_a_person(users, model) > 0.5
     declaring = np.flatnonzero(found)[declared_gender(users.filter(found)).is_not_null().to_numpy()]
     if len(declaring):

@@ -81,7 +81,7 @@ def addresses(texts: pl.Series) -> pl.DataFrame:
         texts.str.contains(rf"[@/:{INVISIBLE}]|^{CHANNEL_ID}$|(?i)\.bsky\.social$")
     ).unique()
     parsed = pl.DataFrame(
-        [tuple(parse_address(text)) for text in odd],
+        [parse_address(text) for text in odd],
         schema=dict.fromkeys(Address._fields, pl.String),
         orient="row",
     )
