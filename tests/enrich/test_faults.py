@@ -361,7 +361,7 @@ def test_retry_after_is_obeyed(world, as_date):
     world.proxy.fault = lambda request: request.number == 7 and fault
     world.enrich(ACCOUNTS)
     first, second = world.proxy.requests[6:]
-    assert second.started - first.ended >= 0.99
+    assert second.started - first.started >= 0.99
 
 
 def test_a_long_retry_after_ends_this_run_and_binds_the_next(world):

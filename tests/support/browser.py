@@ -94,3 +94,12 @@ def page(browser):
 
 def overflows(page):
     return page.evaluate("document.documentElement.scrollWidth > window.innerWidth")
+
+
+def follow(control):
+    """Clicks a link or button, and waits for the whole page that it opens.
+
+    A bare click returns before the stylesheets arrive, while the phone's controls still show.
+    """
+    with control.page.expect_navigation():
+        control.click()

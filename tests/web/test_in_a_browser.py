@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from entourage import api
 from entourage.db.store import Store
-from tests.support.browser import explorer, overflows
+from tests.support.browser import explorer, follow, overflows
 from tests.support.cast import MARKUP, fill_with_cast
 from tests.support.crowds import fill, insert, rows_of
 
@@ -53,19 +53,20 @@ def test_a_bar_of_the_overview_leads_to_those_it_counts(page, site):
     count = bar.locator(".number").first.inner_text()
     assert bar.locator("rect").bounding_box()["width"] > 50
     box = bar.locator("rect").bounding_box()
-    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    with page.expect_navigation():
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     expect(page.locator("#total")).to_have_text(f"{count} celebrities")
 
 
 def test_markup_in_names_and_searches_stays_text(page, site):
     page.goto(site + "celebrities")
     page.get_by_label("Name or handle").fill(MARKUP)
-    page.get_by_role("button", name="Search").click()
+    follow(page.get_by_role("button", name="Search"))
     expect(page.get_by_label("Name or handle")).to_have_value(MARKUP)
     expect(names(page)).to_have_text([MARKUP])
     injected = page.locator("main").locator("img, b, i, script")
     expect(injected).to_have_count(0)
-    names(page).click()
+    follow(names(page))
     expect(page.get_by_role("heading", level=1)).to_have_text(MARKUP)
     expect(page).to_have_title(f"{MARKUP} · Entourage")
     expect(page.get_by_text("<i>tag</i>")).to_be_visible()
@@ -77,14 +78,14 @@ def test_facets_fields_and_sorting_add_up_and_the_download_follows(page, site):
     page.get_by_role("checkbox", name="Music").check()
     page.get_by_role("checkbox", name="Acting").check()
     page.get_by_role("textbox", name="Occupation").fill("actor")
-    page.get_by_role("button", name="Apply").click()
+    follow(page.get_by_role("button", name="Apply"))
     expect(names(page)).to_have_text(["Zoë Marsh", "adam Reed"])
-    page.get_by_role("link", name="Name", exact=True).click()
+    follow(page.get_by_role("link", name="Name", exact=True))
     expect(names(page)).to_have_text(["adam Reed", "Zoë Marsh"])
     with page.expect_download() as download:
         page.get_by_role("link", name="CSV").click()
     assert pl.read_csv(download.value.path())["wikidata"].to_list() == ["Q2", "Q1"]
-    page.get_by_role("link", name="Remove Famous for: Acting").click()
+    follow(page.get_by_role("link", name="Remove Famous for: Acting"))
     expect(names(page)).to_have_text(["Zoë Marsh"])
 
 
@@ -95,7 +96,7 @@ def test_paging_reaches_everyone_once(page, site):
         expect(page.get_by_text(f"Page {number} of 3")).to_be_visible()
         seen += names(page).evaluate_all("links => links.map(link => link.href)")
         if number < 3:
-            page.get_by_role("link", name="Next").click()
+            follow(page.get_by_role("link", name="Next"))
     assert len(set(seen)) == len(seen) == 107
 
 
@@ -126,7 +127,7 @@ def test_on_a_phone_the_form_keeps_what_was_typed_and_the_order_shows(page, site
     page.get_by_label("Born from").fill("1900")
     page.get_by_label("Followers from").fill("10,000")
     page.get_by_role("checkbox", name="Female").check()
-    page.get_by_role("button", name="Apply").click()
+    follow(page.get_by_role("button", name="Apply"))
     expect(names(page)).to_have_text(["Zoë Marsh"])
     expect(names(page)).to_be_in_viewport()
     expect(page.get_by_role("checkbox", checked=True)).to_have_count(3)
@@ -142,12 +143,12 @@ def test_a_bad_value_is_explained_beside_its_field(browser, site, first, fault):
     with browser.new_page() as page:
         page.goto(site + "celebrities?gender=female&born_to=2010")
         page.get_by_label("Born from").fill(first)
-        page.get_by_role("button", name="Apply").click()
+        follow(page.get_by_role("button", name="Apply"))
         expect(page.get_by_role("group", name="Born")).to_contain_text(fault)
         expect(page.get_by_label("Born from")).to_have_value(first)
         expect(page.get_by_label("Born from")).to_be_focused()
         expect(names(page)).to_have_count(0)
-        page.get_by_role("link", name="Search without it").click()
+        follow(page.get_by_role("link", name="Search without it"))
         expect(page.get_by_label("Filters in use")).to_contain_text("Gender: female")
 
 
@@ -166,9 +167,8 @@ def test_back_does_not_show_somebody_who_was_forgotten(browser, store, db):
     # Not the `page` fixture, whose routing of requests turns the browser's cache off.
     with explorer(db) as site, browser.new_page() as page:
         page.goto(site + "celebrities")
-        page.get_by_role("link", name="Zoë Marsh").click()
-        page.get_by_role("link", name="Overview").click()
-        page.wait_for_url(site)
+        follow(page.get_by_role("link", name="Zoë Marsh"))
+        follow(page.get_by_role("link", name="Overview"))
         api.forget("Q1", db=db)
         for heading in ("Not found", "Celebrities"):
             page.go_back(wait_until="commit")
