@@ -10,7 +10,7 @@ import polars as pl
 
 from ..core.collection import FOLLOW_LIST, Collection, Extent
 from ..core.numbering import distinct_rows, positions
-from .io.spool import runs_of_users
+from .io.runs import runs_of_users
 from .report import ReadReport
 
 USERS = pl.Schema(

@@ -7,12 +7,13 @@ import polars as pl
 from ...core.errors import option
 from ...core.numbering import positions
 from ...core.platforms import DEFAULT_PLATFORM, PLATFORMS
+from ...core.spool import Spool
 from ..detect.columns import PROFILE, fold, platform_of
 from ..detect.file_names import Owners
 from ..detect.layout import Layout, ReadPlan, layout_of
 from ..formats.pan import FORMAT as PAN
 from ..io.chunks import Chunk, Origin
-from ..io.spool import Spool, runs_of_users
+from ..io.runs import runs_of_users
 from ..options import Table, column_option
 from ..report import Notes, TableRead
 from ..tables import ACCOUNTS, POSTS, USERS, Corpus

@@ -5,17 +5,16 @@ store it is several times faster to read each table straight through, and join a
 Only the listing's ids and one batch are in memory: the rest waits in a scratch file.
 """
 
-import tempfile
-from collections import defaultdict
+import math
 from collections.abc import Generator, Iterator
 from datetime import datetime
-from typing import IO, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import polars as pl
 from sqlalchemy import Connection, Integer, Select, func, literal_column, select
 
 from ...core.attributes import SEPARATOR
-from ...core.errors import writing_to
+from ...core.spool import Spool
 from ..schema import account, article, celebrity, item
 from ..statements import column_types
 from ..store import Store
@@ -26,6 +25,7 @@ from .listing import listed_items, stream_rows
 Query: TypeAlias = Select[*tuple[Any, ...]]
 
 _ROWS_A_BATCH = 50_000
+_BYTES_A_TABLE = 4 << 20
 _SHARE_WORTH_A_SCAN = 0.25
 _ROWID = literal_column("rowid", Integer)
 _TABLES = [
@@ -49,32 +49,34 @@ def celebrity_frames(
         if store.path and not checked.needs_review:
             (listed,) = _frame(connection, listed_items(connection, checked, order).limit(limit))
             if len(listed) > _SHARE_WORTH_A_SCAN * _last_rowid(connection, _TABLES[0]):
-                with writing_to(), tempfile.TemporaryFile() as scratch:
-                    yield from _scanned(connection, listed, scratch)
+                yield from _scanned(connection, listed)
                 return
         yield from (rows.frame() for rows in stream_rows(connection, checked, order, limit))
 
 
-def _scanned(
-    connection: Connection, items: pl.Series, scratch: IO[bytes]
-) -> Iterator[pl.DataFrame]:
+def _scanned(connection: Connection, items: pl.Series) -> Iterator[pl.DataFrame]:
     places = _numbers(items).to_frame("key").with_row_index("place").sort("key")
-    own, *others, accounts = (
-        _Batches(scratch, (_placed(frame, places) for frame in _scan(connection, query)))
-        for query in (*_TABLES, _ACCOUNTS)
-    )
-    for number in own.numbers():
+    own, *others, accounts = (_by_batch(connection, each, places) for each in (*_TABLES, _ACCOUNTS))
+    for number in range(math.ceil(len(items) / _ROWS_A_BATCH)):
         handles = (
-            accounts.read(number)
+            accounts.collect(number)
             .sort("platform", maintain_order=True)
             .group_by("place")
             .agg("handles")
             .with_columns(pl.col("handles").list.join(SEPARATOR))
         )
-        batch = own.read(number).sort("place")
-        for columns in (*(each.read(number) for each in others), handles):
+        batch = own.collect(number).sort("place")
+        for columns in (*(each.collect(number) for each in others), handles):
             batch = batch.join(columns, on="place", how="left", maintain_order="left")
         yield batch.select(*celebrities.selected_columns.keys(), "handles")
+
+
+def _by_batch(connection: Connection, query: Query, places: pl.DataFrame) -> Spool:
+    """A table's listed rows, set aside by the batch that their place falls in."""
+    spool = Spool(pl.Schema(), _BYTES_A_TABLE)
+    for frame in _scan(connection, query):
+        spool.scatter(_placed(frame, places), pl.col("place") // _ROWS_A_BATCH)
+    return spool
 
 
 def _placed(frame: pl.DataFrame, places: pl.DataFrame) -> pl.DataFrame:
@@ -86,31 +88,6 @@ def _placed(frame: pl.DataFrame, places: pl.DataFrame) -> pl.DataFrame:
 
 def _numbers(items: pl.Series) -> pl.Series:
     return items.str.strip_prefix("Q").cast(pl.Int64)
-
-
-class _Batches:
-    """Rows set aside in a file, by the batch that their place falls in."""
-
-    def __init__(self, file: IO[bytes], frames: Iterator[pl.DataFrame]) -> None:
-        self._file = file
-        self._spans = defaultdict[int, list[tuple[int, int]]](list)
-        for frame in frames:
-            self._empty = frame.clear()
-            numbered = frame.with_columns(batch=pl.col("place") // _ROWS_A_BATCH)
-            pieces = numbered.partition_by("batch", include_key=False, as_dict=True)
-            for (number,), piece in pieces.items():
-                span = file.tell(), file.write(piece.write_ipc_stream(None).getbuffer())
-                self._spans[number].append(span)
-
-    def numbers(self) -> list[int]:
-        return sorted(self._spans)
-
-    def read(self, number: int) -> pl.DataFrame:
-        pieces = [self._empty]
-        for start, size in self._spans[number]:
-            self._file.seek(start)
-            pieces.append(pl.read_ipc_stream(self._file.read(size)))
-        return pl.concat(pieces)
 
 
 def _scan(connection: Connection, query: Query) -> Iterator[pl.DataFrame]:

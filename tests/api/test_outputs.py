@@ -124,6 +124,13 @@ def test_a_disk_that_fills_while_a_workbook_is_packed_prints_nothing_more():
     gc.collect()
 
 
+def test_a_full_disk_under_a_corpuss_posts_is_named(monkeypatch):
+    monkeypatch.setattr("entourage.core.spool.MEMORY_BYTES", 100)
+    posts = pl.select(user=pl.lit("ada"), text=pl.int_range(40_000).hash().cast(pl.String))
+    with pytest.raises(DiskFullError, match=r"scratch files in .* Set TMPDIR"), room_for(100_000):
+        api.read(posts)
+
+
 def test_a_full_disk_under_a_dumps_scratch_file_is_named():
     scratch = ScratchFile(str)
     scratch._database.execute("PRAGMA max_page_count = 5")

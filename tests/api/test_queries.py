@@ -196,6 +196,7 @@ def test_an_export_in_many_batches_equals_the_frame(cast, monkeypatch):
 @pytest.mark.parametrize("sort", api.SORTS)
 def test_frames_joined_in_polars_equal_the_rows_joined_in_sql(sort, monkeypatch):
     monkeypatch.setattr(frames, "_ROWS_A_BATCH", 16)
+    monkeypatch.setattr(frames, "_BYTES_A_TABLE", 4000)
     with api.Store("crowd.db", create=True) as store:
         fill_with_cast(store)
         crowds.fill(store, 60)

@@ -12,9 +12,9 @@ from tests.support.files import rows
 
 
 def keep_little_in_memory(patch):
-    patch.setattr("entourage.corpus.io.spool.MEMORY_BYTES", 100)
-    patch.setattr("entourage.corpus.io.spool.PART_BYTES", 400)
-    patch.setattr("entourage.corpus.io.spool._CHUNK_ROWS", 7)
+    patch.setattr("entourage.core.spool.MEMORY_BYTES", 100)
+    patch.setattr("entourage.corpus.io.runs.PART_BYTES", 400)
+    patch.setattr("entourage.corpus.io.runs._CHUNK_ROWS", 7)
 
 
 def corpus_by(authors):

@@ -55,7 +55,7 @@ def test_posts_fill_users_with_what_does_not_change():
 
 
 def test_other_columns_of_posts_are_kept(monkeypatch):
-    monkeypatch.setattr("entourage.corpus.io.spool.MEMORY_BYTES", 10)
+    monkeypatch.setattr("entourage.core.spool.MEMORY_BYTES", 10)
     write("c/a.csv", "user,text,topic,key\nada,hi,rain,1\nbo,yo,sun,2\nada,oh,sun,3")
     write("c/b.csv", "user,text,wave\nbo,again,2")
     assert rows(read_corpus("c").posts, "user", "topic", "key", "wave") == [
