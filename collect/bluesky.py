@@ -218,7 +218,9 @@ def _listed_post(user: str, item: View) -> tuple[str, PostRow | None]:
         time = _time(post["record"].get("createdAt"), post.get("indexedAt"))
     if _has_opted_out(post["author"]) or not (is_repost or post["author"]["did"] == user):
         return id_, None
-    return id_, {"id": id_, "text": text, "created_at": time, "is_repost": is_repost}
+    return id_, PostRow(
+        id=id_, text=text, created_at=time, is_repost=is_repost, author=post["author"]["did"]
+    )
 
 
 def _time(*claimed: Any) -> str | None:

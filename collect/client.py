@@ -31,6 +31,8 @@ class PostRow(TypedDict):
     """Of a repost, only ``RT @author:``."""
     created_at: str | None
     is_repost: bool
+    author: str
+    """The id of whoever wrote it, or wrote its original."""
 
 
 class Absence(StrEnum):

@@ -39,7 +39,8 @@ def write_tables(fetched: Fetched, folder: Folder, record: Collection) -> Collec
             more[FOLLOW_LIST] = activity["follow_list"]
             tables.add("users", profile, user=user, screen_name=profile["handle"], **more)
             for post in activity["posts"]:
-                tables.add("posts", post, user=user)
+                if profiles.get(post["author"]) != Absence.OPTED_OUT:
+                    tables.add("posts", post, user=user)
             for account in activity["follows"]:
                 if profiles.get(account["id"]) != Absence.OPTED_OUT:
                     tables.add("follows", account, user=user)

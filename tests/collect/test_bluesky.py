@@ -62,6 +62,7 @@ def test_a_pinned_post_is_no_repost_and_its_time_is_possible(client, flaky, clai
     replying(flaky, {"feed": [{"post": post, "reason": pin}, {"post": post}]})
     assert list(client.posts("did:plc:a", None).items.values()) == [
         {"id": post["uri"], "text": "Hi", "created_at": expected, "is_repost": False}
+        | {"author": "did:plc:a"}
     ]
 
 

@@ -117,6 +117,20 @@ def test_an_opt_out_that_only_the_feed_shows_is_honoured(stand_in, own_posts):
     assert fan.did.encode() not in b"".join(tables("out").values())
 
 
+def test_reposts_that_were_read_before_their_author_opted_out_are_dropped(stand_in):
+    stand_in.find("fan0.test").reposts = ["singer.test", "star.test"]
+    singer = stand_in.find("singer.test")
+    singer.posts = ["La la"]
+
+    def progress(name, done, total):
+        if name == "Reading follows and posts" and done == total:
+            singer.labels = [OPTED_OUT]
+
+    collect(stand_in.url, "fan0.test,fan1.test,fan3.test", whom="users", progress=progress)
+    assert [each["text"] for each in rows("posts") if "RT" in each["text"]] == ["RT @star.test:"]
+    assert b"singer" not in b"".join(tables("out").values())
+
+
 def test_a_named_account_that_leaves_midway_is_counted_and_skipped(stand_in):
     def leave():
         stand_in.find("star.test").active = False
