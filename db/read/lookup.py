@@ -20,6 +20,8 @@ from .profile import StoredAccount, load_accounts
 
 _COLUMNS = {"status": str, **column_types(celebrities)}
 _MOST_NAMESAKES = 20
+_Match = tuple[AccountKey, str, str | None]
+"""A stored account, with its status and item."""
 
 
 def look_up(store: Store, keys: Sequence[AccountKey], pins: Sequence[str | None] = ()) -> Rows:
@@ -61,16 +63,29 @@ def _matches(
     query = select(
         *account.c["platform", "handle_key", "platform_id", "pinned_item", "status", "item"]
     ).where(could_be(connection, keys) | pinned)
-    index, by_pin = AccountIndex[tuple[str, str | None]](), {}
+    index, by_pin = AccountIndex[_Match](), {}
     rows: Sequence[Any] = connection.execute(query.order_by(account.c.id)).all()
     for platform, handle_key, id_, pin, status, item in rows:
-        index.add(AccountKey(platform, handle_key, id_), (status, item))
+        index.add(key := AccountKey(platform, handle_key, id_), (key, status, item))
         if pin:
             by_pin[platform, pin] = status, item
     return [
-        index.find(key) or by_pin.get((key.platform, pin)) or (None, pin)
+        _match(index, key) or by_pin.get((key.platform, pin)) or (None, pin)
         for key, pin in zip(keys, pins, strict=True)
     ]
+
+
+def _match(index: AccountIndex[_Match], key: AccountKey) -> tuple[str, str | None] | None:
+    """As in `enrich`, one celebrity's handle beside another's id is ambiguous until corrected."""
+    if not (found := index.find(key)):
+        return None
+    if found[0] != key and all(key) and (holder := index.find(key._replace(id=None))):
+        theirs, _, item = holder
+        if theirs == key:
+            return holder[1:]
+        if theirs.handle_key == key.handle_key and len({item, found[2]} - {None}) == 2:
+            return Status.AMBIGUOUS.value, None
+    return found[1:]
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,20 @@ def test_digits_that_are_a_stored_handle_are_not_taken_for_an_id(world):
     assert [each.wikidata for each in api.show("311", db=world.db)] == ["Q2"]
 
 
+@pytest.mark.parametrize("stored", ["star\nlate", "late\nstar"])
+def test_a_listed_row_with_two_celebrities_names_is_annotated_with_neither(world, stored):
+    def annotated():
+        return api.annotate("list.csv", db=world.db).select("status", "wikidata").rows()
+
+    world.enrich(f"handle\n{stored}\n")
+    Path("list.csv").write_text("handle,id\nstar,404\nlate,404\nrenamed,404\n")
+    assert annotated() == [("ambiguous", None), ("matched", "Q5000"), ("matched", "Q5000")]
+    world.enrich("handle,id\nstar,404\n")
+    assert annotated()[:2] == [("ambiguous", None), ("matched", "Q5000")]
+    api.correct("star", wikidata="Q1", db=world.db)
+    assert annotated()[:2] == [("matched", "Q1"), ("matched", "Q5000")]
+
+
 def test_forgetting_a_handle_of_digits_spares_the_account_with_that_id(world):
     world.enrich("handle\n404\nlate\n")
     api.forget("404", db=world.db)
