@@ -19,6 +19,8 @@ _ZONE_HOURS = {None: 0, **WORDS["zones"]}
 _NOISE = re.compile(r"(?:GMT|UTC)(?=[+-])|(?<=\d{4}) \(.*\)$|·")
 _YEAR_LAST = r"(^|\s)(\d\d?)[./ -] ?(\d\d?)[./ -] ?(\d{4}|\d\d)($|[^\d:])"
 _CLOCK = r"([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}(?:[.,][0-9]+)?))?(?:\s*([AaPp])\.?[Mm]\b\.?)?"
+_OFFSET_LIKE_A_CLOCK = r"(?i)(\d(?:T[\d.,]+| \d{6}) ?[+-]\d\d):"
+"""In 20240131T093000+05:30 the only colon is the offset's."""
 _FORMATS = [
     *("%a %b %d %T %z %Y", "%Y%m%dT%H%M%S%#z", "%Y%m%dT%H%M%S", "%Y%m%d%H%M%S"),
     *(f"%F{clock}%T%.f{zone}" for clock in "T " for zone in ("%#z", "", " UTC")),
@@ -75,6 +77,7 @@ class DateReader:
 
     def _by_day(self, texts: pl.Series, chunk: Chunk) -> pl.Series:
         """dateutil is slow, so it reads each distinct day's midnight, and the clock is added."""
+        texts = texts.str.replace(_OFFSET_LIKE_A_CLOCK, "$1")
         midnights = texts.str.replace(_CLOCK, "00:00")
         new = midnights.is_first_distinct() & midnights.is_not_null()
         days = self._year_first(midnights.filter(new), texts.filter(new), chunk.filter(new))
