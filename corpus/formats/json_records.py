@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
+from json import JSONDecodeError
 from typing import Any
 
 import polars as pl
@@ -16,7 +17,7 @@ from ..io.chunks import Chunk, Origin, text_column
 from ..options import ReadOptions, Table
 from ..report import UNKNOWN_KIND, Notes
 from .delimited import read_list
-from .json_values import BROKEN, record_columns, records_of_table
+from .json_values import record_columns, records_of_table
 from .shapes import MARKERS, MISSHAPEN, RowBuffer, rows_of
 from .steps import Record
 
@@ -39,7 +40,7 @@ class JsonReader:
         self._entries: list[tuple[int, Any]] = []
         self._names: dict[Table | None, dict[str, None]] = defaultdict(dict)
         self._native_rows = 0
-        self._broken: list[int] = []
+        self._broken, self._first_broken = 0, ""
 
     def read(self, values: Iterable[tuple[int, Any]]) -> Iterator[Chunk]:
         lines, flat = self._plain[None]
@@ -53,16 +54,19 @@ class JsonReader:
                 self._add(line, value, None, depth=0)
             if total % 100 == 0 and self._is_full():
                 yield from self._flush()
-        if len(self._broken) * 2 > total:
-            raise InputError(f"{self._origin.place(self._broken[0])}: this is not valid JSON.")
+        if self._broken * 2 > total:
+            raise InputError(f"{self._first_broken}.")
         yield from self._flush()
         if self._native.unknown * 2 > max(total, self._native_rows):
             raise InputError(
                 f"{self._origin.name}: most of its records are of no kind that can be read. Save "
                 "them as a table, with a column called user and one called text."
             )
-        if self._broken:
-            self._notes.skip("broken lines", self._origin.place(self._broken[0]), len(self._broken))
+        self._notes.skip("broken lines", self._first_broken, self._broken)
+
+    def _break(self, line: int, cause: str, count: int = 1) -> None:
+        self._first_broken = self._first_broken or f"{self._origin.place(line)}: {cause}"
+        self._broken += count
 
     def _is_full(self) -> bool:
         waiting = max((records for _, records in self._plain.values()), key=len)
@@ -72,8 +76,8 @@ class JsonReader:
     def _add(self, line: int, value: Any, table: Table | None, depth: int) -> None:
         if depth > limits.NESTING:
             raise limits.too_deep(self._origin.place(line))
-        if value is BROKEN:
-            self._broken.append(line)
+        if isinstance(value, JSONDecodeError):
+            self._break(line, f"this is not valid JSON ({value.msg})")
         elif isinstance(value, list):
             for each in value:
                 self._add(line, each, table, depth + 1)
@@ -97,7 +101,7 @@ class JsonReader:
         try:
             rows = rows_of(record)
         except MISSHAPEN:
-            self._broken.append(line)
+            self._break(line, "this record has a platform's keys, but not its kinds of values")
             return True
         if rows is None:
             return False
@@ -116,7 +120,7 @@ class JsonReader:
             lines.clear()
             records.clear()
         if self._entries and (self._native_rows or self._names):
-            self._broken += [line for line, _ in self._entries]
+            self._break(self._entries[0][0], "this value is not a record", len(self._entries))
         elif self._entries:
             lines, entries = zip(*self._entries, strict=True)
             part = (text_column("entry", entries), pl.Series(lines))

@@ -16,8 +16,7 @@ from ..io import limits
 from ..io.chunks import literal_name, text_column
 from ..io.files import InputFile, line_blocks, utf8_pieces, wrong_encoding
 
-BROKEN = object()
-"""Stands for a line that is not JSON."""
+_BROKEN = object()
 _SPACE = re.compile(r"\s*")
 _ASSIGNMENT = re.compile(r"\s*(?:window\.|Grailbird\.|var )[\w.]+\s*=")
 _DECODER = json.JSONDecoder(strict=False)
@@ -29,12 +28,13 @@ def has_a_value_a_line(start: bytes, suffix: str) -> bool:
     if lines[0].endswith((b"[", b"{")) or lines[0].startswith(b"window."):
         return False
     if suffix in (".jsonl", ".ndjson"):
-        return not lines[0].startswith(b"[{") or _parsed(lines[0]) is not BROKEN
-    whole = (line[:1] == b"{" and _parsed(line) is not BROKEN for line in lines)
+        return not lines[0].startswith(b"[{") or _parsed(lines[0]) is not _BROKEN
+    whole = (line[:1] == b"{" and _parsed(line) is not _BROKEN for line in lines)
     return not lines[0].startswith(b"[") and any(whole)
 
 
 def line_values(file: InputFile, encoding: str) -> Iterator[tuple[int, Any]]:
+    """A line that is not JSON gives the parser's error as its value."""
     for first, block in line_blocks(file, encoding):
         for number, line in enumerate(block.split(b"\n"), first):
             try:
@@ -45,9 +45,9 @@ def line_values(file: InputFile, encoding: str) -> Iterator[tuple[int, Any]]:
                 if "depth" in error.msg or "recursion" in error.msg:
                     raise limits.too_deep(f"{file.name}, line {number}") from None
                 value = _parsed(line)
-                if value is BROKEN and _parsed(line.decode("latin-1")) is not BROKEN:
+                if value is _BROKEN and _parsed(line.decode("latin-1")) is not _BROKEN:
                     raise wrong_encoding(f"{file.name}, line {number}", encoding) from None
-                yield number, value
+                yield number, error if value is _BROKEN else value
 
 
 def _parsed(line: bytes | str) -> Any:
@@ -56,7 +56,7 @@ def _parsed(line: bytes | str) -> Any:
         text = line if isinstance(line, str) else line.decode("utf-8-sig")
         return _DECODER.decode(text.rstrip(", "))
     except (ValueError, RecursionError):
-        return BROKEN
+        return _BROKEN
 
 
 def document_values(file: InputFile, encoding: str) -> Iterator[tuple[int, Any]]:

@@ -90,7 +90,14 @@ def test_broken_and_error_lines_are_skipped_and_counted(caplog):
     corpus = read(f'xt": "cut"}}\n{good}{notices}\n{{"id_str": "7", "te', "a.jsonl")
     assert corpus.posts.collect().height == 6
     assert skipped(corpus) == {"broken lines": 2, "error and notice lines": 2}
-    assert "a.jsonl, line 1" in caplog.text
+    assert "a.jsonl, line 1: this is not valid JSON" in caplog.text
+
+
+def test_a_broken_line_is_told_with_its_cause():
+    good = lines(*({"user": "ada", "text": text} for text in "ab"))
+    (skip,) = read(good + '{"user": "bo", "text": "c",}', "a.jsonl").report.skipped
+    assert skip.first.startswith("a.jsonl, line 3: this is not valid JSON")
+    assert "trailing comma" in skip.first
 
 
 def test_json_that_is_not_a_capture_must_be_whole():
