@@ -300,6 +300,7 @@ class Conversion:
         told = pl.coalesce(
             address["platform"],
             cells.platforms(cells.given(self._raw("platform"))),
+            ids.str.extract(f"^({QUALIFIED})").str.strip_suffix(":"),
             pl.when(ids.str.starts_with("did:")).then(pl.lit("bluesky")),
             pl.when(ids.str.contains(f"^{CHANNEL_ID}$")).then(pl.lit("youtube")),
             pl.lit(self.layout.platform, pl.String),

@@ -131,7 +131,8 @@ def _by_platform(
     """A row for each platform that the other party is on, which fills in a missing platform."""
     names = others.unique(maintain_order=True)
     if len(names) <= 1:
-        return rows.with_columns(pl.coalesce("platform", pl.lit(names.first(), pl.String))), codes
+        told = pl.coalesce("platform", pl.lit(names.first(), pl.String))
+        return rows.with_columns(told) if len(names) else rows.clear(), codes
     kinds = others.replace_strict(names, range(len(names)), return_dtype=pl.Int8).to_numpy()
     keys = codes * np.int32(len(names)) + kinds[other_codes]
     present = np.zeros(rows.height * len(names), bool)

@@ -73,6 +73,16 @@ def test_one_name_on_two_platforms_is_two_people():
     assert any("x:1 and instagram:1" in note for note in corpus.report.assumed)
 
 
+def test_their_names_tell_their_platforms_when_an_export_is_read_back():
+    corpus = corpus_of(users="user,screen_name\nx:1,ada\ninstagram:1,ada\ninstagram:2,")
+    assert rows(corpus.users, "platform") == ["x", "instagram", "instagram"]
+
+
+def test_follows_that_name_no_user_at_all_are_refused():
+    with pytest.raises(InputError, match=r"follows.csv, line 2: '' in column 'user' names no user"):
+        corpus_of(follows="user,handle\n,star\n,band")
+
+
 @pytest.mark.parametrize(("table", "column"), [("posts", "text"), ("follows", "handle")])
 def test_a_row_that_could_be_either_persons_is_refused(table, column):
     files = [
