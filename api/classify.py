@@ -21,7 +21,7 @@ from ..classify.options import BUNDLED, ClassifyOptions, Notices, Prior
 from ..classify.predict import prepare, score
 from ..core import defaults
 from ..core.choices import Several
-from ..core.errors import InputError, NoStoreError
+from ..core.errors import InputError, NoStoreError, option
 from ..corpus.options import CorpusSource, PathSource, ReadOptions
 from ..corpus.reading import read_corpus
 from ..corpus.tables import Corpus
@@ -139,6 +139,8 @@ def evidence_of(
 def _feature_tables(
     corpus: CorpusSource, most_columns: int, keywords: FeatureKeywords
 ) -> Iterator[pl.DataFrame]:
+    if most_columns < 1:
+        raise InputError(f"{option('most_columns')} must be at least 1.")
     options = parse_options(keywords, FeatureKeywords)
     groups = groups_named(options.features, options.preset)
     X = evidence_of(corpus, keywords, options)

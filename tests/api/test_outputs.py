@@ -160,3 +160,10 @@ def test_sigterm_during_an_export_leaves_nothing():
     )
     finished = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120)
     assert (finished.returncode, finished.stderr, files()) == (-signal.SIGTERM, b"", {})
+
+
+@pytest.mark.parametrize("most", [0, -1])
+def test_a_table_of_features_needs_a_column(most):
+    posts = pl.DataFrame({"user": ["ada"], "text": ["Hello"]})
+    with pytest.raises(api.InputError, match="`most_columns` must be at least 1"):
+        api.write_features(posts, "features.csv", most_columns=most)
