@@ -1,6 +1,7 @@
 """Whether `audience` finds a group's true share of women, and whether its intervals cover it.
 
-python -m benchmarks.audience [listeners listeners_with_no_model writers profiles legislators]
+python -m benchmarks.audience [listeners listeners_with_no_model writers profiles
+                               sheets_of_names legislators]
 
 The estimator's constants were chosen on half of the groups, which are shown apart as "chosen on".
 """
@@ -10,10 +11,12 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 import polars as pl
 
 from entourage import api
+from training.vocabulary import wikidata_people
 
 from .classification_data import (
     CONGRESS,
@@ -172,6 +175,17 @@ def profiles() -> None:
     print(f"\n`compare` told apart {sum(alarms)} of {len(alarms)} pairs of random halves.")
 
 
+def sheets_of_names() -> None:
+    """With no handles, as a register has them. No weight was learned from these people."""
+    people = wikidata_people(DATA).filter(part="test", script="latin")
+    people = people.unique("person", maintain_order=True).select("name", "gender", user="person")
+    results = Results()
+    for seed, share in product(range(3), _PROFILE_MIXES):
+        group = api.Corpus(_remix(people, share, 800, seed))
+        results.add("3% to 90% women", group, api.audience(group, db=NO_STORE))
+    results.report("Full names alone, with no model")
+
+
 def legislators() -> None:
     congress, bundestag, results = api.read(CONGRESS), api.read(DATA / "bundestag"), Results()
     parties = bundestag.users.filter(pl.len().over("party") >= 10).partition_by("party")
@@ -183,7 +197,7 @@ def legislators() -> None:
 
 
 if __name__ == "__main__":
-    every = listeners, listeners_with_no_model, writers, profiles, legislators
+    every = listeners, listeners_with_no_model, writers, profiles, sheets_of_names, legislators
     parts = {each.__name__: each for each in every}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -8,14 +8,13 @@ import polars as pl
 
 from ..core.errors import InputError, option
 from .data.evidence import NAME_ODDS, column_named
+from .names.gender import CLEAR_NAME
 from .options import BINARY, GENDER, ClassifyOptions, LabelSource, Notices
 from .persons.detection import reason_left_out
 from .profiles.pronouns import declared_gender
 
 FEWEST_OF_A_CLASS = 5
 MOST_CLASSES = 50
-_CLEAR_NAME = 1.8
-"""In log-odds: a name that is right about nine times in ten, or more."""
 _ORIGINS = {LabelSource.PRONOUNS: "declared pronouns", LabelSource.NAMES: "first names"}
 
 
@@ -31,8 +30,8 @@ def read_labels(users: pl.DataFrame, options: ClassifyOptions) -> tuple[pl.Serie
 def profile_labels(users: pl.DataFrame, sources: Collection[LabelSource]) -> pl.Series:
     """Female, male or null. Non-binary is declared and never guessed, so it is not learned."""
     declared, odds = pl.lit(declared_gender(users)), pl.col(NAME_ODDS)
-    named = pl.when(odds >= _CLEAR_NAME).then(pl.lit("female"))
-    named = named.when(odds <= -_CLEAR_NAME).then(pl.lit("male"))
+    named = pl.when(odds >= CLEAR_NAME).then(pl.lit("female"))
+    named = named.when(odds <= -CLEAR_NAME).then(pl.lit("male"))
     if LabelSource.NAMES not in sources:
         label = declared
     elif LabelSource.PRONOUNS in sources:

@@ -86,18 +86,25 @@ def labelled_users(data: Path) -> pl.DataFrame:
 def fit(first: FirstStage, labelled_users: pl.DataFrame) -> NameModel:
     """From users with `FIELDS` and a ``gender`` of female or male. Takes a few seconds.
 
-    It is too sure of strangers, so it is scaled to fit held-out users who have a display name.
+    It is too sure of strangers, and too unsure of a name alone. So it is scaled to fit held-out
+    users who have a display name, once with their handles and once without.
     """
-    folds, odds = np.arange(len(labelled_users)) % _FOLDS, np.empty(len(labelled_users))
+    named = labelled_users["name"].is_not_null().to_numpy()
+    folds, odds = np.arange(len(named)) % _FOLDS, np.empty((2, len(named)))
     for fold in range(_FOLDS):
         model = _uncalibrated(first, labelled_users.filter(folds != fold))
-        odds[folds == fold] = name_log_odds(labelled_users.filter(folds == fold), model)
-    named = labelled_users["name"].is_not_null().to_numpy()
+        held_out = labelled_users.filter(folds == fold)
+        alone = held_out.with_columns(screen_name=pl.lit(None, pl.String))
+        odds[:, folds == fold] = [name_log_odds(each, model) for each in (held_out, alone)]
     users = _balanced(labelled_users.filter(named).with_columns(weight=1.0))
-    (scale,) = _regression(odds[named, None], users, 1.0)
+    scale, scale_alone = (_regression(each[named, None], users, 1.0)[0] for each in odds)
     model = _uncalibrated(first, labelled_users)
-    spelling = (model.spelling * [[1], [scale]]).astype(np.float16)
-    return replace(model, field_weights=scale * model.field_weights, spelling=spelling)
+    return replace(
+        model,
+        field_weights=scale * model.field_weights,
+        spelling=(model.spelling * [[1], [scale]]).astype(np.float16),
+        without_handle=scale_alone / scale,
+    )
 
 
 def _uncalibrated(first: FirstStage, labelled_users: pl.DataFrame) -> NameModel:

@@ -62,6 +62,9 @@ _FAKER_LISTS = {
     "middle_names_female": (1, 1, "surname"),
     "middle_names_male": (1, 0, "surname"),
 }
+_SHORT_FORMS = Path(__file__).with_name("data") / "short_forms.txt"
+_SHORTENING = 0.1
+"""The share of a name's bearers who go by each of its short forms."""
 _SUREST = 4.5
 _ELSEWHERE = 3
 """How many countries' worth of people bear a name in the way that the whole world does."""
@@ -94,6 +97,7 @@ def fit_vocabulary(data: Path) -> NameVocabulary:
         pl.concat([pl.DataFrame(schema=_BEARERS), *sources], how="diagonal_relaxed")
     )
     given, surnames = (_pooled(bearers.filter(role=role)) for role in ("given", "surname"))
+    given = _pooled(pl.concat([given, _short_forms(given)]))
     english = _english()
 
     taught = given.filter(~pl.col("compound") | (_PEOPLE >= 5))
@@ -136,6 +140,7 @@ def _lists(data: Path) -> list[pl.DataFrame]:
     lists = [
         _nomquamgender(data),
         read("wgnd1").select("name", people=1, female=(pl.col("trend").sign() + 1) / 2),
+        read("uci").select("name", people="count", female=_BY_GENDER),
         read("wikidata-given").select("name", people=2, female=_BY_GENDER),
         read("wikidata-counts").select("name", "country", people="count", female=_BY_GENDER),
     ]
@@ -178,6 +183,15 @@ def _local_names() -> pl.DataFrame:
         for name in names
     ]
     return pl.DataFrame(rows, _BEARERS, orient="row")
+
+
+def _short_forms(given: pl.DataFrame) -> pl.DataFrame:
+    """Registers count the few who were christened Jess, and not the Jessicas who go by it."""
+    entries = [entry.split("=") for line in read_sections(_SHORT_FORMS).values() for entry in line]
+    rows = [(short, full) for short, names in entries for full in names.split(",")]
+    forms = pl.DataFrame(rows, ["short", "term"], orient="row").join(given, on="term")
+    shortened = forms.with_columns(_PEOPLE * _SHORTENING, term="short", compound=False)
+    return shortened.select(given.columns)
 
 
 def _wikidata(people: pl.DataFrame) -> pl.DataFrame:

@@ -19,9 +19,9 @@ import numpy as np
 from scipy.special import expit
 
 from ..model.stacker import with_prior
+from ..names.gender import CLEAR_NAME
 from ..statistics import Estimate
 
-_CLEAR_NAME = 2.04
 _SHARPNESS = 1.1
 """Of names' log-odds in a group's estimate, where caution would leave the interval too wide."""
 _FEWEST_CLEAR = 0.25
@@ -77,7 +77,7 @@ class _Reading:
 
 
 def clear_names(log_odds: np.ndarray) -> np.ndarray:
-    return np.abs(log_odds) >= _CLEAR_NAME
+    return np.abs(log_odds) >= CLEAR_NAME
 
 
 def from_names(log_odds: np.ndarray) -> np.ndarray:

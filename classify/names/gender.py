@@ -26,6 +26,8 @@ WEIGHTS = Path(__file__).parents[1] / "bundled" / "data" / "names.npz"
 FIELDS = ("name", "screen_name")
 BINS = 256
 """The number of weights that each of the `terms` has room for."""
+CLEAR_NAME = 2.0
+"""In log-odds. A name that is this clear is right about nine times in ten, or more."""
 _LONGEST_RUN = 4
 
 
@@ -38,6 +40,8 @@ class NameModel:
     """One for each column of `field_terms`."""
     spelling: np.ndarray
     """The IDF and the weight of each bucket of `spelling_terms`."""
+    without_handle: float = 1.0
+    """Scales the log-odds of a name that has no handle, and so no spelling terms to add to it."""
 
     def save(self, path: Path) -> None:
         np.savez(
@@ -48,6 +52,7 @@ class NameModel:
             term_weights=self.term_weights,
             field_weights=self.field_weights,
             spelling=self.spelling,
+            without_handle=self.without_handle,
         )
 
     def field_log_odds(self, texts: pl.Series) -> np.ndarray:
@@ -66,9 +71,8 @@ class NameModel:
 def shipped_model() -> NameModel:
     with np.load(WEIGHTS) as saved:
         vocabulary = NameVocabulary(saved["keys"], saved["words"], saved["ngrams"])
-        return NameModel(
-            vocabulary, saved["term_weights"], saved["field_weights"], saved["spelling"]
-        )
+        weights = saved["term_weights"], saved["field_weights"], saved["spelling"]
+        return NameModel(vocabulary, *weights, float(saved["without_handle"]))
 
 
 def name_log_odds(users: pl.DataFrame, model: NameModel | None = None) -> np.ndarray:
@@ -82,7 +86,9 @@ def name_log_odds(users: pl.DataFrame, model: NameModel | None = None) -> np.nda
     odds = np.sum([w * term for w, term in zip(model.field_weights, found, strict=True)], axis=0)
     idf, weights = model.spelling
     rows, buckets, values = spelling_terms(users, idf)
-    return odds + np.bincount(rows, values * weights[buckets], len(users))
+    spelling = np.bincount(rows, values * weights[buckets], len(users))
+    has_handle = np.bincount(rows, minlength=len(users)) > 0
+    return np.where(has_handle, odds + spelling, odds * model.without_handle)
 
 
 def spelling_terms(users: pl.DataFrame, idf: np.ndarray) -> tuple[np.ndarray, ...]:

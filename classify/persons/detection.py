@@ -17,6 +17,7 @@ from ...core.attributes import Kind
 from ...core.numbering import encode_unordered
 from ..data.evidence import NAME_ODDS, STORED_KIND
 from ..features.terms import Terms
+from ..names.gender import CLEAR_NAME
 from ..names.parsing import without_host, without_placeholders
 from ..options import BINARY, Basis
 from ..profiles.pronouns import declared_gender
@@ -41,8 +42,6 @@ _PLAIN_PERSON, _LISTED = 0.01, 0.99
 _BATCH = 50_000
 _COMMON_NAME = 4.0
 """The log of the number of people who must bear a word for it to count as a first name."""
-_CLEAR_NAME = 2.0
-"""In log-odds. An "official account" with a name that is less clear is an organisation's."""
 _CLASS_NAMES = {
     Basis.BOT: r"(?i)^bots?$",
     Basis.NOT_A_PERSON: r"(?i)^(?:bots?$|orgs?$|brand|organi[sz]|compan|business|institution)",
@@ -184,9 +183,10 @@ def _is_institution(users: pl.DataFrame) -> np.ndarray:
 
 
 def _is_official(users: pl.DataFrame) -> np.ndarray:
+    """An "official account" with no clear first name is an organisation's."""
     found = _true(users["bio"].str.to_lowercase().str.contains_any(_LISTS["bio.official"])).copy()
     if found.any():
-        found[found] = name_clarity(users.filter(found)) < _CLEAR_NAME
+        found[found] = name_clarity(users.filter(found)) < CLEAR_NAME
     return found
 
 

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 
 from entourage.classify.names.gender import first_names_in, name_log_odds, shipped_model
 from tests.support.profiles import profile, profiles
@@ -64,6 +65,20 @@ def test_display_names(name, gender):
 @pytest.mark.parametrize(("screen_name", "gender"), cases(HANDLES))
 def test_handles(screen_name, gender):
     assert guess(screen_name=screen_name) == gender
+
+
+@pytest.mark.parametrize(
+    ("short", "gender"), [("Deb", "female"), ("Jess", "female"), ("dan", "male")]
+)
+def test_a_short_form_counts_as_the_names_that_it_stands_for(short, gender):
+    assert guess(name=short) == gender
+
+
+def test_a_name_with_no_handle_is_as_sure_as_it_should_be(reference_data):
+    users = pl.read_csv(reference_data / "profiles" / "users.csv.gz").drop_nulls("name")
+    odds = name_log_odds(users.with_columns(screen_name=pl.lit(None, pl.String)))
+    best = LogisticRegression(fit_intercept=False, class_weight="balanced")
+    assert best.fit(odds[:, None], users["gender"] == "female").coef_ == pytest.approx(1, abs=0.1)
 
 
 @pytest.mark.parametrize("given_name", ["Andrea", "Simone", "Michele"])
