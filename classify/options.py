@@ -101,10 +101,11 @@ class ClassifyOptions:
         it an equal one would find it many times too often.
         """
         classes = list(counts)
-        given, prior = _shares_by_class(self.prior), option("prior")
-        if unknown := [name for name in given if name not in classes]:
-            known = ", ".join(classes)
-            raise InputError(f"{prior}: {unknown[0]!r} is not among the classes, {known}.")
+        prior = option("prior")
+        given = {
+            name if name in classes else choose(name, classes, f"class in {prior}"): share
+            for name, share in _shares_by_class(self.prior).items()
+        }
         if counts.keys() >= {*BINARY} and not given.keys() >= {*BINARY}:
             others = {
                 name: n / sum(counts.values()) for name, n in counts.items() if name not in BINARY
@@ -119,6 +120,10 @@ class ClassifyOptions:
     def _check(self) -> None:
         if self.last_posts is not None and self.last_posts < 1:
             raise InputError(f"{option('last_posts')} must be at least 1.")
+        if not isinstance(self.as_of, date | None):
+            raise InputError(f"{option('as_of')} must be a date, such as date(2020, 1, 31).")
+        if self.seed < 0:
+            raise InputError(f"{option('seed')} must be at least 0.")
         if self.folds < 2:
             raise InputError(f"{option('folds')} must be at least 2.")
         if not 0 <= self.min_confidence <= 1:

@@ -121,9 +121,17 @@ class FollowedAccounts:
         The corpus's own word comes first, so what the store learns can add a match but never undo
         or change one.
         """
-        places = find_accounts(self.keys, known)
-        by_store = np.append(find_accounts(self.stored, known), ABSENT)[self.stored_rows]
-        return np.where(places != ABSENT, places, by_store)
+        places = np.full(len(self), ABSENT, np.int32)
+        # A list that had ids among its handles left keys whose handle is really an id.
+        digits = pl.col("id").is_null() & pl.col("handle_key").str.contains(r"^[0-9]+$")
+        as_ids = known.select(
+            "platform", handle_key=pl.lit(None, pl.String), id=pl.when(digits).then("handle_key")
+        )
+        for keys in (known, as_ids) if as_ids["id"].count() else (known,):
+            by_store = np.append(find_accounts(self.stored, keys), ABSENT)[self.stored_rows]
+            for found in (find_accounts(self.keys, keys), by_store):
+                places = np.where(places != ABSENT, places, found)
+        return places
 
     def once(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
         """Something that a feature group works out for every account, kept for later batches."""

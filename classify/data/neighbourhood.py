@@ -97,6 +97,8 @@ class Neighbourhood:
         follows.eliminate_zeros()
         # In column order, a user's sums add up the same way however the corpus was laid out.
         follows.sum_duplicates()
+        # Two accounts share a place where only the model knows that a handle and an id are one.
+        follows.data[:] = 1
         return follows if width else follows[:, :0]
 
     def count(self, chosen: np.ndarray) -> np.ndarray:

@@ -191,7 +191,10 @@ class Followed(FeatureGroup):
         return account_names(self.learned_["accounts"].table).to_list()
 
     def amount(self, X: Evidence) -> np.ndarray:
-        return X.neighbourhood.count(self._places(X) != ABSENT)
+        places = self._places(X)
+        if np.bincount(places[places != ABSENT]).max(initial=0) > 1:
+            return X.neighbourhood.renumbered(places, len(self.learned_["accounts"])).sum(axis=1)
+        return X.neighbourhood.count(places != ABSENT)
 
     def has_data(self, X: Evidence) -> bool:
         return len(self._common(X)) > 0

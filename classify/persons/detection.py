@@ -37,6 +37,7 @@ FIELDS = ("name", "screen_name", "bio")
 _LISTS = word_lists("persons")
 _ANY = {heading: any_of(entries) for heading, entries in _LISTS.items()}
 _PLAIN_NAME = r"^\p{L}{2,}(?:[ -]\p{L}+\.?){0,2}$"
+_ONE_WORD = f"(?i)^[{LETTERS}]+$"
 _PLAIN_PERSON, _LISTED = 0.01, 0.99
 """The probabilities of the accounts that are settled without the SVM."""
 _BATCH = 50_000
@@ -186,7 +187,11 @@ def _is_official(users: pl.DataFrame) -> np.ndarray:
     """An "official account" with no clear first name is an organisation's."""
     found = _true(users["bio"].str.to_lowercase().str.contains_any(_LISTS["bio.official"])).copy()
     if found.any():
-        found[found] = name_clarity(users.filter(found)) < CLEAR_NAME
+        officials = users.filter(found)
+        # The letters of a coined word can suggest a gender, as "Sevstroy" does.
+        word = _names(officials).str.extract(_ONE_WORD, 0).fill_null("-")
+        coined = (word != "-").to_numpy() & (word_frequencies(word)["given"] == 0)
+        found[found] = coined | (name_clarity(officials) < CLEAR_NAME)
     return found
 
 

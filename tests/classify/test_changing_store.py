@@ -43,6 +43,35 @@ def test_so_does_a_released_one(example):
     assert found["p_female"].to_list() == pytest.approx(expected["p_female"].to_list(), abs=2e-4)
 
 
+def test_a_model_of_ids_that_were_listed_as_handles_knows_them_as_ids(example):
+    tables = by_id(example)
+    listed = tables | {"follows": tables["follows"].rename({"id": "handle"})}
+    model = api.train(listed, features="followed")
+    strangers = tables["follows"].group_by("user", maintain_order=True).head(4)
+    found, expected = (
+        api.predict({"follows": follows}, model)
+        for follows in (strangers, strangers.rename({"id": "handle"}))
+    )
+    assert found["p_female"].count() > 100
+    assert_frame_equal(found, expected)
+
+
+def test_an_account_counts_once_where_only_the_model_ties_its_handle_to_its_id(example):
+    tables = by_id(example)
+    both = tables["follows"].join(example.select("handle", "id"), on="id")
+    model = api.train(tables | {"follows": both}, features="followed")
+    first, second = both.unique("id", maintain_order=True).head(2).iter_rows(named=True)
+    follows = pl.DataFrame(
+        {
+            "user": ["once", "once", "twice", "twice", "twice"],
+            "handle": [first["handle"], second["handle"]] * 2 + [None],
+            "id": [None] * 4 + [first["id"]],
+        }
+    )
+    once, twice = api.predict({"follows": follows}, model)["p_female"]
+    assert once == twice != 0.5
+
+
 def test_the_store_carries_a_model_of_handles_over_to_ids(example):
     model = api.train("example/corpus", features="followed")
     by_handle = api.predict("example/corpus", model)["gender"]

@@ -71,7 +71,7 @@ def test_only_a_user_with_no_evidence_has_no_probabilities():
     assert found["evidence"].to_list() == ["posts, activity", "mentions", None, None]
 
 
-@pytest.mark.parametrize("prior", [0.2, "female=0.2", "male=0.8, female=0.2", {"male": 0.8}])
+@pytest.mark.parametrize("prior", [0.2, "Female=0.2", "male=0.8, female=0.2", {"male": 0.8}])
 def test_a_prior_scales_the_odds(prior):
     tables = even(6, posts=2)
     equal, skewed = (api.predict(tables, trained(), prior=p) for p in (None, prior))
@@ -80,11 +80,17 @@ def test_a_prior_scales_the_odds(prior):
 
 
 @pytest.mark.parametrize(
-    "prior", ["female=30", "women=0.3", "a third", "female=0.2,male=0.2", "nan", 0]
+    "prior", ["female=30", "brand=0.3", "a third", "female=0.2,male=0.2", "nan", 0]
 )
 def test_a_bad_prior_is_refused(prior):
     with pytest.raises(api.InputError, match="prior"):
         api.predict(even(2), trained(), prior=prior)
+
+
+@pytest.mark.parametrize("keywords", [{"as_of": "2020-01-31"}, {"seed": -1}])
+def test_a_bad_keyword_is_named(keywords):
+    with pytest.raises(api.InputError, match=f"^`?{next(iter(keywords))}`? must be"):
+        api.train(even(6), **keywords)
 
 
 def test_explanations_add_up_and_name_the_users_own_words():

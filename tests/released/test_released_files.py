@@ -94,7 +94,7 @@ def test_the_default_model_answers_as_it_did_but_for_its_better_reading_of_names
     assert_frame_equal(found["user", "basis", "evidence"], expected["user", "basis", "evidence"])
     change = (found["p_female"] - expected["p_female"]).abs()
     assert change.mean() < 0.03
-    assert change.max() < 0.12
+    assert change.max() < 0.15
 
 
 def test_the_next_run_fetches_the_new_facts_and_an_old_model_ignores_them(store):
