@@ -94,7 +94,8 @@ def _shared_names(
 ) -> list[str]:
     """The names that are on several platforms. Each of their rows must say which it means."""
     listed, authors, followers = tables
-    stated = followers.filter("_stated").join(listed, "user", "anti", maintain_order="left")
+    if (stated := followers.filter("_stated")).height:
+        stated = stated.join(listed, "user", "anti", maintain_order="left")
 
     def on_several(*some: pl.DataFrame) -> pl.DataFrame:
         pairs = pl.concat(each.select("user", "platform") for each in some).drop_nulls()
@@ -148,10 +149,10 @@ def _aliases(users: pl.DataFrame, listed: pl.Series) -> dict[str, str]:
     Each maps to the one that came first.
     """
     name, screen_name, handle = pl.col("_name"), pl.col("screen_name"), pl.col("handle")
-    by_handle = (name.str.to_lowercase() == handle) & name.str.contains(r"\D")
+    by_handle = (_uniform(name) == handle) & name.str.contains(r"\D")
     # One handle on two platforms is two people, and so are two ids with one handle.
     group = "handle", "_apart"
-    users = users.with_columns(handle=pl.coalesce(screen_name, name).str.to_lowercase())
+    users = users.with_columns(handle=_uniform(pl.coalesce(screen_name, name)))
     namesakes = (
         (users.clear() if all_differ(users["handle"]) else users.filter(handle.is_duplicated()))
         .filter(screen_name.is_not_null() | by_handle)
@@ -167,3 +168,8 @@ def _aliases(users: pl.DataFrame, listed: pl.Series) -> dict[str, str]:
         .select(_USER, first=_USER.first().over(group))
     )
     return dict(namesakes.filter(pl.col("first") != _USER).iter_rows())
+
+
+def _uniform(names: pl.Expr) -> pl.Expr:
+    """macOS writes the accents in a file's name apart from their letters."""
+    return names.str.normalize("NFC").str.to_lowercase()

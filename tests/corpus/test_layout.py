@@ -116,6 +116,13 @@ def test_labels_by_handle_join_posts_by_id():
     assert corpus.accounts.is_empty()
 
 
+def test_an_accent_written_apart_from_its_letter_names_the_same_user():
+    labels = write("users.csv", "user,gender\nzo\u00eb,female")
+    corpus = read_corpus([labels, write("posts.csv", "user,text\nzoe\u0308,hi")])
+    assert rows(corpus.users, "user", "gender") == [("zo\u00eb", "female")]
+    assert rows(corpus.posts, "user") == ["zo\u00eb"]
+
+
 def test_two_ids_with_one_handle_stay_two_users():
     assert read("user,screen_name\n1,ada\n2,ada").users.height == 2
 
