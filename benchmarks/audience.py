@@ -181,7 +181,7 @@ def sheets_of_names() -> None:
     people = people.unique("person", maintain_order=True).select("name", "gender", user="person")
     results = Results()
     for seed, share in product(range(3), _PROFILE_MIXES):
-        group = api.Corpus(_remix(people, share, 800, seed))
+        group = api.read({"users": _remix(people, share, 800, seed)})
         results.add("3% to 90% women", group, api.audience(group, db=NO_STORE))
     results.report("Full names alone, with no model")
 

@@ -26,7 +26,7 @@ from sqlalchemy import (
     type_coerce,
 )
 
-from ...core.attributes import Status
+from ...core.attributes import MatchedBy, Status
 from ...core.platforms import PLATFORMS
 from ...core.records import Listing, QueuedAccount, Verdict
 from ..schema import account, celebrity, item
@@ -187,7 +187,7 @@ def record(
 ) -> None:
     """Take checked accounts off the queue. None stands for "what is stored holds"."""
     forgotten = Forgotten(connection)
-    decided, named, failed, upheld, dropped = [], [], [], [], []
+    decided, named, were_ids, failed, upheld, dropped = [], [], [], [], [], []
     for queued, verdict in verdicts.items():
         row = queued.id, queued.pinned_item, queued.pin_is_correction
         if verdict is None:
@@ -200,7 +200,9 @@ def record(
             failed.append((*row, Status.MATCHED if queued.item else Status.FAILED, verdict.error))
         else:
             decided.append(row + _outcome(verdict) + (queued.platform_id or verdict.platform_id,))
-            if not queued.handle_key:
+            if was_an_id := verdict.matched_by is MatchedBy.ID and not queued.platform_id:
+                were_ids.append((*row, queued.handle_key))
+            if was_an_id or not queued.handle_key:
                 key = verdict.handle and PLATFORMS[queued.platform].key(verdict.handle)
                 named.append((*row, verdict.handle, key))
 
@@ -212,6 +214,7 @@ def record(
         (upheld, (), checked),
         (decided, (*_OUTCOME, "platform_id"), checked),
         (named, ("handle", "handle_key"), {}),
+        (were_ids, ("platform_id",), {"handle_is_given": False, "id_is_given": True}),
     ):
         update_columns(connection, account, by, by_column(by + names, rows), priority=None, **same)
     connection.execute(account.delete().where(is_among(connection, account.c.id, dropped)))

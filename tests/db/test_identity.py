@@ -42,6 +42,13 @@ def test_an_id_among_handles_finds_the_stored_account(world):
     assert api.annotate("list.csv", db=world.db)["wikidata"].to_list() == ["Q1", "Q1", None]
 
 
+def test_an_id_among_handles_learns_its_handle_as_any_id_does(world):
+    for added in (1, 0):
+        assert world.enrich("handle,followers\n11,30000\n", refresh_after="0").counts.added == added
+        assert accounts(world) == [("star", "11", 30000, "Q1")]
+    assert [api.show(name, db=world.db)[0].wikidata for name in ("star", "11")] == ["Q1", "Q1"]
+
+
 def test_digits_that_are_a_stored_handle_are_not_taken_for_an_id(world):
     world.enrich("handle,id\n311,22\nearly,311\n")
     assert api.look_up("311", db=world.db).dicts()[0]["wikidata"] == "Q2"

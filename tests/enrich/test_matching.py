@@ -84,7 +84,8 @@ def test_an_id_in_a_handle_column_matches_unless_it_is_a_handle(world):
         person("Q3", "Named in digits", "22"),
     )
     world.enrich("handle\n11\n22\n33\nother\n")
-    assert matches(world.db) == {"11": "Q1", "22": "Q3", "33": "not_found", "other": "not_found"}
+    expected = {"first": "Q1", "22": "Q3", "33": "not_found", "other": "not_found"}
+    assert matches(world.db) == expected
 
 
 def test_a_handle_of_one_celebrity_with_the_id_of_another_is_put_up_for_review(world):
