@@ -189,8 +189,9 @@ def _is_official(users: pl.DataFrame) -> np.ndarray:
     if found.any():
         officials = users.filter(found)
         # The letters of a coined word can suggest a gender, as "Sevstroy" does.
-        word = _names(officials).str.extract(_ONE_WORD, 0).fill_null("-")
-        coined = (word != "-").to_numpy() & (word_frequencies(word)["given"] == 0)
+        names = _names(officials)
+        coined = _true(names.str.contains(_ONE_WORD)).copy()
+        coined[coined] = word_frequencies(names.filter(coined))["given"] == 0
         found[found] = coined | (name_clarity(officials) < CLEAR_NAME)
     return found
 
