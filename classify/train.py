@@ -19,7 +19,7 @@ from .model.model import Model, Provenance
 from .options import BINARY, BUNDLED, ClassifyOptions, LabelSource, Notices, Preset
 from .persons.detection import learned_exclusions
 
-_METHODS = {
+METHODS = {
     Preset.DEFAULT: "One linear SVM for each feature group, calibrated on held-out users",
     Preset.PAPER: "One linear SVM on the first paper's features, calibrated on held-out users",
 }
@@ -54,9 +54,7 @@ class Training:
         groups = usable_groups(groups_for(options), users.evidence, notices, bundled=bool(borrowed))
         names = (*(group.name for group in groups), *[BUNDLED] * bool(borrowed))
         preset = options.preset
-        provenance = Provenance(
-            corpus, labels.name, origin, counts, preset, names, _METHODS[preset]
-        )
+        provenance = Provenance(corpus, labels.name, origin, counts, preset, names, METHODS[preset])
         return Training(users, options, groups, borrowed, provenance)
 
     def fit(self, users: Labelled) -> FittedSVMs:

@@ -31,6 +31,7 @@ from entourage.classify.model.folds import NO_TRAINING_FOLDS, digest_folds
 from entourage.classify.model.model import Model, Provenance
 from entourage.classify.options import BUNDLED, GENDER, Preset
 from entourage.classify.profiles.descriptions import DESCRIPTIONS, self_descriptions
+from entourage.classify.train import METHODS
 from entourage.core.attributes import age_bucket
 from entourage.core.platforms import MIN_FOLLOWERS
 
@@ -119,7 +120,7 @@ def fit(X: Evidence) -> Model:
         class_counts(labels),
         BUNDLED,
         (*(group.name for group in stack.groups), "names"),
-        "One linear SVM for each feature group, calibrated on held-out users",
+        METHODS[Preset.DEFAULT],
     )
     # The name model learned from these profiles, so a weight fitted on them would be too large.
     stack = replace(stack, svms=svms, training_folds=NO_TRAINING_FOLDS, adds_names=True)
