@@ -80,7 +80,7 @@ def test_a_prior_scales_the_odds(prior):
 
 
 @pytest.mark.parametrize(
-    "prior", ["female=30", "brand=0.3", "a third", "female=0.2,male=0.2", "nan", 0]
+    "prior", ["female=30", "women=0.3", "brand=0.3", "a third", "female=0.2,male=0.2", "nan", 0]
 )
 def test_a_bad_prior_is_refused(prior):
     with pytest.raises(api.InputError, match="prior"):
