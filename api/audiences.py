@@ -1,7 +1,5 @@
 """A group's make-up and interests, and how two groups differ."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Unpack

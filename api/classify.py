@@ -1,5 +1,6 @@
 """A corpus's evidence and features, and estimates for its users and for it as a whole."""
 
+# Some types here are imported only for checkers, and these annotations are read at run time.
 from __future__ import annotations
 
 import os
@@ -7,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 import polars as pl
 
@@ -32,7 +33,7 @@ from .outputs import check_output, check_table_output
 if TYPE_CHECKING:
     from ..db.store import Database, Store
 
-ModelSource: TypeAlias = Model | PathSource | None
+type ModelSource = Model | PathSource | None
 
 
 class CorpusKeywords(TypedDict, total=False):

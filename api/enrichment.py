@@ -1,5 +1,6 @@
 """Filling the store, and checking a set-up before it is left on a schedule."""
 
+# Some types here are imported only for checkers, and these annotations are read at run time.
 from __future__ import annotations
 
 import logging

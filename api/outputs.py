@@ -1,7 +1,5 @@
 """The check that every call makes before it writes a file: that the file is not one it needs."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from pathlib import Path

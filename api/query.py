@@ -1,5 +1,6 @@
 """Listing, counting, exporting and looking up the celebrities."""
 
+# Some types here are imported only for checkers, and these annotations are read at run time.
 from __future__ import annotations
 
 import os
@@ -57,7 +58,7 @@ def celebrities(
 
 def _frames(
     sort: str, limit: int | None, db: Database, filters: Filters
-) -> Generator[pl.DataFrame, None, None]:
+) -> Generator[pl.DataFrame]:
     from ..db.read.frames import celebrity_frames
 
     _check_rows(limit=limit)
@@ -72,7 +73,7 @@ def celebrity_batches(
     limit: int | None = None,
     db: Database = None,
     **filters: Unpack[Filters],
-) -> Generator[Rows, None, None]:
+) -> Generator[Rows]:
     """`celebrities` in bounded memory, as batches of plain rows. The first batch is empty."""
     _check_rows(limit=limit)
     checked, order = check_filters(filters), order_of(sort)

@@ -1,8 +1,6 @@
 """Results as pages: in a file, or in a notebook."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from ..corpus.options import PathSource
 from ..export import reports
@@ -12,7 +10,7 @@ if TYPE_CHECKING:
     from ..classify.audience.results import Audience, Comparison
     from ..classify.evaluation.evaluation import Evaluation
 
-Result: TypeAlias = "Audience | Comparison | Evaluation"
+type Result = Audience | Comparison | Evaluation
 
 
 def check_report_path(path: PathSource, *inputs: object) -> None:

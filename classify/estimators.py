@@ -1,7 +1,5 @@
 """The stack and the feature groups as scikit-learn's estimators. Nothing else imports this."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, Self
 

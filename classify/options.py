@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 from ..core import defaults
 from ..core.choices import choose, listed
@@ -20,7 +20,7 @@ BUNDLED = "bundled"
 """Names the shipped model, and its scores as a feature group of another."""
 PAPER_LAST_POSTS = 1000
 
-Prior: TypeAlias = float | str | Mapping[str, float]
+type Prior = float | str | Mapping[str, float]
 """The share of women, shares by class, or either as text: "0.3", "female=0.3,male=0.7"."""
 
 _OWN_COLUMNS = re.compile("(?i)basis|evidence|screen_name|name|strongest_features|odds_.+")

@@ -1,7 +1,5 @@
 """Scoring a corpus: what is known or estimated of each user, a batch at a time."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Intervals for shares, and tables that give away nothing about a few people."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """From a corpus's evidence to its labelled users, and from them to a model."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 

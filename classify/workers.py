@@ -6,23 +6,20 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from functools import partial
 from operator import call
-from typing import Any, TypeVar
+from typing import Any
 
 import polars as pl
 
 from ..core.errors import InputError, option
-
-_Batch = TypeVar("_Batch")
-_Result = TypeVar("_Result")
 
 _MOST_THREADS = 4
 """Each holds a batch in memory. Polars spreads the work within a batch over all the cores."""
 _CLUSTER_WAIT_SECONDS = 30
 
 
-def run_batches(
-    work: Callable[[_Batch], _Result], batches: Iterable[_Batch], scheduler: str | None = None
-) -> Iterator[_Result]:
+def run_batches[Batch, Result](
+    work: Callable[[Batch], Result], batches: Iterable[Batch], scheduler: str | None = None
+) -> Iterator[Result]:
     if scheduler:
         yield from _on_cluster(work, batches, scheduler)
         return
@@ -31,9 +28,9 @@ def run_batches(
         yield from _in_order(partial(pool.submit, work), batches, threads)
 
 
-def _on_cluster(
-    work: Callable[[_Batch], _Result], batches: Iterable[_Batch], scheduler: str
-) -> Iterator[_Result]:
+def _on_cluster[Batch, Result](
+    work: Callable[[Batch], Result], batches: Iterable[Batch], scheduler: str
+) -> Iterator[Result]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
@@ -50,7 +47,7 @@ def _on_cluster(
         client.wait_for_workers(1, timeout=_CLUSTER_WAIT_SECONDS)
         shared = _send(client, work)
 
-        def submit(batch: _Batch) -> Any:
+        def submit(batch: Batch) -> Any:
             return client.submit(call, shared, _send(client, batch))
 
         threads: Any = client.nthreads()
@@ -66,12 +63,12 @@ def _send(client: Any, value: object) -> Any:
         return client.submit(partial(_itself, value), pure=False)
 
 
-def _itself(value: _Result) -> _Result:
+def _itself[Result](value: Result) -> Result:
     return value
 
 
-def _in_order(
-    submit: Callable[[_Batch], Any], batches: Iterable[_Batch], ahead: int
+def _in_order[Batch](
+    submit: Callable[[Batch], Any], batches: Iterable[Batch], ahead: int
 ) -> Iterator[Any]:
     """Only so many batches are read ahead, which is what bounds the memory."""
     running = deque()

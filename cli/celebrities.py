@@ -204,7 +204,7 @@ def _years(text: str | None) -> tuple[int | None, int | None]:
     raise InputError(f"--birth-year {text!r} is not a year, nor a range such as 1980..1989.")
 
 
-def _print_page(page: "api.Page", asked: Sequence[str]) -> None:
+def _print_page(page: api.Page, asked: Sequence[str]) -> None:
     if not page.total:
         logger.info("Nothing to list. `entourage status` says what the store holds.")
         return
@@ -223,7 +223,7 @@ def _print_page(page: "api.Page", asked: Sequence[str]) -> None:
         logger.warning(f"Showing {shown:,} of {page.total:,}. For more, use --limit or --output.")
 
 
-def _print_json_rows(batches: "Iterable[api.Rows]") -> None:
+def _print_json_rows(batches: Iterable[api.Rows]) -> None:
     """One array, a row a line, without holding it all."""
     opening = "["
     for rows in batches:
@@ -238,7 +238,7 @@ def _log_written(rows: int, output: str) -> None:
         logger.info(f"Wrote {rows:,} {'row' if rows == 1 else 'rows'} to {output}.")
 
 
-def _print_preview(annotated: "pl.DataFrame") -> None:
+def _print_preview(annotated: pl.DataFrame) -> None:
     first, *others = annotated.columns
     ours = [name for name in others if name.removeprefix("entourage_") in _PREVIEWED.split()]
     preview = annotated[:_PRINTED_ROWS, [first, *ours]]
@@ -246,7 +246,7 @@ def _print_preview(annotated: "pl.DataFrame") -> None:
     logger.info(f"For all {annotated.height:,} rows and every column, use --output.")
 
 
-def _put_counts(counts: "api.Rows", output: str | None, *inputs: str, json: bool) -> None:
+def _put_counts(counts: api.Rows, output: str | None, *inputs: str, json: bool) -> None:
     if output:
         api.check_output(output, *inputs)
         _log_written(api.write_table(counts.frame(), output), output)
@@ -257,7 +257,7 @@ def _put_counts(counts: "api.Rows", output: str | None, *inputs: str, json: bool
         print_table(header, lines)
 
 
-def _layout(counts: "api.Rows") -> list[Sequence[str]]:
+def _layout(counts: api.Rows) -> list[Sequence[str]]:
     """A cross-table, turned if only that fits the terminal; failing that, a line a combination."""
     if len(counts.columns) == 3:
         room = min(terminal_width(), _WIDEST_CROSS_TABLE)
@@ -270,7 +270,7 @@ def _layout(counts: "api.Rows") -> list[Sequence[str]]:
     return [list(counts.columns), *lines]
 
 
-def _cross_table(counts: "api.Rows", down: int, across: int) -> list[Sequence[str]]:
+def _cross_table(counts: api.Rows, down: int, across: int) -> list[Sequence[str]]:
     names = list(counts.columns)
     lines: defaultdict[Any, Counter[Any]] = defaultdict(Counter)
     totals = Counter[Any]()

@@ -1,7 +1,5 @@
 """`entourage collect`."""
 
-from __future__ import annotations
-
 import shlex
 from dataclasses import replace
 from pathlib import Path

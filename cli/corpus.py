@@ -1,7 +1,5 @@
 """`entourage inspect`."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated

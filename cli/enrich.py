@@ -1,7 +1,5 @@
 """`entourage enrich`, `status` and `doctor`."""
 
-from __future__ import annotations
-
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated

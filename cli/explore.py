@@ -1,7 +1,5 @@
 """`entourage show` and `entourage serve`: looking at the store in a terminal or a browser."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Sequence
 from typing import Annotated

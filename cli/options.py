@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any
 
 import typer
 
@@ -61,7 +61,7 @@ BlueskyApi = Annotated[
 ]
 
 
-Command: TypeAlias = Callable[..., None]
+type Command = Callable[..., None]
 
 
 def option_group(name: str, build: Callable[..., object]) -> Callable[[Command], Command]:

@@ -48,7 +48,7 @@ def print_table(
     print("\n".join(line.rstrip() for line in drawn.get().splitlines()))
 
 
-def _table(columns: Sequence[str], rows: list[Sequence[object]]) -> "Table":
+def _table(columns: Sequence[str], rows: list[Sequence[object]]) -> Table:
     from rich import box
     from rich.table import Table
     from rich.text import Text

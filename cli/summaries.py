@@ -1,10 +1,8 @@
 """Evaluations, audiences and comparisons, as they read in a terminal."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from .. import api
 from .output import print_json, print_table, print_text
@@ -12,7 +10,6 @@ from .output import print_json, print_table, print_text
 if TYPE_CHECKING:
     from ..api import Audience, Comparison, Evaluation
 
-_Result = TypeVar("_Result", "Audience", "Comparison", "Evaluation")
 
 _FEW = "<10"
 _WIDEST_MATRIX = 5
@@ -21,8 +18,8 @@ _LISTED_A_CELL = 3
 _FACETS = {"famous_for": "field"}
 
 
-def deliver(
-    result: _Result, printer: Callable[[_Result], None], *, report: Path | None, json: bool
+def deliver[Result: (Audience, Comparison, Evaluation)](
+    result: Result, printer: Callable[[Result], None], *, report: Path | None, json: bool
 ) -> None:
     if report:
         api.write_report(result, report)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 from http import HTTPStatus
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 import requests
@@ -20,7 +20,6 @@ from ..services.budget import Budget
 from ..services.service import BatchSize, Service
 from .client import Absence, Absent, AccountRow, ListPage, PostRow, ProfileRow, Unreadable
 
-T = TypeVar("T")
 View = Mapping[str, Any]
 
 # The protocol's own syntax. One malformed name would fail a whole request for profiles.
@@ -84,7 +83,7 @@ class Bluesky:
     def posts(self, id_: str, cursor: str | None) -> ListPage[PostRow]:
         return self._page("feed.getAuthorFeed", id_, cursor, "feed", partial(_listed_post, id_))
 
-    def _page(
+    def _page[T](
         self,
         method: str,
         actor: str,
@@ -117,7 +116,7 @@ class Bluesky:
     def _probe(self, timeout: float) -> object:
         return _whole(partial(self._profiles, ["bsky.app"]), timeout)
 
-    def _insist(self, request: Callable[[float], T]) -> T:
+    def _insist[T](self, request: Callable[[float], T]) -> T:
         """Tell a request that cannot work from a service that is down, or was a moment ago."""
         with suppress(ServiceError):
             return self._service.call(partial(_whole, request))
@@ -128,7 +127,7 @@ class Bluesky:
             self.check()
             raise Unreadable(str(error)) from None
 
-    def _get(self, method: str, query: View, read: Callable[[View], T], timeout: float) -> T:
+    def _get[T](self, method: str, query: View, read: Callable[[View], T], timeout: float) -> T:
         url = self._url._replace(path=f"{self._url.path.rstrip('/')}/xrpc/app.bsky.{method}")
         reply = http.exchange(self._session, "GET", url.geturl(), timeout, params=query)
         is_about_one = reply.status == HTTPStatus.BAD_REQUEST and "actor" in query
@@ -140,11 +139,11 @@ class Bluesky:
             return read(json.loads(reply.body))
         except ValueError:
             raise http.unreadable(reply) from None
-        except (LookupError, TypeError, AttributeError):
+        except LookupError, TypeError, AttributeError:
             raise http.Fault("JSON that is not a reply of Bluesky's", reply) from None
 
 
-def _whole(request: Callable[[float], T], timeout: float) -> T:
+def _whole[T](request: Callable[[float], T], timeout: float) -> T:
     """For a request that cannot be made smaller, and so deserves every attempt."""
     try:
         return request(timeout)

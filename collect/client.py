@@ -3,11 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Generic, Protocol, TypedDict, TypeVar
+from typing import Protocol, TypedDict
 
 from ..core.errors import ServiceError
-
-T = TypeVar("T")
 
 
 class AccountRow(TypedDict):
@@ -52,7 +50,7 @@ class Unreadable(ServiceError):
 
 
 @dataclass(frozen=True)
-class ListPage(Generic[T]):
+class ListPage[T]:
     items: dict[str, T | None]
     """By id, newest first. None stands for whatever belongs to someone who opted out."""
     cursor: str | None
@@ -94,7 +92,7 @@ def batches(names: Sequence[str], client: Client) -> list[Sequence[str]]:
     return [names[start : start + size] for start in range(0, len(names), size)]
 
 
-def pages(
+def pages[T](
     read: Callable[[str | None], ListPage[T]], cursor: str | None = None
 ) -> Iterator[ListPage[T]]:
     """A list to its end, where the last page has no cursor. A short or empty page is not the end.

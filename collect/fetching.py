@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 from multiprocessing.pool import ThreadPool
-from typing import Any, TypedDict, TypeVar
+from typing import Any, TypedDict
 
 from ..core.collection import Extent
 from ..core.errors import InputError
@@ -34,7 +34,6 @@ from .settings import Settings, Whom
 
 logger = logging.getLogger(__name__)
 
-T = TypeVar("T")
 
 _CONNECTIONS = 4
 _SEVERAL_USERS = 2
@@ -135,7 +134,7 @@ class Fetcher:
             return absent.reason
         return Activity(follows=follows, follow_list=follow_list, posts=posts, post_list=post_list)
 
-    def _results(
+    def _results[T](
         self, stage: str, request: Callable[[T], object], items: Sequence[T]
     ) -> Iterator[tuple[T, Any]]:
         """Each item with its answer, once those that have no checkpoint are fetched."""
@@ -150,7 +149,7 @@ class Fetcher:
         return ((item, self.folder.load(name)) for name, item in checkpoints.items())
 
 
-def _newest(
+def _newest[T](
     read: Callable[[str, str | None], ListPage[T]], user: str, most: int
 ) -> tuple[list[T], Extent]:
     """Part of a list that broke off would pass for the whole, so none of it is kept."""

@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import TypeAlias, TypeVar
 
 from .attributes import FamousFor, Kind
 from .errors import InputError
 
-Several: TypeAlias = str | Iterable[str] | None
+type Several = str | Iterable[str] | None
 """One value, several between commas, or a list."""
 
-_Name = TypeVar("_Name", bound=str)
 
 _SYNONYMS = {
     "age": "age_bucket",
@@ -21,9 +19,9 @@ _SYNONYMS = {
 }
 
 
-def choose(
-    text: str, choices: Iterable[_Name], what: str, synonyms: Mapping[str, str] = _SYNONYMS
-) -> _Name:
+def choose[Name: str](
+    text: str, choices: Iterable[Name], what: str, synonyms: Mapping[str, str] = _SYNONYMS
+) -> Name:
     """The choice that the text names, whatever its case, spaces and punctuation."""
     named = {_squeezed(choice): choice for choice in choices}
     wanted = _squeezed(text)

@@ -113,7 +113,7 @@ class Collection:
         return json.dumps({RECORD_MARK: "entourage", **asdict(self)}, indent=2)
 
     @classmethod
-    def from_json(cls, text: bytes, file: str) -> "Collection":
+    def from_json(cls, text: bytes, file: str) -> Collection:
         try:
             given = json.loads(text)
             if not (isinstance(given, dict) and given.pop(RECORD_MARK, None)):

@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from .platforms import PLATFORMS
-
-_Value = TypeVar("_Value")
 
 ITEM_ID = r"(?i)(?:wd:|(?:https?://)?(?:www\.|m\.)?wikidata\.org/\w+/)?(Q[1-9][0-9]*)/?(?:[?#].+)?"
 """An item as people write it. Python and polars read this pattern alike."""
@@ -26,7 +24,7 @@ class AccountKey(NamedTuple):
     id: str | None = None
 
     @classmethod
-    def of(cls, platform: str, handle: str | None, id_: str | None = None) -> "AccountKey":
+    def of(cls, platform: str, handle: str | None, id_: str | None = None) -> AccountKey:
         return cls(platform, handle and PLATFORMS[platform].key(handle), id_)
 
     @property
@@ -35,22 +33,22 @@ class AccountKey(NamedTuple):
         return self.id or (self.handle_key if (self.handle_key or "").isdecimal() else None)
 
 
-class AccountIndex(Generic[_Value]):
+class AccountIndex[Value]:
     """Known accounts, found by any mention. Of those that shared a handle, the last has it."""
 
-    def __init__(self, accounts: Iterable[tuple[AccountKey, _Value]] = ()) -> None:
-        self._by_id: dict[tuple[str, str | None], _Value] = {}
-        self._by_handle: dict[tuple[str, str | None], tuple[str | None, _Value]] = {}
+    def __init__(self, accounts: Iterable[tuple[AccountKey, Value]] = ()) -> None:
+        self._by_id: dict[tuple[str, str | None], Value] = {}
+        self._by_handle: dict[tuple[str, str | None], tuple[str | None, Value]] = {}
         for key, value in accounts:
             self.add(key, value)
 
-    def add(self, key: AccountKey, value: _Value) -> None:
+    def add(self, key: AccountKey, value: Value) -> None:
         if key.id:
             self._by_id[key.platform, key.id] = value
         if key.handle_key:
             self._by_handle[key.platform, key.handle_key] = key.id, value
 
-    def find(self, key: AccountKey) -> _Value | None:
+    def find(self, key: AccountKey) -> Value | None:
         """By id, else by handle unless that is known under another id, else by digits as an id."""
         platform, handle_key, id_ = key
         if id_ and (found := self._by_id.get((platform, id_))) is not None:

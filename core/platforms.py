@@ -1,7 +1,5 @@
 """The platforms: their names, properties and handles, and which accounts count as popular."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -4,14 +4,12 @@ Those made for every account are Structs, which are several times quicker to mak
 """
 
 from enum import StrEnum
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from .attributes import AFFILIATIONS, FamousFor, Gender, Kind, MatchedBy, Status
 from .identity import AccountKey
-
-_Value = TypeVar("_Value", covariant=True)
 
 
 class GivenAccount(NamedTuple):
@@ -170,10 +168,10 @@ class Article(NamedTuple):
     """None for a page that was read before and has not changed."""
 
 
-class Ruling(NamedTuple, Generic[_Value]):
+class Ruling[Value](NamedTuple):
     """A rule's answer, with the reason that `show` and the explorer give for it."""
 
-    value: _Value | None
+    value: Value | None
     reason: str
 
 

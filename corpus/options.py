@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TYPE_CHECKING, TypeAlias, Union
+from typing import TYPE_CHECKING
 
 from ..core.choices import choose, listed
 from ..core.errors import InputError, option
@@ -17,11 +17,9 @@ if TYPE_CHECKING:
 
     from .tables import Corpus
 
-PathSource: TypeAlias = str | os.PathLike[str]
-TableSource: TypeAlias = Union[PathSource, "pl.DataFrame", "pl.LazyFrame", "pd.DataFrame"]
-CorpusSource: TypeAlias = Union[
-    TableSource, Sequence[PathSource], Mapping[str, TableSource], "Corpus"
-]
+type PathSource = str | os.PathLike[str]
+type TableSource = PathSource | pl.DataFrame | pl.LazyFrame | pd.DataFrame
+type CorpusSource = TableSource | Sequence[PathSource] | Mapping[str, TableSource] | Corpus
 """A path ("-" is standard input), several paths, a frame, tables by name, or a read corpus."""
 
 
@@ -51,7 +49,7 @@ class ReadOptions:
     def __post_init__(self) -> None:
         try:
             "".encode(self.encoding)
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise InputError(
                 f"Unknown encoding {self.encoding!r}. Usual ones are utf-8, cp1252 and utf-16."
             ) from None

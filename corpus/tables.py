@@ -1,7 +1,5 @@
 """The four plain tables that every reader fills and every command works on."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 

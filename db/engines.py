@@ -30,7 +30,7 @@ def store_url(given: str | os.PathLike[str] | None, called: str | None = None) -
     is_url = re.search(r"://|password=|^(postgres(ql)?[:+]|sqlite:)", text)
     try:
         url = make_url(text) if is_url else URL.create("sqlite", database=text)
-    except (ArgumentError, ValueError):
+    except ArgumentError, ValueError:
         url = None
     if url and url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
         return url.set(database=str(Path(url.database).expanduser().resolve()))

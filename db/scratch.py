@@ -5,7 +5,7 @@ import sqlite3
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import orjson
 from isal import igzip
@@ -13,12 +13,10 @@ from msgspec import msgpack
 
 from ..core.errors import writing_to
 
-T = TypeVar("T")
-
 _ENTRIES_A_BLOCK = 20_000
 
 
-class ScratchFile(Generic[T]):
+class ScratchFile[T]:
     """Records by key. SQLite deletes the file when it closes, or when the process dies."""
 
     def __init__(self, kind: type[T]) -> None:

@@ -115,7 +115,7 @@ def is_database(path: Path) -> bool:
 
 def _open(path: Path, how: str, timeout: float = WAIT_SECONDS, **options: Any) -> Any:
     uri = f"{path.as_uri()}?{how}"
-    return sqlite3.connect(uri, timeout, uri=True, check_same_thread=False, **options)
+    return sqlite3.connect(uri, timeout=timeout, uri=True, check_same_thread=False, **options)
 
 
 def _reader(path: Path) -> sqlite3.Connection:

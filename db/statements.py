@@ -1,12 +1,12 @@
 """Statements that handle thousands of rows on either database, and their results."""
 
+# Some types here are imported only for checkers, and these annotations are read at run time.
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import orjson
 from sqlalchemy import (
@@ -26,14 +26,6 @@ from .schema import UtcTime, account
 
 if TYPE_CHECKING:
     import polars as pl
-
-T = TypeVar("T")
-
-
-def chunks(values: Iterable[T], size: int) -> Iterator[list[T]]:
-    iterator = iter(values)
-    while chunk := list(islice(iterator, size)):
-        yield chunk
 
 
 def is_among(

@@ -1,13 +1,11 @@
 """Opening the store at the current schema, and the transactions and locks that all SQL runs in."""
 
-from __future__ import annotations
-
 import os
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self
 
 from sqlalchemy import Connection as Connection
 from sqlalchemy import CreateView, bindparam, column, func, inspect, select, table
@@ -170,7 +168,7 @@ def founding(db: str | os.PathLike[str]) -> Iterator[Connection]:
         yield connection
 
 
-Database: TypeAlias = str | os.PathLike[str] | Store | None
+type Database = str | os.PathLike[str] | Store | None
 """The `db` argument: where a store is, or one that is already open."""
 
 

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Collection, Iterator, Sequence
-from typing import TypeVar
 
 from ..core.errors import EnrichError
 from ..core.platforms import PLATFORMS
@@ -14,8 +13,6 @@ from .matching import Candidates, candidates_in_index
 from .run import INDEX_LIFETIME, RunContext
 
 logger = logging.getLogger(__name__)
-
-A = TypeVar("A", GivenAccount, QueuedAccount)
 
 
 class HandleIndexes:
@@ -48,7 +45,7 @@ class HandleIndexes:
                     self._renew(name, index, guarded)
                 self._prepared[name] = self._stored()[name]
 
-    def candidates(
+    def candidates[A: (GivenAccount, QueuedAccount)](
         self, connection: Connection, accounts: Sequence[A], *, contested: bool = True
     ) -> Iterator[tuple[A, Candidates]]:
         """What each account could match, a platform at a time."""
@@ -56,7 +53,7 @@ class HandleIndexes:
             own = [each for each in accounts if each.platform == platform]
             keys = [each.key for each in own]
             hits = handle_index.look_up(connection, self[platform].id, keys, contested=contested)
-            yield from zip(own, map(candidates_in_index, keys, hits), strict=True)
+            yield from zip(own, map(candidates_in_index, keys, hits, strict=True), strict=True)
 
     def _stored(self) -> dict[str, StoredIndex]:
         return handle_index.stored_indexes(self._run.store, self._run.wikidata.name)

@@ -1,7 +1,5 @@
 """One run, from the accounts that were given to its record."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager

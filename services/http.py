@@ -101,7 +101,7 @@ def agent_header(contact: str | None, library: str) -> str:
     return f"entourage-bot/{version('entourage')}{operator} {library}/{version(library)}"
 
 
-def exchange(session: "Session", method: str, url: str, timeout: float, **request: Any) -> Reply:
+def exchange(session: Session, method: str, url: str, timeout: float, **request: Any) -> Reply:
     """Send one request, and follow no redirect. `request` holds the keywords of requests.
 
     Every status is a reply, so that a caller can pick out its own before `raise_for_status`.
@@ -115,7 +115,7 @@ def exchange(session: "Session", method: str, url: str, timeout: float, **reques
             method, url, timeout=timeout, allow_redirects=False, stream=True, **request
         ) as response:
             body = read_by(deadline, partial(response.raw.read1, decode_content=True))
-    except (requests.ReadTimeout, urllib3.exceptions.HTTPError):
+    except requests.ReadTimeout, urllib3.exceptions.HTTPError:
         raise TooLarge("the reply broke off") from None
     except requests.RequestException as error:
         # Its own message repeats the URL, query and all.

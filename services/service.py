@@ -5,7 +5,6 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
 
 from tenacity import RetryCallState, Retrying, wait_exponential
 
@@ -15,8 +14,6 @@ from .http import Fault, Gone, Refused, Throttled, TooLarge
 
 logger = logging.getLogger(__name__)
 
-T = TypeVar("T")
-R = TypeVar("R")
 
 _ATTEMPTS_WHEN_TOO_LARGE = 3
 _MOST_BAD_ITEMS_IN_A_ROW = 5
@@ -70,14 +67,14 @@ class Service:
         self._noticed_until = 0.0
         self._last_fault: Fault | None = None
 
-    def call(self, request: Callable[[float], R]) -> R:
+    def call[R](self, request: Callable[[float], R]) -> R:
         """Make a request until it works."""
         try:
             return self._retried(request, _ATTEMPTS_WHEN_TOO_LARGE, impatient=False)
         except TooLarge as fault:
             raise self._error(fault) from None
 
-    def in_batches(
+    def in_batches[T, R](
         self,
         request: Callable[[Sequence[T], float], R],
         over: Sequence[T],
@@ -128,7 +125,7 @@ class Service:
             yield batch, result
             start += len(batch)
 
-    def _retried(self, request: Callable[[float], R], if_too_large: int, impatient: bool) -> R:
+    def _retried[R](self, request: Callable[[float], R], if_too_large: int, impatient: bool) -> R:
         def may_pass(state: RetryCallState) -> bool:
             fault = state.outcome and state.outcome.exception()
             if not isinstance(fault, Fault) or isinstance(fault, Refused | Gone):
@@ -149,7 +146,7 @@ class Service:
         except Fault as fault:
             raise self._error(fault) from None
 
-    def _attempt(self, request: Callable[[float], R], wait: Callable[[float], None]) -> R:
+    def _attempt[R](self, request: Callable[[float], R], wait: Callable[[float], None]) -> R:
         if isinstance(self._last_fault, Refused):
             raise self._last_fault
         wait(0)

@@ -183,7 +183,7 @@ def _design(texts: pl.Series, vocabulary: NameVocabulary) -> csr_array:
 
 def _regression(X: csr_array | np.ndarray, users: pl.DataFrame, C: float) -> np.ndarray:
     """It has no intercept, so that no evidence gives even odds."""
-    model = LogisticRegression(C=C, solver="liblinear", fit_intercept=False)
+    model = LogisticRegression(alpha=1 / C, solver="newton-cg", tol=1e-6, fit_intercept=False)
     return model.fit(X, users["gender"] == "female", users["weight"].to_numpy()).coef_[0]
 
 

@@ -87,7 +87,7 @@ def _calibrated_svm(
         svm = LinearSVC(C=_C, dual=True, tol=0.1, random_state=0)
         held_out[test] = svm.fit(X[train], y[train], importance[train]).decision_function(X[test])
         svms.append(np.append(svm.coef_, svm.intercept_))
-    platt = LogisticRegression(C=100).fit(held_out[:, None], y, importance)
+    platt = LogisticRegression(alpha=0.01).fit(held_out[:, None], y, importance)
     weights = np.mean(svms, axis=0) * platt.coef_.item()
     weights[-1] += platt.intercept_[0] + logit(share) - logit(np.average(y, weights=importance))
     return weights

@@ -1,7 +1,5 @@
 """One group's shares, from all that is known of its people."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum

@@ -1,7 +1,5 @@
 """What a group cares about: the accounts and the kinds of celebrity that its people follow."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

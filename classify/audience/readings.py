@@ -11,8 +11,6 @@ There are up to three, and each goes wrong in its own way:
 The constants were chosen on the groups that benchmarks/audience.py marks as such.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

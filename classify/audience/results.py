@@ -1,7 +1,5 @@
 """What `audience` and `compare` return."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import asdict, dataclass
 from typing import Any

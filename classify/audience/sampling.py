@@ -1,7 +1,5 @@
 """From the users who were collected to all the followers that they were drawn from."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 import numpy as np

@@ -1,7 +1,5 @@
 """From a corpus's scores to an audience's make-up, whole and by cells, and to comparisons."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import astuple, dataclass, replace
 from functools import cached_property

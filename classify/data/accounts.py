@@ -1,11 +1,9 @@
 """The accounts that a corpus's users follow, joined once to what the store knows of them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -24,7 +22,6 @@ if TYPE_CHECKING:
 KEY = list(AccountKey._fields)
 NO_PROFILES = pl.DataFrame(schema={**dict.fromkeys(KEY, pl.String), "profile": pl.List(pl.Float64)})
 
-_Value = TypeVar("_Value")
 _PARTING = "\x1f"
 _STORED = pl.Schema(
     {
@@ -128,12 +125,12 @@ class FollowedAccounts:
             "platform", handle_key=pl.lit(None, pl.String), id=pl.when(digits).then("handle_key")
         )
         for keys in (known, as_ids) if as_ids["id"].count() else (known,):
-            by_store = np.append(find_accounts(self.stored, keys), ABSENT)[self.stored_rows]
+            by_store = np.r_[find_accounts(self.stored, keys), ABSENT][self.stored_rows]
             for found in (find_accounts(self.keys, keys), by_store):
                 places = np.where(places != ABSENT, places, found)
         return places
 
-    def once(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
+    def once[Value](self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """Something that a feature group works out for every account, kept for later batches."""
         if key not in self._derived:
             self._derived[key] = compute()
@@ -152,7 +149,7 @@ def find_accounts(mentions: pl.DataFrame, known: pl.DataFrame) -> np.ndarray:
     known = known.select(KEY).with_row_index("row")
     plain = np.delete(np.arange(known.height), _having(known, names.filter(names.is_duplicated())))
     same = positions(mentions[rows, KEY], known[plain, KEY])
-    places[rows], rows = np.append(plain, ABSENT)[same], rows[same == ABSENT]
+    places[rows], rows = np.r_[plain, ABSENT][same], rows[same == ABSENT]
 
     rivals = known[_having(known, _names(mentions[rows]))]
     index = AccountIndex((AccountKey(*key), row) for row, *key in rivals.iter_rows())

@@ -1,7 +1,5 @@
 """From a corpus and the store to evidence, all at once or a batch of users at a time."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
@@ -81,7 +79,8 @@ class EvidenceBuilder:
     @cached_property
     def post_counts(self) -> np.ndarray:
         found = self._posts.group_by("user").len().collect(engine="streaming")
-        return np.append(found["len"], 0)[positions(self.users["user"], found["user"])]
+        counts = np.r_[found["len"].cast(pl.Int64).to_numpy(), 0]
+        return counts[positions(self.users["user"], found["user"])]
 
     def accounts_with_profiles(self, language: Language) -> FollowedAccounts:
         """With the lexicon shares of the corpus's popular users, under each key of theirs."""

@@ -1,10 +1,8 @@
 """The `X` of every estimator here: all that is known of some users, ready to be counted."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -16,8 +14,6 @@ from .text import Language, Text
 
 NAME_ODDS, STORED_KIND = "_name_odds", "_stored_kind"
 """The columns that the builder adds to the corpus's users, under names unlike their own."""
-
-_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -54,7 +50,7 @@ class Evidence:
             return self
         return self._take(rows)
 
-    def once(self, compute: Callable[[Evidence], _Value]) -> _Value:
+    def once[Value](self, compute: Callable[[Evidence], Value]) -> Value:
         """Kept, since fitting and scoring ask for the same users' features and amounts in turn."""
         if compute not in self._derived:
             self._derived[compute] = compute(self)

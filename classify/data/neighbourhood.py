@@ -1,7 +1,5 @@
 """Whom some users follow, as a sparse matrix over the corpus's accounts."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Posts as runs of token numbers, so that all work on a word is done once a distinct token."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace

@@ -1,7 +1,5 @@
 """The rows of `evaluate --ablation`: both papers' tables, and each group's worth to the default."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial

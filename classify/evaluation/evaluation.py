@@ -1,7 +1,5 @@
 """Running an evaluation: a classifier a split, then the measures over all held-out users."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any

@@ -101,7 +101,11 @@ class HeldOut:
     def per_class(self) -> pl.DataFrame:
         undefined: Any = np.nan
         precision, recall, _, _ = metrics.precision_recall_fscore_support(
-            self.truth, self.predicted, labels=range(len(self.classes)), zero_division=undefined
+            self.truth,
+            self.predicted,
+            labels=range(len(self.classes)),
+            average=None,
+            zero_division=undefined,
         )
         table = {"class": self.classes, "users": self.class_sizes}
         return pl.DataFrame(table | {"precision": precision, "recall": recall}).fill_nan(None)
@@ -129,7 +133,7 @@ class HeldOut:
         for least in _THRESHOLDS:
             kept = confidence >= least
             can_bind = least == 0 or least > 1 / len(self.classes)
-            if can_bind and kept.sum() >= SMALLEST_CELL and not few(before - kept.sum()):
+            if can_bind and kept.sum() >= SMALLEST_CELL and not few(np.array(before - kept.sum())):
                 rows.append((least, float(kept.mean()), float(self.right[kept].mean())))
                 before = kept.sum()
         schema = {"min_confidence": pl.Float64, "coverage": pl.Float64, "accuracy": pl.Float64}

@@ -1,7 +1,5 @@
 """Who is trained on and who is test: folds of one corpus, or a second corpus."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

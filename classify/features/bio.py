@@ -1,7 +1,5 @@
 """What users write of themselves in their bios."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """Counting open sets of things, such as words and characters, and weighing them by TF-IDF."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 

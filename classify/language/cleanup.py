@@ -1,7 +1,5 @@
 """Clean-up: from tokens as they were typed to the dictionary words that they stand for."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache

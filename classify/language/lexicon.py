@@ -1,7 +1,5 @@
 """A lexicon sorts words into categories: the project's own, or a user's LIWC dictionary."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence

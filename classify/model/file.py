@@ -4,8 +4,6 @@ Every key is spelt out here, so that renaming something in the code never change
 Loading a file never runs code from it.
 """
 
-from __future__ import annotations
-
 import io
 import os
 import zipfile

@@ -1,7 +1,5 @@
 """Fitting a stack, so that every SVM is weighed on users that it has not seen."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass

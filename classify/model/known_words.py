@@ -5,8 +5,6 @@ In most others it is one in ten. But it is one in three for so near a neighbour 
 Spanish, and no more for English headlines. So a neighbour is told by its own commonest words.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A trained model: its stack of SVMs, what that makes of some users, and how it was trained."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property

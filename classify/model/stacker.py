@@ -9,8 +9,6 @@ scikit-learn's StackingClassifier offers none of the three. Beside it, this is a
 timelines, 3 points better on ten posts, and fits 2.5 times as fast.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """A fitted linear SVM, and its decision scores. Scoring needs no scikit-learn."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -55,10 +55,10 @@ class Conversion:
         origin = pl.lit(self.origin, pl.Int32).alias(ORIGIN)
         return rows.with_columns(self.chunk.lines.alias(LINE), origin)
 
-    def filter(self, wanted: pl.Series) -> "Conversion":
+    def filter(self, wanted: pl.Series) -> Conversion:
         return self if wanted.all() else replace(self, chunk=self.chunk.filter(wanted))
 
-    def readable(self) -> "Conversion":
+    def readable(self) -> Conversion:
         """Without private posts, and rows of a platform that is not known."""
         wanted = self._on_a_known_platform()
         protected, recipient = (cells.given(self._raw(each)) for each in ("protected", "recipient"))

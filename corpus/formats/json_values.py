@@ -55,7 +55,7 @@ def _parsed(line: bytes | str) -> Any:
     try:
         text = line if isinstance(line, str) else line.decode("utf-8-sig")
         return _DECODER.decode(text.rstrip(", "))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return _BROKEN
 
 

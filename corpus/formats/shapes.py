@@ -76,7 +76,7 @@ def _steps(names: list[str]) -> _Getter:
 class Row(NamedTuple):
     """Values as JSON gave them, under our names. With no table, the command decides."""
 
-    shape: "Shape"
+    shape: Shape
     table: str | None
     values: Record
 

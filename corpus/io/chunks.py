@@ -41,7 +41,7 @@ class Chunk:
     """Text or times, under the file's own column names."""
     lines: pl.Series
 
-    def filter(self, wanted: pl.Series) -> "Chunk":
+    def filter(self, wanted: pl.Series) -> Chunk:
         return Chunk(self.origin, self.cells.filter(wanted), self.lines.filter(wanted))
 
     def first(self, where: pl.Series, values: pl.Series) -> str:
@@ -72,7 +72,7 @@ def text_column(name: str, values: Sequence[Any]) -> pl.Series:
     """Python values of any mix of types as text, with long integers exact."""
     try:
         return pl.Series(name, values, dtype=pl.String)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         texts = [value if value is None else _text(value) for value in values]
         return pl.Series(name, texts, dtype=pl.String)
 

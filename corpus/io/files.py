@@ -124,7 +124,7 @@ def found_as(source: str | os.PathLike[str], file: Path) -> InputFile | None:
 def _reading(name: str) -> Iterator[None]:
     try:
         yield
-    except (InputError, DiskFullError):
+    except InputError, DiskFullError:
         raise
     except UNREADABLE as error:
         cause = getattr(error, "strerror", None) or error

@@ -40,7 +40,7 @@ def parse_time(text: str) -> datetime | None:
         one, other = (parser.parse(text, default=day, tzinfos=_offset) for day in _DEFAULTS)
         has_a_year = re.search(r"\d{4}|[A-Z]{3}", text)
         return one.astimezone(UTC) if one == other and has_a_year else None
-    except (ValueError, ArithmeticError, LookupError):
+    except ValueError, ArithmeticError, LookupError:
         return None
 
 

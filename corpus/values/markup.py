@@ -38,7 +38,7 @@ def cell_pronouns(cell: str) -> str | None:
     """From fields in one cell: as JSON, or as R writes list(name = c("a", "b"), value = …)."""
     try:
         return field_pronouns(orjson.loads(cell))
-    except (ValueError, TypeError, AttributeError):
+    except ValueError, TypeError, AttributeError:
         vectors = (
             re.search(rf"\b{key} = (?:c\()?(?:{_R_TEXT},?\s*)+", cell) for key in ("name", "value")
         )

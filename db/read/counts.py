@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any, TypeAlias
+from typing import Any
 
 from sqlalchemy import (
     BigInteger,
@@ -31,7 +31,7 @@ from .affiliations import is_in_use
 from .filters import CheckedFilters
 from .listing import Condition, attribute, celebrity_conditions, review_cases
 
-FacetCounts: TypeAlias = Mapping[str, Mapping[str, int]]
+type FacetCounts = Mapping[str, Mapping[str, int]]
 """For each facet, how many each value would give under all the other filters."""
 
 _OF_PERSONS = ("birth_year", "gender", "stated_gender", "pronoun_gender")
@@ -46,7 +46,7 @@ def count_by(store: Store, checked: CheckedFilters, dimensions: Sequence[str]) -
     with store.connect() as connection:
         query = _counting(celebrity_conditions(connection, checked), dimensions)
         rows = connection.execute(query).all()
-    rows = sorted(rows, key=lambda row: list(map(value_rank, dimensions, row)))
+    rows = sorted(rows, key=lambda row: list(map(value_rank, dimensions, row, strict=False)))
     if len(dimensions) == 1 and dimensions[0] in _NAMED_BY_CONCEPTS:
         rows.sort(key=lambda row: (row[0] is None, -row[-1]))
     return Rows(column_types(query), rows)

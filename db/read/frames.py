@@ -8,7 +8,7 @@ Only the listing's ids and one batch are in memory: the rest waits in a scratch 
 import math
 from collections.abc import Generator, Iterator
 from datetime import datetime
-from typing import Any, TypeAlias
+from typing import Any
 
 import polars as pl
 from sqlalchemy import Connection, Integer, Select, func, literal_column, select
@@ -22,7 +22,7 @@ from ..views import celebrities, qualified_handle
 from .filters import CheckedFilters, Order
 from .listing import listed_items, stream_rows
 
-Query: TypeAlias = Select[*tuple[Any, ...]]
+type Query = Select[*tuple[Any, ...]]
 
 _ROWS_A_BATCH = 50_000
 _BYTES_A_TABLE = 4 << 20
@@ -43,7 +43,7 @@ _ACCOUNTS = select(
 
 def celebrity_frames(
     store: Store, checked: CheckedFilters, order: Order, limit: int | None
-) -> Generator[pl.DataFrame, None, None]:
+) -> Generator[pl.DataFrame]:
     """The rows of `stream_celebrities`, in at least one frame."""
     with store.snapshot() as connection:
         if store.path and not checked.needs_review:

@@ -49,7 +49,7 @@ def list_celebrities(
 
 def stream_celebrities(
     store: Store, checked: CheckedFilters, order: Order, limit: int | None
-) -> Generator[Rows, None, None]:
+) -> Generator[Rows]:
     """Batches of one consistent reading. The first is empty, so that there always is one."""
     with store.connect() as connection:
         yield from stream_rows(connection, checked, order, limit)

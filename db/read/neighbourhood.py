@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from itertools import chain
+from itertools import batched, chain
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, case, exists, func, or_, select
 
 from ...core.identity import AccountKey
 from ..schema import account, article, celebrity, concept, fact, forgotten, item
-from ..statements import chunks, is_among
+from ..statements import is_among
 from ..store import Store
 from ..write.forgotten import account_digests
 
@@ -63,7 +63,7 @@ def known_accounts(store: Store, names: Collection[str]) -> list[KnownAccount]:
             names = set(chain.from_iterable(connection.execute(select(*columns)))).intersection(
                 names
             )
-        for some in chunks(names, _KEYS_A_QUERY):
+        for some in batched(names, _KEYS_A_QUERY, strict=False):
             named = or_(*(is_among(connection, column, some) for column in columns))
             rows = connection.execute(query.where(named)).all()
             theirs = _affiliations(connection, {row.item for row in rows if row.item})

@@ -8,7 +8,7 @@ by column, and their values must be hashable.
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import Any
 
 import sqlalchemy
 from msgspec import Struct
@@ -32,7 +32,7 @@ from sqlalchemy.types import TypeEngine
 
 from ..store import begin_writing
 
-Columns: TypeAlias = Mapping[str, Sequence[Any]]
+type Columns = Mapping[str, Sequence[Any]]
 
 _ROWS_A_STATEMENT = 250
 """On SQLite, which limits the number of parameters."""

@@ -36,7 +36,7 @@ def copy_store(source: Store, destination: str | Path) -> None:
             _resume_counters(writer)
 
 
-def _batches(source: Store) -> Generator[tuple[Table, Sequence[Any]], None, None]:
+def _batches(source: Store) -> Generator[tuple[Table, Sequence[Any]]]:
     """JSON travels as its text, which saves parsing it."""
     with source.snapshot() as reader:
         for each in metadata.sorted_tables:

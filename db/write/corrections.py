@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import UTC, datetime
-from typing import TypeAlias
 
 from sqlalchemy import Connection, exists, select
 
@@ -14,7 +13,7 @@ from .bulk import upsert
 from .facts import settle
 from .queue import UNCHECKED
 
-Rederive: TypeAlias = Callable[[Connection, Collection[str]], None]
+type Rederive = Callable[[Connection, Collection[str]], None]
 """Applies the rules to these items again, so that a correction shows at once."""
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from itertools import batched
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -13,7 +14,7 @@ from ...core.identity import AccountKey
 from ...core.platforms import Platform
 from ...core.records import Listing
 from ..schema import account, handle_index, listing
-from ..statements import chunks, is_among
+from ..statements import is_among
 from ..store import Store, begin_writing
 from .bulk import by_field, insert_columns
 from .forgotten import Forgotten
@@ -55,7 +56,7 @@ def replace_index(
             connection, platform.name, source, loaded_at=now, lacks_ids_since=lacks_ids_since
         )
         forgotten = Forgotten(connection)
-        for chunk in chunks(forgotten.screen(platform, listings), 20_000):
+        for chunk in batched(forgotten.screen(platform, listings), 20_000, strict=False):
             columns = by_field(Listing, chunk)
             columns["handle_key"] = [each and platform.key(each) for each in columns["handle"]]
             insert_columns(connection, listing, columns, index_id=index_id, contested=False)

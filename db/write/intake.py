@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from itertools import batched
 from operator import itemgetter
 from typing import Any
 
@@ -21,7 +22,7 @@ from ...core.attributes import Status
 from ...core.identity import AccountIndex, AccountKey, same_accounts
 from ...core.records import GivenAccount
 from ..schema import account, listing
-from ..statements import chunks, could_be, is_among
+from ..statements import could_be, is_among
 from ..store import Store, begin_writing
 from .bulk import by_column, insert_columns, update_columns
 from .facts import settle
@@ -43,7 +44,7 @@ _given_values = itemgetter(*_GIVEN)
 def enqueue(store: Store, accounts: Iterable[GivenAccount], *, only_update: bool = False) -> int:
     """Add new accounts to the queue and update known ones. Returns how many were new."""
     added = 0
-    for chunk in chunks(accounts, 20_000):
+    for chunk in batched(accounts, 20_000, strict=False):
         with store.connect() as connection:
             forgotten = Forgotten(connection)
             known = _Intake(connection, chunk)

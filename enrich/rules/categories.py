@@ -8,15 +8,12 @@ from contextlib import suppress
 from enum import StrEnum
 from functools import cache
 from importlib.resources import files
-from typing import TypeVar
 
 from ...core.attributes import FamousFor
 from ...core.choices import choose
 from ...core.errors import InputError
 from ...core.identity import item_id
 from .terms import FULL_WEIGHT, Term, TermTable, phrases, words
-
-Choice = TypeVar("Choice", bound=StrEnum)
 
 MAX_WEIGHT = 10
 
@@ -35,7 +32,9 @@ def shipped_text(name: str) -> str:
     return files("entourage.enrich.rules").joinpath("data", name).read_text(encoding="utf-8")
 
 
-def parse_terms(text: str, origin: str, column: str, choices: type[Choice]) -> TermTable[Choice]:
+def parse_terms[Choice: StrEnum](
+    text: str, origin: str, column: str, choices: type[Choice]
+) -> TermTable[Choice]:
     """Read the columns ``term``, ``weight`` (optional) and ``column``, which holds a choice."""
     terms: dict[str, Term[Choice]] = {}
     lines: dict[str, int] = {}

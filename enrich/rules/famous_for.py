@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache, lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from ...core.attributes import FamousFor, Kind
 from ...core.records import Concept, Item
@@ -26,7 +26,7 @@ class Vote(NamedTuple):
     evidence: str
 
 
-Ballot: TypeAlias = dict[FamousFor, tuple[float, list[str]]]
+type Ballot = dict[FamousFor, tuple[float, list[str]]]
 """One source's votes: each category's weight, and the evidence for it."""
 
 

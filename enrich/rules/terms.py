@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 from unicodedata import normalize
 
 from ...core.records import Concept
@@ -12,7 +12,6 @@ MAX_DEPTH = 6
 FULL_WEIGHT = 1.0
 """The weight of a term that names a role or a type outright. A lighter one is a hint."""
 
-Meaning = TypeVar("Meaning")
 
 _WORD = re.compile(r"\w+")
 _PHRASE_BREAK = re.compile(
@@ -20,7 +19,7 @@ _PHRASE_BREAK = re.compile(
 )
 
 
-class Term(NamedTuple, Generic[Meaning]):
+class Term[Meaning](NamedTuple):
     text: str
     """An item id, words in lower case, or a word's ending after ``*``."""
     meaning: Meaning
@@ -36,12 +35,12 @@ def phrases(text: str) -> list[str]:
     return _PHRASE_BREAK.split(text)
 
 
-class Nearest(NamedTuple, Generic[Meaning]):
+class Nearest[Meaning](NamedTuple):
     terms: list[Term[Meaning]]
     steps: int
 
 
-class TermTable(Generic[Meaning]):
+class TermTable[Meaning]:
     def __init__(self, terms: Mapping[str, Term[Meaning]]) -> None:
         self._by_text = terms
         self._endings: list[Term[Meaning]] = []
@@ -91,7 +90,7 @@ class TermTable(Generic[Meaning]):
         return term if term and term.weight >= least_weight else None
 
 
-def _weightiest(terms: Iterable[Term[Meaning]]) -> Term[Meaning] | None:
+def _weightiest[Meaning](terms: Iterable[Term[Meaning]]) -> Term[Meaning] | None:
     return max(terms, key=lambda term: term.weight, default=None)
 
 

@@ -7,7 +7,6 @@ runs to the end of the page.
 
 import re
 
-# Groups are atomic, never possessive: early releases of Python 3.11 match `(?:…)*+` wrongly.
 _HIDING_TAGS = (
     "ref|references|gallery|imagemap|timeline|graph|mapframe|math|chem|score|syntaxhighlight|source"
     "|pre|templatedata|includeonly|nowiki"
@@ -15,7 +14,7 @@ _HIDING_TAGS = (
 _HIDDEN = re.compile(
     rf"""<(?:
         !--.*?(?:-->|\Z)
-        | ({_HIDING_TAGS})\b[^<>]*+(?<!/)> (?>(?:[^<]++|<(?!/?\1\b))*) </\1\s*+>
+        | ({_HIDING_TAGS})\b[^<>]*+(?<!/)> (?:[^<]++|<(?!/?\1\b))*+ </\1\s*+>
     )""",
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )

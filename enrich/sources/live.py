@@ -4,7 +4,6 @@ import logging
 import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
-from typing import TypeVar
 
 import msgspec
 
@@ -26,7 +25,6 @@ from .wikimedia import ACTION_API_BATCH, ActionApi, advice
 
 logger = logging.getLogger(__name__)
 
-T = TypeVar("T")
 
 _LARGEST_ID = 2**31 - 1
 """Wikibase fails a whole request that names an id past this."""
@@ -63,7 +61,7 @@ class EntityApi(ActionApi):
     def probe(self, timeout: float) -> object:
         return self._entities(lambda id_, entity: entity, ["Q5"], timeout)
 
-    def _answers(
+    def _answers[T](
         self, ids: Collection[str], read: Callable[[str, Entity], T]
     ) -> Iterator[Answers[T]]:
         possible = sorted(id_ for id_ in ids if int(id_[1:]) <= _LARGEST_ID)
@@ -75,7 +73,7 @@ class EntityApi(ActionApi):
                 else Answers(found)
             )
 
-    def _entities(
+    def _entities[T](
         self, read: Callable[[str, Entity], T], ids: Sequence[str], timeout: float
     ) -> dict[str, T]:
         form = {
@@ -155,7 +153,7 @@ class LiveWikidata:
             pairs += fetched
         return pairs
 
-    def _from_either(
+    def _from_either[T](
         self,
         ask: Callable[[QueryService | EntityApi, Collection[str]], Iterator[Answers[T]]],
         ids: Collection[str],

@@ -2,23 +2,21 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 from ...core.platforms import Platform
 from ...core.records import Article, Concept, Item, Listing, OwedArticle
 
-T = TypeVar("T")
-
 
 @dataclass
-class Answers(Generic[T]):
+class Answers[T]:
     """By the id asked about. An id in neither mapping is one that the source does not have."""
 
     found: dict[str, T] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
     """With the cause."""
 
-    def update(self, more: "Answers[T]") -> None:
+    def update(self, more: Answers[T]) -> None:
         self.found |= more.found
         self.failed |= more.failed
 

@@ -124,7 +124,7 @@ class QueryService(GraphSource):
         raise_for_status(reply)
         try:
             rows: list[Any] = msgspec.json.decode(reply.body, type=_Document).results.bindings
-        except (ValueError, msgspec.DecodeError):
+        except ValueError, msgspec.DecodeError:
             raise unreadable(reply) from None
         # Cutting each term down to its text in place keeps a whole index small in memory.
         for row in rows:

@@ -4,6 +4,7 @@ import logging
 import tempfile
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from itertools import batched
 from typing import Any
 
 import pyoxigraph
@@ -12,7 +13,6 @@ from rdflib import BNode, Graph, URIRef
 
 from ...core.errors import InputError, writing_to
 from ...core.platforms import Platform
-from ...db.statements import chunks
 from . import queries
 from .dump_file import RDF_PARSERS, DumpFile
 from .graph import IDS_A_QUERY, GraphSource, Query, Solution, join_index, pairs_of
@@ -46,7 +46,7 @@ class RdfFile(GraphSource):
     def select(
         self, query: Query, ids: Sequence[str]
     ) -> Iterator[tuple[Sequence[str], list[Solution]]]:
-        for batch in chunks(ids, IDS_A_QUERY):
+        for batch in batched(ids, IDS_A_QUERY, strict=False):
             yield batch, _rows(self._graph, query(batch))
 
     def close(self) -> None:

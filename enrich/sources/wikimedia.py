@@ -102,7 +102,7 @@ class ActionApi:
             if "query" in document or "entities" in document:
                 return document
             code = document["error"]["code"]
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise unreadable(reply) from None
         kind = (
             Refused if code in _REFUSALS else Throttled if code in _ASKS_FOR_A_PAUSE else TooLarge

@@ -4,6 +4,7 @@ import bz2
 import re
 import zlib
 from collections.abc import Collection, Iterator, Sequence
+from itertools import batched
 from pathlib import Path
 from typing import IO, NamedTuple
 from xml.etree import ElementTree
@@ -13,7 +14,6 @@ from stringzilla import Str
 
 from ...core.errors import InputError
 from ...core.records import Article, ArticleState, OwedArticle
-from ...db.statements import chunks
 from ...services.clock import Clock
 from ..rules.articles import ELSEWHERE, MISSING, Destination, counted, is_about
 from .dump_file import DumpFile
@@ -61,7 +61,7 @@ class WikipediaDump:
             and _leads_to(each, page)
         }
         pages |= self._pages(targets - pages.keys())
-        for batch in chunks(owed, 2000):
+        for batch in batched(owed, 2000, strict=False):
             yield {each: _article(each, pages) for each in batch}
 
     def close(self) -> None:

@@ -65,7 +65,8 @@ def test_no_evidence_gives_no_estimate():
 
 @pytest.mark.parametrize("pattern", ["user{0}", "anon_{0}", "participant{0}", "{1:014x}"])
 def test_made_up_handles_that_all_lean_one_way_support_no_estimate(pattern):
-    handles = map(pattern.format, range(2000), np.random.default_rng(0).integers(16**14, size=2000))
+    hashes = np.random.default_rng(0).integers(16**14, size=2000)
+    handles = map(pattern.format, range(2000), hashes, strict=True)
     assert api.audience(pl.DataFrame({"user": range(2000), "screen_name": list(handles)})).withheld
 
 
