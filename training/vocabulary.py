@@ -246,7 +246,7 @@ def _fit_ngrams(
     both = terms.select(against=weight * (1 - share), towards=weight * share).to_numpy()
     both = both / both.mean(axis=0) / 2
     examples, y = np.nonzero(both > 0.02)
-    model = LogisticRegression(alpha=1 / C, solver="newton-cg", tol=1e-5, fit_intercept=False)
+    model = LogisticRegression(alpha=1 / C, solver="newton-cg", tol=1e-6, fit_intercept=False)
     return model.fit(X[examples], y, both[examples, y]).coef_[0]
 
 

@@ -99,13 +99,9 @@ class HeldOut:
         )
 
     def per_class(self) -> pl.DataFrame:
-        undefined: Any = np.nan
+        each_class: dict[str, Any] = {"average": None, "zero_division": np.nan}
         precision, recall, _, _ = metrics.precision_recall_fscore_support(
-            self.truth,
-            self.predicted,
-            labels=range(len(self.classes)),
-            average=None,
-            zero_division=undefined,
+            self.truth, self.predicted, labels=range(len(self.classes)), **each_class
         )
         table = {"class": self.classes, "users": self.class_sizes}
         return pl.DataFrame(table | {"precision": precision, "recall": recall}).fill_nan(None)
