@@ -69,7 +69,7 @@ class FirstStage:
 
 
 def first_stage(data: Path) -> FirstStage:
-    """Takes about half a minute."""
+    """Takes a few minutes."""
     return FirstStage(fit_vocabulary(data), _examples(wikidata_people(data).filter(part="stack")))
 
 
@@ -84,7 +84,7 @@ def labelled_users(data: Path) -> pl.DataFrame:
 
 
 def fit(first: FirstStage, labelled_users: pl.DataFrame) -> NameModel:
-    """From users with `FIELDS` and a ``gender`` of female or male. Takes a few seconds.
+    """From users with `FIELDS` and a ``gender`` of female or male.
 
     It is too sure of strangers, and too unsure of a name alone. So it is scaled to fit held-out
     users who have a display name, once with their handles and once without.
